@@ -1,0 +1,45 @@
+"""Find every small biomarker panel that separates two classes.
+
+>>> import kscreen as ks
+>>> result = ks.screen(ks.example("ALL1"), positive="T")
+>>> result.n_passed
+120
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from kscreen.errors import KscreenError
+
+if TYPE_CHECKING:
+    from kscreen.app.dashboard import dashboard
+    from kscreen.dataset import Dataset
+    from kscreen.examples import example
+    from kscreen.io import load
+    from kscreen.ranking import rank
+    from kscreen.screening.reduce import reduce
+    from kscreen.screening.screen import screen
+
+__version__ = "0.1.0"
+__all__ = ["Dataset", "KscreenError", "dashboard", "example", "load", "rank", "reduce", "screen"]
+
+# Names are imported on first use, so that `import kscreen` loads no heavy library.
+_HOMES = {
+    "Dataset": "kscreen.dataset",
+    "dashboard": "kscreen.app.dashboard",
+    "example": "kscreen.examples",
+    "load": "kscreen.io",
+    "rank": "kscreen.ranking",
+    "reduce": "kscreen.screening.reduce",
+    "screen": "kscreen.screening.screen",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kscreen' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,3 @@
+from kscreen.cli import main
+
+main()

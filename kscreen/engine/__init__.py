@@ -1,0 +1,1 @@
+"""Arrays in, scores out. Nothing here knows pandas, names or widgets."""

@@ -1,0 +1,1 @@
+"""The exhaustive screen, its result, and what can be done with one."""
