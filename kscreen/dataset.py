@@ -11,8 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kscreen import samples as labelling
-from kscreen.errors import InputError, SettingsError, counted, some_of
+from kscreen.errors import InputError, SettingsError
 from kscreen.samples import CLASS
+from kscreen.words import counted, some_of
 
 # Each training set must hold two samples of a class to estimate its spread.
 SMALLEST_CLASS = 3
@@ -56,7 +57,9 @@ class Dataset:
         sources: Sequence[Source] = (),
         name: str | None = None,
     ) -> None:
-        if not isinstance(values, pd.DataFrame) or not isinstance(samples, pd.DataFrame | pd.Series):
+        if not isinstance(values, pd.DataFrame) or not isinstance(
+            samples, pd.DataFrame | pd.Series
+        ):
             raise InputError(
                 "Dataset takes a DataFrame of samples x features and a DataFrame or Series of "
                 "labels, both indexed by sample name. To read files, use kscreen.load."
@@ -196,7 +199,9 @@ def _numeric(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         matrix = np.where(np.isinf(matrix), np.nan, matrix)
     huge = ((matrix > LARGEST_VALUE) | (matrix < -LARGEST_VALUE)).any(axis=0)
     if huge.any():
-        raise InputError(f"Values of {some_of(values.columns[huge])} exceed {LARGEST_VALUE:g}.")
+        raise InputError(
+            f"Values of {some_of(values.columns[np.flatnonzero(huge)])} exceed {LARGEST_VALUE:g}."
+        )
     return pd.DataFrame(matrix, values.index, values.columns, copy=True)
 
 

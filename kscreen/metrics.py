@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kscreen.errors import SettingsError, some_of
+from kscreen.errors import SettingsError
+from kscreen.words import some_of
 
 
 class Weights(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kscreen.errors import counted
+from kscreen.words import counted
 
 FEWEST_MEASUREMENTS = 3
 _SMALLEST_RANGE = 1e-100  # squares of less than this underflow

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from kscreen.errors import InputError, SampleMismatchError, counted, some_of
+from kscreen.errors import InputError, SampleMismatchError
+from kscreen.words import counted, some_of
 
 CLASS = "Class"
 MISSING_LABELS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})

@@ -20,11 +20,11 @@ class Problem:
 
     @property
     def n_samples(self) -> int:
-        return self.values.shape[0]
+        return len(self.values)
 
     @property
     def n_features(self) -> int:
-        return self.values.shape[1]
+        return int(self.values.shape[1])
 
     @property
     def n_folds(self) -> int:

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from kscreen.errors import SettingsError, some_of
+from kscreen.errors import SettingsError
+from kscreen.words import some_of
 
 if TYPE_CHECKING:
     from kscreen.dataset import Dataset

@@ -9,6 +9,8 @@ from kscreen.io.labels import read_labels
 from kscreen.io.matrix import read_matrix
 from kscreen.io.table import Table
 
+__all__ = ["join", "load", "read_labels", "read_matrix"]
+
 
 def load(
     matrix: str | PathLike[str], labels: str | PathLike[str], *, class_column: str | None = None

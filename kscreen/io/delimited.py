@@ -16,7 +16,8 @@ import charset_normalizer
 import pandas as pd
 
 from kscreen.dataset import Source
-from kscreen.errors import InputError, counted
+from kscreen.errors import InputError
+from kscreen.words import counted
 
 MOST_BYTES = 4 * 2**30
 _DELIMITERS = "\t;,"  # commas last, since they may be decimal marks
@@ -46,7 +47,9 @@ class Delimited:
         if not any(map(_filled, rows)):
             raise InputError(f"{name} is empty.")
         if _regularity(rows) == 0:
-            raise InputError(f"{name} is not a table: no comma, tab or semicolon parts its columns.")
+            raise InputError(
+                f"{name} is not a table: no comma, tab or semicolon parts its columns."
+            )
         top = _header_row(rows, header_word)
         body = [row for row in rows[top + 1 :] if _filled(row)]
         if not body:
@@ -54,6 +57,8 @@ class Delimited:
         header = [cell.strip() for cell in rows[top]]
         if all(len(row) == len(header) + 1 for row in body) and any(row[-1] for row in body):
             header.insert(0, "")  # R writes no title over the row names
+        if not any(header[1:]):
+            raise InputError(f"The header of {name} names no column after the first.")
         source = Source(name, path.stat().st_size)
         return cls(source, content, encoding, delimiter, header, body, top)
 
@@ -62,7 +67,7 @@ class Delimited:
         skipped = f"Skipped {counted(self.n_title_rows, 'line')} above the header"
         return [f"{skipped} of {self.source.name}."] if self.n_title_rows else []
 
-    def read(self, **options: Any) -> pd.DataFrame:
+    def read(self, missing: list[str], **options: Any) -> pd.DataFrame:
         """Return the rows under the header. Columns are numbered, and the first stays text."""
         # The spare column shows a row that is too long, which pandas would cut or shift.
         spare = len(self.header)
@@ -78,14 +83,16 @@ class Delimited:
                     index_col=False,
                     converters={0: str.strip},
                     keep_default_na=False,
+                    na_values=dict.fromkeys(range(1, spare + 1), missing),
                     skipinitialspace=True,
                     **options,
                 )
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             self.require_whole_rows()
             raise InputError(f"{self.source.name} cannot be read as a table: {error}") from None
-        if spare in frame.columns and frame.pop(spare).notna().any():
+        if frame.iloc[:, spare:].notna().any(axis=None):
             self.require_whole_rows()
+        frame = frame.iloc[:, :spare]
         return frame[(frame[0] != "") | frame.iloc[:, 1:].notna().any(axis=1)]
 
     def require_whole_rows(self) -> None:
@@ -104,7 +111,7 @@ class Delimited:
 def _unpacked(path: Path, name: str) -> bytes:
     try:
         with path.open("rb") as file:
-            stream = gzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
             content = io.BytesIO()
             while piece := stream.read(2**24):
                 if content.write(piece) and content.tell() > MOST_BYTES:

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from kscreen.errors import InputError, counted, some_of
+from kscreen.errors import InputError
 from kscreen.io.delimited import Delimited
 from kscreen.io.table import Table
 from kscreen.samples import CLASS
+from kscreen.words import counted, some_of
 
 MISSING_CELLS = [
     *("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "None"),
@@ -28,9 +29,9 @@ def read_matrix(path: Path, name: str | None = None) -> Table:
             f"{name} has a column titled Class, so it looks like the class labels. "
             "The data matrix holds only names and numbers."
         )
-    rows = text.read(na_values=MISSING_CELLS, decimal=decimal)
+    rows = text.read(MISSING_CELLS, decimal=decimal)
     cells = rows.set_index(0)
-    if cells[max(at for at, title in enumerate(text.header) if title or not at) or 1].isna().any():
+    if cells[max(at for at, title in enumerate(text.header) if title)].isna().any():
         text.require_whole_rows()
     cells = _without_untitled(_as_numbers(cells, text, decimal, notes), text)
     if cells.empty:
@@ -40,7 +41,7 @@ def read_matrix(path: Path, name: str | None = None) -> Table:
     if decimal == ",":
         notes.append(f"Read the commas in {name} as decimal marks.")
     names = cells.index.where(~unnamed, "unnamed")
-    titles = [text.header[at] for at in cells.columns.tolist()]
+    titles = [text.header[at] for at in map(int, cells.columns)]
     frame = pd.DataFrame(cells.to_numpy(np.float64), names, titles, copy=False)
     return Table(frame, text.source, tuple(notes))
 
@@ -87,7 +88,7 @@ def _as_numbers(
 
 
 def _without_untitled(cells: pd.DataFrame, text: Delimited) -> pd.DataFrame:
-    untitled = [at for at in cells.columns.tolist() if not text.header[at]]
+    untitled = [at for at in map(int, cells.columns) if not text.header[at]]
     for at in untitled:
         if cells[at].notna().any():
             raise InputError(f"Column {at + 1} of {text.source.name} has values but no name.")

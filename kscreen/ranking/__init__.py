@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kscreen.dataset import Contrast, Dataset
-from kscreen.errors import InputError, SettingsError, some_of
+from kscreen.errors import InputError, SettingsError
 from kscreen.preprocess import Cleaning
 from kscreen.ranking import student
+from kscreen.words import some_of
 
 Floats = NDArray[np.float64]
 

@@ -23,7 +23,9 @@ def reduce(result: Result) -> Result:
     sizes = (members != removed).sum(axis=1)
     scores = np.empty(len(members))
     for size in np.unique(sizes).tolist():
-        scores[sizes == size] = study.kernel(size).score(members[sizes == size, :size], study.weights)
+        scores[sizes == size] = study.kernel(size).score(
+            members[sizes == size, :size], study.weights
+        )
     order, passed = table_order(members, scores), scores >= result.settings.cutoff
     return replace(
         result,

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kscreen.engine.kernels import classifier_named
-from kscreen.engine.tally import SCORE_STEPS
-from kscreen.errors import counted
+from kscreen.engine.tally import SCORE_STEPS, step_of
 from kscreen.screening.study import Study
 from kscreen.settings import Settings
+from kscreen.words import counted
 
 _ROWS_IN_SUMMARY = 10
 
@@ -86,6 +86,13 @@ class Result:
         steps = np.flatnonzero(self.counts_by_step)
         at_or_above = np.cumsum(self.counts_by_step[steps][::-1])[::-1]
         return pd.Series(at_or_above, pd.Index(steps / SCORE_STEPS, name="Cutoff"), name="Panels")
+
+    def n_passed_at(self, cutoff: float) -> int:
+        """Return how many of all the panels that passed reach a higher cutoff."""
+        listed = self.n_at_or_above(cutoff)
+        if listed < len(self.scores) or self.n_passed <= len(self.scores):
+            return listed
+        return int(self.counts_by_step[step_of(np.array(cutoff)) :].sum())
 
     def n_at_or_above(self, cutoff: float) -> int:
         """Return how many rows of the table reach a score."""

@@ -9,12 +9,13 @@ from kscreen.dataset import Dataset
 from kscreen.engine.kernels import classifier_named
 from kscreen.engine.kernels.base import Kernel
 from kscreen.engine.problem import Problem
-from kscreen.errors import InputError, SettingsError, counted
+from kscreen.errors import InputError, SettingsError
 from kscreen.folds import assign_folds
 from kscreen.metrics import Metric, Weights, metric_named
 from kscreen.preprocess import Scaling
 from kscreen.ranking import rank_contrast
 from kscreen.settings import Settings
+from kscreen.words import counted
 
 
 @dataclass(frozen=True, eq=False)

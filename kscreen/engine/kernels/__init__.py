@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from kscreen.errors import SettingsError, some_of
+from kscreen.errors import SettingsError
+from kscreen.words import some_of
 
 if TYPE_CHECKING:
     from kscreen.engine.kernels.base import Kernel

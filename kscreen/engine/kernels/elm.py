@@ -8,6 +8,8 @@ Both steps are sums of outer products. They are taken in tiles of 3 x 3, whose n
 in registers. Only tiles on and above the diagonal exist, stored in reading order.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -84,7 +86,7 @@ class Elm(Kernel):
 
 @compiled
 def _cross_validate(
-    values: NDArray[np.float64],
+    values: NDArray[Any],
     bounds: NDArray[np.int64],
     layer: Cells,
     members: NDArray[np.int32],

@@ -1,0 +1,10 @@
+# From the repository's root: conda env create -f environment.yml
+# pyproject.toml is the one list of kscreen's dependencies.
+name: kscreen
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - .

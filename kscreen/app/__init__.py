@@ -1,0 +1,1 @@
+"""The dashboard: a session that holds the state, views that show it, and the server."""

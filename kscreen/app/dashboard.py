@@ -1,0 +1,83 @@
+"""The whole page: a header, a status strip and one view a tab."""
+
+import os
+from functools import cache, partial
+from html import escape
+from threading import Thread
+
+import ipywidgets as w
+
+from kscreen.app.hosting import EXAMPLE_VARIABLE
+from kscreen.app.session import Loaded, Session
+from kscreen.app.store import Store
+from kscreen.app.views.context import Context
+from kscreen.app.views.data_tab import DataTab
+from kscreen.app.views.screen_tab import ScreenTab
+from kscreen.app.views.status import Status
+from kscreen.app.widgets.controls import Wiring, row, show, styled, text
+from kscreen.app.widgets.page import Page
+from kscreen.dataset import Dataset
+from kscreen.errors import InputError
+from kscreen.screening.result import Result
+from kscreen.screening.screen import warm_up
+
+_TABS: dict[str, type[DataTab | ScreenTab]] = {"Data": DataTab, "Screen": ScreenTab}
+
+
+class Dashboard(w.Box):
+    def __init__(self, session: Session, store: Store | None = None) -> None:
+        self.session = session
+        wiring, page = Wiring(session.jobs.changing), Page(store.tab_id if store else "")
+        context = Context(session, wiring, page, store.root if store else None)
+        self._views = [view(context).widget for view in _TABS.values()]
+        self._tabs = [
+            wiring.button(name, partial(setattr, session, "tab", place), "ks-tab")
+            for place, name in enumerate(_TABS)
+        ]
+        self._subtitle = text(classes="ks-grow ks-muted")
+        brand = text("kscreen", "ks-brand")
+        header = row(brand, *self._tabs, self._subtitle, page, classes="ks-header")
+        super().__init__([header, Status(context).widget, *self._views])
+        styled(self, "ks-app ks-column")
+        session.watch("tab loaded", self._show)
+
+    @property
+    def result(self) -> Result | None:
+        """The result on the Screen tab, to go on with in a notebook."""
+        return self.session.outcome.result if self.session.outcome else None
+
+    def _show(self) -> None:
+        loaded = self.session.loaded
+        purpose = "Find every small biomarker panel that separates two classes"
+        self._subtitle.value = escape(f"Data: {loaded.data.name}" if loaded else purpose)
+        for place, (tab, view) in enumerate(zip(self._tabs, self._views, strict=True)):
+            is_current = place == self.session.tab
+            tab.disabled = place > 0 and not loaded
+            (tab.add_class if is_current else tab.remove_class)("ks-current")
+            show(view, is_current)
+
+    def __repr__(self) -> str:
+        return "kscreen dashboard (it shows in JupyterLab, or with `kscreen app`)"
+
+
+def dashboard(data: Dataset | None = None) -> Dashboard:
+    """Return the dashboard as a widget, with `data` loaded if given."""
+    if data is not None and not isinstance(data, Dataset):
+        raise InputError("The data must be a Dataset, from kscreen.load or kscreen.Dataset.")
+    session, store = Session(), Store.of_this_page()
+    if store:
+        store.attach(session)
+    if data is not None:
+        session.use(Loaded(data))
+        session.tab = 1
+    elif store and not session.loaded and EXAMPLE_VARIABLE in os.environ:
+        session.load_example(os.environ[EXAMPLE_VARIABLE])
+        session.jobs.wait()
+    page = Dashboard(session, store)
+    _start_compiling()
+    return page
+
+
+@cache
+def _start_compiling() -> None:
+    Thread(target=warm_up, name="kscreen-warm-up", daemon=True).start()

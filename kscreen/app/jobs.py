@@ -1,0 +1,87 @@
+"""Work that must not freeze the page, and errors that must not vanish."""
+
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event, RLock
+from time import monotonic
+from typing import NamedTuple
+
+import traitlets
+
+from kscreen.errors import KscreenError
+
+_log = logging.getLogger("kscreen")
+
+
+class Message(NamedTuple):
+    kind: str  # "error" or "info"
+    text: str
+
+
+class Activity(NamedTuple):
+    title: str
+    can_cancel: bool = False
+    done: int = 0
+    total: int = 0
+    seconds: float = 0.0
+
+
+class Jobs(traitlets.HasTraits):
+    """Runs one job at a time in the background, and says what is going on."""
+
+    message: Message | None = traitlets.Any(None)  # type: ignore[assignment]
+    activity: Activity | None = traitlets.Any(None)  # type: ignore[assignment]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cancelled = Event()
+        self._lock = RLock()
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="kscreen-job")
+        self._started = 0.0
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Wrap every change of the session: one at a time, with any error shown."""
+        with self._lock, self._errors_shown():
+            yield
+
+    def start(self, activity: Activity, job: Callable[[], None]) -> None:
+        """Queue a job. It must make its changes inside `changing`."""
+        self.activity = self.activity or activity
+        self._thread.submit(self._run, activity, job)
+
+    def cancel(self) -> None:
+        if self.activity:
+            self.cancelled.set()
+
+    def report(self, done: int, total: int) -> None:
+        with self._lock:
+            if self.activity:
+                seconds = monotonic() - self._started
+                self.activity = self.activity._replace(done=done, total=total, seconds=seconds)
+
+    def wait(self) -> None:
+        """Return once the jobs queued so far are done."""
+        self._thread.submit(lambda: None).result()
+
+    def _run(self, activity: Activity, job: Callable[[], None]) -> None:
+        with self.changing():
+            self.activity, self._started = activity, monotonic()
+        with self._errors_shown():
+            job()
+        with self.changing():
+            self.activity = None
+            self.cancelled.clear()
+
+    @contextmanager
+    def _errors_shown(self) -> Iterator[None]:
+        try:
+            yield
+        except KscreenError as error:
+            self.message = Message("error", str(error))
+        except Exception as error:
+            _log.exception("Unexpected error")
+            text = f"kscreen met an unexpected error ({type(error).__name__}: {error})."
+            self.message = Message("error", text)

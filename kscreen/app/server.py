@@ -1,0 +1,99 @@
+"""`kscreen app`: Voila, open to this computer's user alone, leaving nothing behind."""
+
+import logging
+import os
+import secrets
+import signal
+import sys
+import webbrowser
+from html import escape
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+import zmq
+from jupyter_client.kernelspec import KernelSpecManager
+from traitlets.config import Config
+from voila.app import Voila
+
+from kscreen.app.hosting import EXAMPLE_VARIABLE, configure_voila, open_store
+from kscreen.examples import example_named
+
+_NOTEBOOK = Path(__file__).with_name("dashboard.ipynb")
+_EXTENSIONS = [
+    "@jupyter-widgets/jupyterlab-manager",
+    "@voila-dashboards/widgets-manager8",
+    "anywidget",
+]
+# The browser itself refuses any request to another host.
+_CONTENT_POLICY = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-ancestors 'none'"
+)
+
+
+def serve(example: str | None, port: int, open_browser: bool) -> None:
+    if example:
+        example_named(example)
+        os.environ[EXAMPLE_VARIABLE] = example.upper()
+    server = _Server(config=_config(open_store(), port))
+    server.shows_page = open_browser
+    server.initialize([])
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), server.stop_soon)
+    server.start()
+
+
+def _config(store: str, port: int) -> Config:
+    config = Config()
+    config.Voila.update(
+        notebook_path=str(_NOTEBOOK),
+        ip="127.0.0.1",
+        port=port,
+        token=secrets.token_hex(24),
+        open_browser=True,  # so that Voila calls `launch_browser` once it listens
+        connection_dir_root=store,
+        config_file_paths=[],  # Voila would run a voila.py in the working folder.
+        log_level=logging.ERROR,
+        tornado_settings={
+            "allow_remote_access": False,
+            "ws_ping_interval": 0,  # Pings keep proxies open, and there is none.
+            "headers": {"Content-Security-Policy": _CONTENT_POLICY},
+        },
+    )
+    config.VoilaConfiguration.update(
+        template="kscreen",
+        allow_template_override="NO",
+        file_allowlist=[],
+        extension_allowlist=_EXTENSIONS,
+        kernel_spec_manager_class=_ThisPython,
+    )
+    # Otherwise any user of this computer could listen in on the kernel's port.
+    config.KernelManager.transport_encryption = "auto" if zmq.has("curve") else "disabled"
+    configure_voila(config)
+    return config
+
+
+class _ThisPython(KernelSpecManager):
+    """With no kernels on file, Jupyter runs this Python rather than another named python3."""
+
+    def _kernel_dirs_default(self) -> list[str]:
+        return []
+
+
+class _Server(Voila):
+    shows_page = True
+
+    def launch_browser(self) -> None:
+        url = f"{self.connection_url}?token={self.token}"
+        print(f"kscreen is running at {url}\nPress Ctrl-C here to stop it.", flush=True)
+        if self.shows_page:
+            # Other users can read a command line, so the token goes through a private file.
+            page = Path(self.connection_dir_root, "open.html")
+            page.write_text(f'<meta http-equiv="refresh" content="0;url={escape(url)}">')
+            Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+
+    def stop_soon(self, *_: Any) -> None:
+        if not hasattr(self, "ioloop"):
+            sys.exit()
+        self.ioloop.asyncio_loop.call_soon_threadsafe(self.ioloop.stop)

@@ -1,0 +1,118 @@
+"""Load files or an example, and see what was understood."""
+
+from functools import partial
+from html import escape
+
+import ipywidgets as w
+from rich.filesize import decimal as file_size
+
+from kscreen.app.hosting import is_public_server
+from kscreen.app.session import LABELS, MATRIX
+from kscreen.app.views.context import Context
+from kscreen.app.views.feature_search import FeatureSearch
+from kscreen.app.widgets.controls import column, paragraphs, row, show, styled, text
+from kscreen.app.widgets.upload import Upload
+from kscreen.dataset import Dataset
+from kscreen.examples import EXAMPLES
+from kscreen.io.delimited import MOST_BYTES
+from kscreen.words import counted, some_of
+
+_HINTS = {
+    MATRIX: "A row for each feature, a column for each sample",
+    LABELS: "Sample names, and a column titled Class",
+}
+_PUBLIC_QUESTION = (
+    "This demo runs on a public Binder server, and your file would be sent there. "
+    "Do not send patient or unpublished data.\n\nUpload it?"
+)
+_MOST_CLASSES_LISTED = 12
+
+
+class DataTab:
+    def __init__(self, context: Context) -> None:
+        self._session = session = context.session
+        wiring = context.wiring
+        self._uploads = {kind: _upload(context, kind) for kind in _HINTS}
+        self._examples = [
+            wiring.button(f"Example {name}", partial(session.load_example, name), "ks-example")
+            for name in EXAMPLES
+        ]
+        self._summary = text(classes="ks-grow ks-summary")
+        onward = wiring.button(
+            "Next: screen panels", lambda: setattr(session, "tab", 1), "ks-primary"
+        )
+        self._loaded = column(
+            row(self._summary, onward, classes="ks-card"), FeatureSearch(context).widget
+        )
+        self.widget = column(styled(w.Box(self._choices()), "ks-halves"), self._loaded)
+        session.watch("loaded waiting", self._show)
+        session.jobs.observe(lambda _: self._lock_during_runs(), "activity")
+
+    def _choices(self) -> list[w.Widget]:
+        where = "a public Binder server" if is_public_server() else "the computer that runs kscreen"
+        own = column(
+            w.HTML("<h2>Load your data</h2>"),
+            *self._uploads.values(),
+            text(f"CSV or TSV, gzipped or not. Files go only to {where}.", "ks-muted"),
+            classes="ks-card",
+        )
+        described = zip(self._examples, EXAMPLES.values(), strict=True)
+        examples = column(
+            w.HTML("<h2>Or try an example</h2>"),
+            *(row(button, text(example.description, "ks-muted")) for button, example in described),
+            text("Acute lymphoblastic leukaemia, from Chiaretti et al. 2004.", "ks-muted"),
+            classes="ks-card",
+        )
+        return [own, examples]
+
+    def _show(self) -> None:
+        loaded, waiting = self._session.loaded, self._session.waiting
+        tables = (loaded.tables if loaded else {}) | waiting
+        for kind, upload in self._uploads.items():
+            upload.caption = _HINTS[kind]
+            if kind in tables:
+                name, n_bytes = tables[kind].source
+                state = "waiting for a matching file" if kind in waiting else "in use"
+                upload.caption = f"{name} ({file_size(n_bytes)}), {state}"
+        if loaded:
+            self._summary.value = _summary(loaded.data)
+        show(self._loaded, loaded)
+
+    def _lock_during_runs(self) -> None:
+        activity = self._session.jobs.activity
+        for control in (*self._uploads.values(), *self._examples):
+            control.disabled = bool(activity and activity.can_cancel)
+
+
+def _upload(context: Context, kind: str) -> Upload:
+    return Upload(
+        context.upload_folder,
+        context.wiring.guarded(partial(context.session.load_upload, kind)),
+        label=f"Load {kind}",
+        question=_PUBLIC_QUESTION if is_public_server() else "",
+        most_bytes=MOST_BYTES,
+    )
+
+
+def _summary(data: Dataset) -> str:
+    n_samples, n_features = data.values.shape
+    classes = [f"{name} ({count})" for name, count in data.classes.items()]
+    facts = {
+        "features": f"{n_features:,}",
+        "labelled samples": f"{n_samples:,}",
+        "classes" if len(classes) > 1 else "class": ", ".join(classes)
+        if len(classes) <= _MOST_CLASSES_LISTED
+        else f"{len(classes):,}",
+    }
+    tiles = "".join(f"<p><b>{escape(fact)}</b>{name}</p>" for name, fact in facts.items())
+    files = [f"{source.name} ({file_size(source.n_bytes)})" for source in data.sources]
+    lines = [f"Files: {' and '.join(files)}."] if files else []
+    if not data.unlabelled:
+        lines.append("Every sample has a label.")
+    summary = f'<h2>{escape(data.name)}</h2><div class="ks-facts">{tiles}</div>'
+    summary += paragraphs([*lines, *data.notes], "ks-muted")
+    if data.unlabelled:
+        names = paragraphs([some_of(data.unlabelled, most=len(data.unlabelled))])
+        title = f"List the {counted(len(data.unlabelled), 'sample')} with no label"
+        summary += f"<details><summary>{title}</summary>{names}</details>"
+    return summary

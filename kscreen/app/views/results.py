@@ -1,0 +1,153 @@
+"""A result: its summary, the table and the plots, which select each other."""
+
+from functools import partial
+from html import escape
+from typing import Any
+
+import ipywidgets as w
+
+from kscreen import plots
+from kscreen.app.code import code_for
+from kscreen.app.views.context import Context
+from kscreen.app.views.plot_card import PlotCard
+from kscreen.app.widgets.controls import (
+    column,
+    field,
+    paragraphs,
+    row,
+    show,
+    styled,
+    text,
+)
+from kscreen.app.widgets.slider import NumberSlider
+from kscreen.app.widgets.table import PagedTable
+from kscreen.io.export import DELIMITERS, table_bytes
+from kscreen.plots import panels
+from kscreen.screening.result import Result
+
+
+class Results:
+    def __init__(self, context: Context) -> None:
+        self._session, self._wiring, self._page = context.session, context.wiring, context.page
+        session, button = context.session, context.wiring.button
+        self._drawn: dict[PlotCard, tuple[object, ...]] = {}
+        self._invitation = text("Check the classes, then click Analyze.", "ks-muted")
+        self._stale = text(classes="ks-notice ks-warning")
+        self._summary, self._code = text(classes="ks-grow ks-outcome"), w.HTML()
+        self._lower = button("", session.lower_cutoff, "ks-primary")
+        self._refinements = self._refinement_controls()
+        self._table = PagedTable(self._wiring.guarded(session.pick))
+        self._best = PlotCard(context, "best-panels", "ks-third", self._pick_point)
+        self._above = PlotCard(context, "panels-above-cutoff", "ks-third", self._pick_point)
+        self._scores = PlotCard(context, "score-by-place", "ks-half", self._pick_point)
+        self._counts = PlotCard(context, "panels-by-cutoff", "ks-half", self._pick_cutoff)
+        cards = [card.widget for card in (self._best, self._above, self._scores, self._counts)]
+        self._grid = styled(w.Box([self._table_card(), *cards]), "ks-plots")
+        head = column(row(self._summary, self._lower), self._refinements, classes="ks-card")
+        self._body = column(head, self._grid, self._code, classes="ks-result")
+        self.widget = column(self._invitation, self._stale, self._body)
+        session.watch("outcome request", self._show_staleness)
+        session.watch("outcome refinement", self._show_result)
+        session.watch("picked", self._show_pick)
+
+    def _refinement_controls(self) -> w.Widget:
+        session, wiring = self._session, self._wiring
+        self._cutoff = NumberSlider(
+            0.01, wiring.guarded(lambda value: session.refine(cutoff=value))
+        )
+        self._n_best = NumberSlider(1, wiring.guarded(lambda value: session.refine(n_best=value)))
+        self._keyword = w.Text(placeholder="Part of a feature's name")
+        wiring.on_value(self._keyword, lambda value: session.refine(keyword=value))
+        self._reduce = wiring.button(
+            "Reduce", session.reduce, hint="Remove redundant features from each panel (mRMR)"
+        )
+        self._undo = wiring.button("Undo Reduce", session.undo_reduce)
+        cutoff_hint = "piCutoff. It cannot go below the cutoff of the run."
+        best_hint = "piFSNum. Panels that tie with the last are drawn too."
+        return row(
+            field("Show scores from", cutoff_hint, self._cutoff),
+            field("Best panels to draw", best_hint, self._n_best),
+            field("List panels with", "Filters the table by feature.", self._keyword),
+            self._reduce,
+            self._undo,
+            classes="ks-fields ks-refinements",
+        )
+
+    def _table_card(self) -> w.Widget:
+        exports = [
+            self._wiring.button(form.upper(), partial(self._export, form), "ks-small")
+            for form in DELIMITERS
+        ]
+        footer = row(text("Export the Table"), *exports)
+        return column(self._table, footer, classes="ks-card ks-third")
+
+    def _show_staleness(self) -> None:
+        reason = self._session.staleness
+        self._stale.value = f"{reason} Click Analyze to bring it up to date." if reason else ""
+        (self._body.add_class if reason else self._body.remove_class)("ks-stale")
+        show(self._stale, reason)
+        show(self._body, self._session.outcome)
+        show(self._invitation, not self._session.outcome)
+
+    def _show_result(self) -> None:
+        if not self._session.outcome:
+            return
+        result = self._session.outcome.result
+        has_panels = len(result.scores) > 0
+        self._summary.value = (
+            f'<p><span class="ks-headline">{escape(result.headline)}</span> '
+            f'<span class="ks-muted">{escape(result.description)}</span></p>'
+            + paragraphs(result.notes)
+            + paragraphs([result.caution] * has_panels, "ks-muted")
+        )
+        self._lower.description = f"Analyze with cutoff {result.reachable_cutoff:.2f}"
+        code = escape(code_for(self._session.outcome))
+        self._code.value = f"<details><summary>Show code</summary><pre>{code}</pre></details>"
+        for widget in (self._refinements, self._grid):
+            show(widget, has_panels)
+        show(self._lower, not has_panels)
+        if has_panels:
+            self._show_panels(result)
+
+    def _show_panels(self, result: Result) -> None:
+        cutoff, n_best, keyword = self._session.refinement
+        self._cutoff.set(cutoff, result.settings.cutoff, 1)
+        self._n_best.set(n_best, 1, panels.MOST_POINTS, 100)
+        with self._wiring.muted():
+            self._keyword.value = keyword
+        show(self._reduce, not result.reduced_from)
+        show(self._undo, result.reduced_from)
+        n_passing = result.n_at_or_above(result.settings.cutoff)
+        self._table.list_rows(self._session.listed_rows(), result.rows, n_passing)
+        self._draw(self._best, plots.best_panels, result, n_best, cutoff)
+        self._draw(self._above, plots.panels_above, result, cutoff)
+        self._draw(self._scores, plots.score_curve, result, cutoff)
+        self._draw(self._counts, plots.cutoff_curve, result)
+        self._show_pick()
+
+    def _draw(self, card: PlotCard, plot: Any, *arguments: object) -> None:
+        if self._drawn.get(card) != arguments:
+            self._drawn[card] = arguments
+            card.draw(plot(*arguments))
+
+    def _show_pick(self) -> None:
+        outcome, picked = self._session.outcome, self._session.picked
+        self._table.mark(picked)
+        for card, position in (
+            (self._best, panels.rank_position),
+            (self._above, panels.rank_position),
+            (self._scores, panels.score_position),
+            (self._counts, panels.cutoff_position),
+        ):
+            card.mark(position(outcome.result, picked) if outcome and picked is not None else None)
+
+    def _pick_point(self, trace: Any, point: int) -> None:
+        self._session.pick(int(trace.customdata[point]))
+
+    def _pick_cutoff(self, trace: Any, point: int) -> None:
+        self._session.refine(cutoff=float(trace.x[point]))
+
+    def _export(self, form: str) -> None:
+        if self._session.outcome:
+            table = self._session.outcome.result.rows(self._session.listed_rows())
+            self._page.save_file(f"panels.{form}", table_bytes(table, form))

@@ -1,0 +1,1 @@
+"""Building blocks that know nothing of biomarkers. Each script sits beside its Python half."""

@@ -1,0 +1,78 @@
+"""Stock widgets, styled, and wired so that no callback can fail unseen."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from html import escape
+from typing import Any
+
+import ipywidgets as w
+
+Guard = Callable[[], AbstractContextManager[None]]
+
+
+def styled(widget: w.Widget, classes: str) -> Any:
+    for name in classes.split():
+        widget.add_class(name)
+    return widget
+
+
+def row(*children: w.Widget, classes: str = "") -> w.Box:
+    return styled(w.Box(children), f"ks-row {classes}")
+
+
+def column(*children: w.Widget, classes: str = "") -> w.Box:
+    return styled(w.Box(children), f"ks-column {classes}")
+
+
+def text(content: str = "", classes: str = "") -> w.HTML:
+    return styled(w.HTML(escape(content)), classes)
+
+
+def field(label: str, hint: str, control: w.Widget) -> w.Box:
+    """Put a plain label over a control. The hint is its tooltip."""
+    title = w.HTML(f'<span class="ks-label" title="{escape(hint)}">{escape(label)}</span>')
+    return column(title, control, classes="ks-field")
+
+
+def paragraphs(lines: Iterable[str], classes: str = "") -> str:
+    return "".join(f'<p class="{classes}">{escape(line)}</p>' for line in lines)
+
+
+def show(widget: w.Widget, is_shown: object) -> None:
+    widget.layout.display = None if is_shown else "none"
+
+
+class Wiring:
+    """Connects controls to actions, inside a guard that shows errors."""
+
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+        self._is_muted = False
+
+    def guarded(self, action: Callable[..., None]) -> Callable[..., None]:
+        def call(*arguments: Any) -> None:
+            with self._guard():
+                if not self._is_muted:
+                    action(*arguments)
+
+        return call
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """Set controls from the state without that counting as the user's doing."""
+        was_muted, self._is_muted = self._is_muted, True
+        try:
+            yield
+        finally:
+            self._is_muted = was_muted
+
+    def button(
+        self, label: str, action: Callable[[], None], classes: str = "", hint: str = ""
+    ) -> Any:
+        button = styled(w.Button(description=label, tooltip=hint), f"ks-button {classes}")
+        button.on_click(self.guarded(lambda _: action()))
+        return button
+
+    def on_value(self, control: w.Widget, action: Callable[[Any], None]) -> Any:
+        control.observe(self.guarded(lambda change: action(change.new)), "value")
+        return control

@@ -1,0 +1,35 @@
+"""Plots of one feature."""
+
+from itertools import cycle
+
+import numpy as np
+import plotly.graph_objects as go
+
+from kscreen.dataset import Dataset
+from kscreen.plots import style
+from kscreen.samples import CLASS
+
+
+def histogram(data: Dataset, feature: str) -> go.Figure:
+    """Draw a feature's distribution in each class, on shared bins."""
+    values = data.values[feature].dropna()
+    labels = data.samples[CLASS][values.index]
+    edges = np.histogram_bin_edges(values, bins=int(np.clip(2 * len(values) ** 0.5, 8, 40)))
+    bars = [
+        go.Bar(
+            x=(edges[:-1] + edges[1:]) / 2,
+            y=np.histogram(values[labels == name], edges)[0],
+            name=style.as_text(name),
+            marker_color=colour,
+        )
+        for name, colour in zip(data.classes, cycle(style.CLASS_COLOURS))
+    ]
+    layout = style.layout(
+        f"{style.as_text(feature)} by class",
+        xaxis=style.axis("Value", showgrid=False),
+        yaxis=style.axis("Samples"),
+        barmode="group",
+        bargap=0.15,
+        showlegend=True,
+    )
+    return go.Figure(bars, layout)

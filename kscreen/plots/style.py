@@ -1,0 +1,35 @@
+"""The look that all plots share."""
+
+from html import escape
+from typing import Any
+
+# Okabe and Ito's palette and viridis both survive colour blindness and grey print.
+CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+SCORE_COLOURS = "Viridis_r"  # the best scores darkest
+LINE, PICKED, INK, GRID = "#0072B2", "#D55E00", "#1f2933", "#dde3ea"
+# plotly's Share button would upload the chart to its cloud.
+CONFIG = {"showSendToCloud": False, "displaylogo": False, "typesetMath": False}
+
+
+def as_text(name: object) -> str:
+    """Keep plotly from reading a name as markup."""
+    return escape(str(name), quote=False)
+
+
+def layout(title: str, **settings: Any) -> dict[str, Any]:
+    return {
+        "template": {},
+        "title": {"text": title, "x": 0.02, "y": 0.97, "yanchor": "top", "font": {"size": 13}},
+        "font": {"family": "Arial, Helvetica, sans-serif", "size": 11, "color": INK},
+        "margin": {"l": 60, "r": 20, "t": 40, "b": 45},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "showlegend": False,
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "white", "bordercolor": GRID, "font": {"color": INK}},
+        **settings,
+    }
+
+
+def axis(title: str, **settings: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, "gridcolor": GRID, "zeroline": False, **settings}

@@ -1,0 +1,69 @@
+"""Seeded data sets, awkward ones included."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import kscreen as ks
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+
+
+def _tied(values, is_case, random):
+    return np.round(values)
+
+
+def _zero_heavy(values, is_case, random):
+    return np.exp(3 * values) * (random.random(values.shape) < 0.3 + 0.2 * is_case[:, None])
+
+
+def _duplicated(values, is_case, random):
+    values[:, 1::2] = values[:, 0::2]
+    return values
+
+
+def _constant_in_a_class(values, is_case, random):
+    values[~is_case, :3] = 0
+    values[is_case, :3] *= random.random((is_case.sum(), 3)) < 0.6
+    return values
+
+
+def _badly_scaled(values, is_case, random):
+    values[0, 0] = 1e4
+    return (values + 100) * 10.0 ** random.integers(-12, 12, values.shape[1])
+
+
+KINDS = {
+    "plain": lambda values, is_case, random: values,
+    "tied": _tied,
+    "zero-heavy": _zero_heavy,
+    "duplicated": _duplicated,
+    "constant in a class": _constant_in_a_class,
+    "badly scaled": _badly_scaled,
+}
+
+
+def synthetic(kind="plain", seed=0, n_cases=17, n_controls=26, n_features=12, shift=0.8):
+    random = np.random.default_rng(seed)
+    is_case = random.permutation(n_cases + n_controls) < n_cases
+    values = random.normal(size=(len(is_case), n_features))
+    values[is_case] += shift * random.normal(size=n_features)
+    samples = [f"{number:05}" for number in range(len(is_case))]
+    features = [f"g{number}" for number in range(n_features)]
+    frame = pd.DataFrame(KINDS[kind](values, is_case, random), samples, features)
+    return ks.Dataset(frame, pd.Series(np.where(is_case, "case", "control"), samples))
+
+
+def write(data, folder):
+    matrix, labels = folder / "matrix.csv", folder / "labels.csv"
+    data.values.T.to_csv(matrix)
+    data.samples.to_csv(labels)
+    return matrix, labels
+
+
+def rows_of(table):
+    return [(*row[:-1], round(row[-1], 12)) for row in table.itertuples(index=False)]

@@ -1,0 +1,178 @@
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import kscreen as ks
+from kscreen.io import delimited
+from kscreen.io.export import table_bytes
+
+from helpers import SHARED, needs_shared, synthetic, write
+
+MATRIX = 'Feature,01005,01010,S-3\nNA,1.5,2.25,-3\n"a, b",4,,6e2\nTNFµ,7,8,9.5\n'
+LABELS = "Sample,Class,age\n01005,T,50\n01010,B,61\nS-3,B,\n"
+VALUES = [[1.5, 4, 7], [2.25, np.nan, 8], [-3, 600, 9.5]]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(matrix=MATRIX, labels=LABELS, **options):
+        for name, content in (("m.csv", matrix), ("l.csv", labels)):
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return ks.load(tmp_path / "m.csv", tmp_path / "l.csv", **options)
+
+    return load
+
+
+def resaved(text, **options):
+    frame = pd.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""], dtype={0: str})
+    return frame.to_csv(index=False, **options)
+
+
+SAVED_AS = {
+    "clean": lambda text: text,
+    "tabs": lambda text: resaved(text, sep="\t"),
+    "decimal commas": lambda text: resaved(text, sep=";", decimal=","),
+    "all quoted": lambda text: resaved(text, quoting=1),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "byte order mark": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "old mac": lambda text: text.replace("\n", "\r"),
+    "titles": lambda text: "My study,,\n\n# exported today\n" + text,
+    "empty rows": lambda text: text.replace("\n", "\n\n,,\n"),
+    "trailing separators": lambda text: text.replace("\n", ",,\n"),
+    "spaces": lambda text: text.replace(",", ", ").replace(",  ", ", ").replace("\n", " \n"),
+    "R's short header": lambda text: text.split(",", 1)[1],
+    "no first title": lambda text: "," + text.split(",", 1)[1],
+    "no final newline": str.rstrip,
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_files_as_people_save_them_read_the_same(load, form):
+    data = load(SAVED_AS[form](MATRIX), SAVED_AS[form](LABELS))
+    np.testing.assert_array_equal(data.values, VALUES)
+    assert list(data.values.columns) == ["NA", "a, b", "TNFµ"]
+    assert data.samples["Class"].to_dict() == {"01005": "T", "01010": "B", "S-3": "B"}
+    np.testing.assert_array_equal(data.samples["age"], [50, 61, np.nan])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_random_data_survive_a_round_trip(tmp_path, seed):
+    data = synthetic("badly scaled", seed)
+    again = ks.load(*write(data, tmp_path))
+    pd.testing.assert_frame_equal(again.values, data.values, rtol=1e-12)
+    pd.testing.assert_frame_equal(again.samples, data.samples)
+
+
+def test_samples_in_rows_are_recognised_by_their_names(load):
+    data = load("id,x,y\n01005,1,2\n01010,3,4\nS-3,5,6\n")
+    assert data.values.loc["01010"].to_dict() == {"x": 3, "y": 4}
+
+
+def test_names_that_r_and_excel_respelled_still_match(load):
+    data = load(labels="id,CLASS\n1005,0\nX01010,1\ns.3,1\n")
+    assert data.samples["Class"].to_dict() == {"01005": "0", "01010": "1", "S-3": "1"}
+    assert "spell differently" in data.notes[0]
+
+
+def test_unlabelled_and_unmeasured_samples_are_listed(load):
+    data = load(labels="id,Class\n01005,T\n01010,NA\nS-9,B\n")
+    assert data.unlabelled == ("01010", "S-3")
+    assert "'S-9'" in " ".join(data.notes)
+
+
+def test_stray_case_and_spaces_do_not_split_a_class(load):
+    assert load(labels="id,Class\n01005,T\n01010,b \nS-3, B\n").classes == {"b": 2, "T": 1}
+
+
+def test_another_column_can_be_the_class(load):
+    assert load(class_column="age").classes == {"50": 1, "61": 1}
+
+
+def test_repeated_features_stay_apart_and_text_columns_are_ignored(load):
+    data = load("id,name,01005,01010\na,one,1,2\na,two,3,inf\na (2),,5,#N/A\n")
+    assert data.values.loc["01005"].to_dict() == {"a": 1, "a (3)": 3, "a (2)": 5}
+    assert data.values.loc["01010"].isna().tolist() == [False, True, True]
+    assert len(data.notes) == 4
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"matrix": ""}, "m.csv is empty"),
+        ({"labels": "\n \n"}, "l.csv is empty"),
+        ({"matrix": "id,a,b\n"}, "header but no rows"),
+        ({"matrix": "just words\nand more\n"}, "not a table"),
+        ({"matrix": MATRIX.replace("8", "high")}, "'high' in row 'TNFµ', column '01010'"),
+        ({"matrix": MATRIX.replace(",-3", ",TRUE")}, "'TRUE' in row 'NA'"),
+        ({"matrix": MATRIX[:-5]}, "Row 4 .* has 3 cells, but the header has 4"),
+        ({"matrix": MATRIX.replace('"', "")}, "Row 3 .* has 5 cells"),
+        ({"matrix": MATRIX + "x,1,2,3\n" * 99 + "y,1,2,3,4\n"}, "Row 104 .* has 5 cells"),
+        ({"matrix": MATRIX + '"open,1,2,3\n'}, "Row 5"),
+        ({"matrix": MATRIX.replace("01010", "01005")}, "repeats '01005'"),
+        ({"matrix": MATRIX.replace("01010", "")}, "Column 3 .* no name"),
+        ({"matrix": "id\t01005\nx\t1,234\n"}, "decimal mark or part thousands"),
+        ({"matrix": gzip.compress(MATRIX.encode())[:-9]}, "damaged or incomplete"),
+        ({"matrix": b"PK\x03\x04..."}, "workbook"),
+        ({"matrix": LABELS}, "looks like the class labels"),
+        ({"labels": MATRIX}, "no column named 'Class' in l.csv"),
+        ({"labels": LABELS + "01005,B,1\n"}, "l.csv repeats '01005'"),
+        ({"labels": "id,Class\nP1,a\nP2,b\n"}, "matrix has '01005'.*labels have 'P1', 'P2'"),
+        ({"labels": "id,Class\n01005,\n01010,\n"}, "blank for every sample"),
+    ],
+)
+def test_bad_files_name_their_fault(load, files, message):
+    with pytest.raises(ks.KscreenError, match=message):
+        load(**files)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(ks.KscreenError, match="no file at .*nowhere.csv"):
+        ks.load(tmp_path / "nowhere.csv", tmp_path / "nowhere.csv")
+
+
+def test_an_archive_past_the_limit_is_refused(load, monkeypatch):
+    monkeypatch.setattr(delimited, "MOST_BYTES", 1000)
+    with pytest.raises(ks.KscreenError, match="more than the limit"):
+        load(gzip.compress(b"0" * 2000))
+
+
+def test_damaged_files_raise_only_our_error(load):
+    random, refused = np.random.default_rng(0), 0
+    for trial in range(600):
+        files = [bytearray(MATRIX.encode()), bytearray(LABELS.encode())]
+        for _ in range(random.integers(1, 5)):
+            at = random.integers(len(files[trial % 2]) + 1)
+            files[trial % 2][at : at + random.integers(9)] = [
+                random.choice(list(b',;\t\n"\0x\xff'))
+            ]
+        try:
+            load(*map(bytes, files))
+        except ks.KscreenError:
+            refused += 1
+    assert 100 < refused < 600
+
+
+def test_exported_names_cannot_be_formulas():
+    table = pd.DataFrame(
+        {"F1": ["=1+1", "@x", "a\tb"], "F2": ["-5", None, "µ"], "Acc": 0.5}, dtype=object
+    ).astype({"Acc": float})
+    read = pd.read_csv(io.BytesIO(table_bytes(table, "tsv")), sep="\t", keep_default_na=False)
+    assert read.to_numpy().tolist()[0] == ["'=1+1", "'-5", 0.5]
+    assert read["F1"].tolist()[1:] == ["'@x", "a\tb"]
+    assert read["F2"].tolist()[1:] == ["None", "µ"]
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("stem", "shape"),
+    [("golub/", (72, 7129)), ("metabolomics/bile_acids_", (97, 42))],
+)
+def test_real_studies_load_and_screen(stem, shape):
+    data = ks.load(f"{SHARED}/data/{stem}matrix.csv.gz", f"{SHARED}/data/{stem}labels.csv")
+    assert data.values.shape == shape
+    assert ks.screen(data, next(iter(data.classes))).best_score > 0.8

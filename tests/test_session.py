@@ -1,0 +1,111 @@
+"""The dashboard's state, without a browser."""
+
+import pytest
+
+import kscreen as ks
+from kscreen.app.code import code_for
+from kscreen.app.dashboard import Dashboard
+from kscreen.app.session import LABELS, MATRIX, Loaded, Session
+from kscreen.app.store import Store
+
+from helpers import synthetic
+
+
+def do(session, action, *arguments, **options):
+    with session.jobs.changing():
+        action(*arguments, **options)
+    session.jobs.wait()
+
+
+def upload(session, folder, kind, content):
+    (folder / "upload").write_text(content)
+    do(session, session.load_upload, kind, folder / "upload", f"{kind}.csv")
+    assert not (folder / "upload").exists()
+
+
+@pytest.fixture
+def session():
+    session = ks.dashboard(synthetic()).session
+    do(session, session.analyze)
+    assert session.jobs.message is None
+    return session
+
+
+def test_the_rarer_class_is_positive_and_choosing_the_other_swaps_them(session):
+    assert session.outcome.result.table.equals(ks.screen(synthetic(), "case").table)
+    do(session, session.choose_class, "positive", "control")
+    assert session.request[1:3] == ("control", "case")
+
+
+def test_a_result_is_stale_exactly_while_its_settings_or_data_differ(session):
+    assert session.staleness is None
+    do(session, session.change_settings, seed=1)
+    assert "settings" in session.staleness
+    do(session, session.change_settings, seed=0)
+    assert session.staleness is None
+    do(session, session.use, Loaded(synthetic(seed=1)))
+    assert "data" in session.staleness
+
+
+def test_refining_never_goes_below_the_run_and_a_pick_lifts_the_filter(session):
+    scores = session.outcome.result.scores
+    do(session, session.refine, cutoff=0.1)
+    assert session.refinement.cutoff == 0.7
+    do(session, session.refine, cutoff=scores[3])
+    assert len(session.listed_rows()) == (scores >= scores[3]).sum() < len(scores)
+    do(session, session.pick, len(scores) - 1)
+    assert session.picked in session.listed_rows()
+    do(session, session.refine, keyword="no such feature")
+    assert (session.picked, len(session.listed_rows()), session.jobs.message) == (None, 0, None)
+
+
+def test_reduce_can_be_undone_and_its_code_reproduces_it(session):
+    before = session.outcome
+    do(session, session.change_settings, classifier="nb", top_x=6)
+    do(session, session.analyze)
+    whole = session.outcome.result
+    do(session, session.reduce)
+    names = {"data": synthetic()}
+    exec(code_for(session.outcome), names)
+    assert names["result"].table.equals(session.outcome.result.table)
+    assert not whole.table.equals(before.result.table)
+    do(session, session.undo_reduce)
+    assert session.outcome.result is whole
+
+
+def test_a_new_study_replaces_the_old_only_once_both_files_fit(session, tmp_path):
+    old, outcome, new = session.loaded, session.outcome, synthetic(seed=5, n_features=5)
+    upload(session, tmp_path, MATRIX, new.values.T.to_csv())
+    assert "Load the class labels" in session.jobs.message.text
+    upload(session, tmp_path, LABELS, "id,Class\nP1,a\nP2,b\n")
+    assert "No sample name" in session.jobs.message.text
+    upload(session, tmp_path, LABELS, "")
+    assert "is empty" in session.jobs.message.text
+    assert (session.loaded, session.outcome) == (old, outcome)
+    upload(session, tmp_path, LABELS, new.samples.to_csv())
+    assert session.loaded.data.values.shape == (43, 5)
+    assert (session.waiting, session.jobs.message) == ({}, None)
+
+
+def test_an_unexpected_error_is_shown_and_the_page_goes_on(session, monkeypatch):
+    monkeypatch.setattr("kscreen.app.session.reduce", lambda result: 1 / 0)
+    do(session, session.reduce)
+    assert "ZeroDivisionError" in session.jobs.message.text
+    assert session.jobs.activity is None
+
+
+def test_each_tab_keeps_its_own_state_and_a_new_tab_starts_from_the_last(tmp_path):
+    def open_tab(tab_id):
+        session, store = Session(), Store(tmp_path, tab_id)
+        store.attach(session)
+        Dashboard(session, store)
+        return session, store.tab_id
+
+    first, first_id = open_tab(None)
+    do(first, first.use, Loaded(synthetic()))
+    do(first, first.analyze)
+    second, second_id = open_tab("../elsewhere")
+    assert second.outcome.result.table.equals(first.outcome.result.table)
+    do(second, second.use, Loaded(synthetic(n_features=4)))
+    assert open_tab(first_id)[0].staleness is None
+    assert open_tab(second_id)[0].loaded.data.values.shape[1] == 4
