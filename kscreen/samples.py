@@ -85,6 +85,11 @@ def match_names(measured: list[str], labelled: list[str], notes: list[str]) -> d
     return {name: name for name in exact} | loose
 
 
+def n_alike(names: Iterable[object], others: Iterable[object]) -> int:
+    """Count the names that are among the others, however R or Excel spelled them."""
+    return len(set(map(loose_name, as_names(names))) & set(map(loose_name, as_names(others))))
+
+
 def loose_name(name: str) -> str:
     """Undo what R and Excel do to names: a leading X, lost zeros, dots for punctuation, case."""
     return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))

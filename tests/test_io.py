@@ -79,6 +79,18 @@ def test_names_that_r_and_excel_respelled_still_match(load):
     assert "spell differently" in data.notes[0]
 
 
+def test_the_labels_may_have_their_columns_in_any_order(load):
+    data = load(labels="age,Class,Sample\n50,T,01005\n50,B,01010\n")
+    assert data.samples["Class"].to_dict() == {"01005": "T", "01010": "B"}
+    assert load(labels="Class,Sample\nT,01005\nB,01010\n").classes == {"B": 1, "T": 1}
+
+
+def test_a_spreadsheets_total_row_and_minus_sign_are_understood(load):
+    data = load(MATRIX.replace(",-3", ",−3") + "Total,12.5,10.25,606.5\n")
+    np.testing.assert_array_equal(data.values, VALUES)
+    assert "Total" in load(MATRIX + "Total,1,2,3\n").values
+
+
 def test_unlabelled_and_unmeasured_samples_are_listed(load):
     data = load(labels="id,Class\n01005,T\n01010,NA\nS-9,B\n")
     assert data.unlabelled == ("01010", "S-3")
@@ -118,9 +130,10 @@ def test_repeated_features_stay_apart_and_text_columns_are_ignored(load):
         ({"matrix": "id\t01005\nx\t1,234\n"}, "decimal mark or part thousands"),
         ({"matrix": gzip.compress(MATRIX.encode())[:-9]}, "damaged or incomplete"),
         ({"matrix": b"PK\x03\x04..."}, "workbook"),
+        ({"matrix": "01005,01010,id\n1,2,a\n3,4,b\n"}, "first column .* is sample '01005'"),
         ({"matrix": LABELS}, "looks like the class labels"),
         ({"labels": MATRIX}, "no column named 'Class' in l.csv"),
-        ({"labels": LABELS + "01005,B,1\n"}, "l.csv repeats '01005'"),
+        ({"labels": LABELS + "01005,B,1\n"}, "label table repeats '01005'"),
         ({"labels": "id,Class\nP1,a\nP2,b\n"}, "matrix has '01005'.*labels have 'P1', 'P2'"),
         ({"labels": "id,Class\n01005,\n01010,\n"}, "blank for every sample"),
     ],

@@ -4,10 +4,11 @@ from os import PathLike
 from pathlib import Path
 
 from kscreen.dataset import Dataset
-from kscreen.errors import SampleMismatchError
+from kscreen.errors import InputError
 from kscreen.io.labels import read_labels
 from kscreen.io.matrix import read_matrix
 from kscreen.io.table import Table
+from kscreen.samples import CLASS, n_alike
 
 __all__ = ["join", "load", "read_labels", "read_matrix"]
 
@@ -27,12 +28,22 @@ def load(
 
 
 def join(matrix: Table, labels: Table, name: str | None = None) -> Dataset:
-    """Match a matrix to its labels. Whichever side of it names the samples holds them."""
-    notes, sources = matrix.notes + labels.notes, (matrix.source, labels.source)
-    try:
-        return Dataset(matrix.frame.T, labels.frame, notes=notes, sources=sources, name=name)
-    except SampleMismatchError:
-        if not matrix.frame.index.isin(labels.frame.index).any():
-            raise
-    notes += ("The matrix has a row for each sample, and was read that way.",)
-    return Dataset(matrix.frame, labels.frame, notes=notes, sources=sources, name=name)
+    """Match a matrix to its labels, wherever each of them keeps its sample names."""
+    values, samples = matrix.frame, labels.frame
+    notes, sources = [*matrix.notes, *labels.notes], (matrix.source, labels.source)
+    if not n_alike(values.columns, samples.index) and n_alike(values.index, samples.index):
+        notes.append("The matrix has a row for each sample, and was read that way.")
+    else:
+        values = values.T
+    if not n_alike(values.index, samples.index):
+        for column in samples.columns.drop(CLASS):
+            if n_alike(values.index, samples[column]) > len(values) / 2:
+                notes.append(f"Took the sample names from column '{column}' of the labels.")
+                samples = samples.set_index(column)
+                break
+    if matrix.frame.index.name in samples.index:
+        raise InputError(
+            f"The first column of {matrix.source.name} is sample '{matrix.frame.index.name}'. "
+            "Put the feature names in the first column."
+        )
+    return Dataset(values, samples, notes=notes, sources=sources, name=name)

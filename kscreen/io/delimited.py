@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import mode
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
+from bs4.dammit import UnicodeDammit
 
 from kscreen.dataset import Source
 from kscreen.errors import InputError
@@ -29,7 +29,6 @@ _OTHER_FORMATS = {b"PK\x03\x04": "a workbook or zip archive", b"\xd0\xcf\x11\xe0
 class Delimited:
     source: Source
     content: bytes
-    encoding: str
     delimiter: str
     header: list[str]
     first_rows: list[list[str]]
@@ -39,9 +38,8 @@ class Delimited:
     def open(cls, path: Path, name: str | None, header_word: str | None = None) -> "Delimited":
         """Look at the top of a file. A row that holds `header_word` is its header."""
         name = name or path.name
-        content = _unpacked(path, name)
-        encoding = _encoding(content, name)
-        samples = {mark: _sample(content, encoding, mark) for mark in _DELIMITERS}
+        content = _as_utf8(_unpacked(path, name), name)
+        samples = {mark: _sample(content, mark) for mark in _DELIMITERS}
         delimiter = max(samples, key=lambda mark: _regularity(samples[mark]))
         rows = samples[delimiter]
         if not any(map(_filled, rows)):
@@ -60,7 +58,7 @@ class Delimited:
         if not any(header[1:]):
             raise InputError(f"The header of {name} names no column after the first.")
         source = Source(name, path.stat().st_size)
-        return cls(source, content, encoding, delimiter, header, body, top)
+        return cls(source, content, delimiter, header, body, top)
 
     @property
     def notes(self) -> list[str]:
@@ -76,7 +74,6 @@ class Delimited:
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
                 frame: pd.DataFrame = pd.read_csv(
                     io.BytesIO(self.content),
-                    encoding=self.encoding,
                     sep=self.delimiter,
                     skiprows=self.n_title_rows + 1,
                     names=range(spare + any(len(row) > spare for row in self.first_rows)),
@@ -98,7 +95,7 @@ class Delimited:
     def require_whole_rows(self) -> None:
         """Refuse the first row that has more or fewer cells than the header."""
         width = len(_trimmed(self.header))
-        rows = enumerate(_rows(self.content, self.encoding, self.delimiter), start=1)
+        rows = enumerate(_rows(self.content, self.delimiter), start=1)
         for number, row in islice(rows, self.n_title_rows + 1, None):
             if _filled(row) and (len(row) < width or len(_trimmed(row)) > len(self.header)):
                 raise InputError(
@@ -125,27 +122,24 @@ def _unpacked(path: Path, name: str) -> bytes:
         raise InputError(f"{name} cannot be opened: {error.strerror}.") from None
 
 
-def _encoding(content: bytes, name: str) -> str:
+def _as_utf8(content: bytes, name: str) -> bytes:
     if kind := _OTHER_FORMATS.get(content[:4]):
         raise InputError(f"{name} is {kind}. Save it as CSV or TSV, and load that.")
-    match = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if match is None:
-        raise InputError(f"{name} is not a text file. Save it as CSV or TSV in UTF-8.")
-    return match.encoding.replace("utf_8", "utf-8-sig")
+    # A byte order mark decides. Statistical guessers misread tables, which hold few letters.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    return (text or "").encode()
 
 
-def _rows(content: bytes, encoding: str, delimiter: str) -> Iterator[list[str]]:
-    text = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+def _rows(content: bytes, delimiter: str) -> Iterator[list[str]]:
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
     try:
         yield from csv.reader(text, delimiter=delimiter, skipinitialspace=True)
     except csv.Error:  # a cell longer than any name: the wrong delimiter, or an unclosed quote
         return
 
 
-def _sample(content: bytes, encoding: str, delimiter: str) -> list[list[str]]:
-    return list(islice(_rows(content, encoding, delimiter), _SAMPLE_ROWS)) or [[]]
+def _sample(content: bytes, delimiter: str) -> list[list[str]]:
+    return list(islice(_rows(content, delimiter), _SAMPLE_ROWS)) or [[]]
 
 
 def _filled(row: list[str]) -> int:

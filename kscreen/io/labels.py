@@ -7,22 +7,23 @@ import pandas as pd
 from kscreen.errors import InputError
 from kscreen.io.delimited import Delimited
 from kscreen.io.table import Table
-from kscreen.samples import CLASS, MISSING_LABELS, require_unique, with_class_column
+from kscreen.samples import CLASS, MISSING_LABELS, with_class_column
 
 
 def read_labels(path: Path, name: str | None = None, class_column: str | None = None) -> Table:
     text = Delimited.open(path, name, header_word=class_column or CLASS)
     name = text.source.name
     # The header is checked first, so that a matrix given by mistake is refused at once.
-    titled = {at: title for at, title in enumerate(text.header) if at and title}
-    with_class_column(pd.DataFrame(columns=list(titled.values())), name, class_column)
+    titled = {at: title for at, title in enumerate(text.header) if title or not at}
+    header = with_class_column(pd.DataFrame(columns=list(titled.values())), name, class_column)
+    if len(titled) < 2 or header.columns.has_duplicates:
+        raise InputError(f"{name} needs a column of sample names, and a different title on each.")
 
-    rows = text.read([""], dtype=dict.fromkeys(titled, str))
-    if (rows[0] == "").any():
+    rows = text.read([""], dtype={at: str for at in titled if at})
+    frame = rows[list(titled)].set_axis(header.columns, axis=1)
+    frame = frame.set_index(header.columns.drop(CLASS)[0])
+    if (frame.index.isna() | (frame.index == "")).any():
         raise InputError(f"A row of {name} has a label but no sample name.")
-    require_unique(rows[0], name)
-    frame = rows.set_index(0)[list(titled)].set_axis(list(titled.values()), axis=1)
-    frame = with_class_column(frame, name, class_column)
     typed = frame.apply(
         lambda column: column if column.name == CLASS else _typed(column, text.delimiter)
     )

@@ -16,6 +16,7 @@ MISSING_CELLS = [
     *("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "None"),
     *("#N/A", "#DIV/0!", "#NUM!", "#VALUE!"),
 ]
+_TOTALS = ("total", "sum", "grand total")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 _DECIMAL_POINT = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -40,9 +41,13 @@ def read_matrix(path: Path, name: str | None = None) -> Table:
         notes.append(f"Named {counted(int(unnamed.sum()), 'row')} of {name} 'unnamed'.")
     if decimal == ",":
         notes.append(f"Read the commas in {name} as decimal marks.")
-    names = cells.index.where(~unnamed, "unnamed")
+    names = cells.index.where(~unnamed, "unnamed").rename(text.header[0])
     titles = [text.header[at] for at in map(int, cells.columns)]
     frame = pd.DataFrame(cells.to_numpy(np.float64), names, titles, copy=False)
+    last = frame.iloc[-1]
+    if str(last.name).casefold() in _TOTALS and np.allclose(frame.sum(), 2 * last, rtol=1e-3):
+        notes.append(f"Ignored the last row of {name}, which is the sum of the others.")
+        frame = frame.iloc[:-1]
     return Table(frame, text.source, tuple(notes))
 
 
@@ -65,7 +70,10 @@ def _as_numbers(
     """Drop the columns that are text throughout, and refuse text anywhere else."""
     annotations = []
     for at in [at for at, dtype in cells.dtypes.items() if dtype.kind not in "fiu"]:
-        column, title = cells[at].astype("str").str.strip(), text.header[int(str(at))]
+        column, title = (
+            cells[at].astype("str").str.strip().str.replace("−", "-"),
+            text.header[int(str(at))],
+        )
         column = column.mask(column.isin(MISSING_CELLS))
         # Swapping the marks makes a point that strays among decimal commas an error.
         swapped = column.str.translate(str.maketrans(",.", ".,")) if decimal == "," else column

@@ -1,0 +1,73 @@
+"""What the benchmarks share: the peer, timing, and the report's form."""
+
+import os
+import platform
+import sys
+import time
+from importlib.metadata import version
+from math import comb
+from pathlib import Path
+from statistics import median
+
+ROOT = Path(__file__).resolve().parent.parent
+# The peer runs the tests' plain twins, also in its worker processes.
+HELPERS = [str(ROOT / "tests"), str(ROOT / "tests/browser")]
+sys.path[:0] = HELPERS
+os.environ["PYTHONPATH"] = os.pathsep.join([*HELPERS, os.environ.get("PYTHONPATH", "")])
+
+
+def timed(action, repeats=3):
+    """Return the median seconds of some calls, and what the last one gave."""
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        value = action()
+        seconds.append(time.perf_counter() - started)
+    return median(seconds), value
+
+
+def print_row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(*titles):
+    print()
+    print_row(*titles)
+    print_row(*["---"] * len(titles))
+
+
+def print_machine():
+    from llvmlite import binding
+
+    from kscreen.engine.jit import CELL_BYTES
+    from kscreen.engine.runner import default_workers
+
+    libraries = ", ".join(f"{n} {version(n)}" for n in ("numba", "scikit-learn", "mlxtend"))
+    cpu = f"{default_workers()} cores of {binding.get_host_cpu_name()}"
+    print(f"{cpu}, {8 * CELL_BYTES}-bit vectors; Python {platform.python_version()}, {libraries}")
+
+
+def peer_rate(result, workers, n_features=14):
+    """Return mlxtend's panels a second on the result's best features, classifier and folds."""
+    from mlxtend.feature_selection import ExhaustiveFeatureSelector
+    from sklearn.base import clone
+    from sklearn.model_selection import PredefinedSplit
+
+    import naive
+
+    problem, settings = result.study.problem, result.settings
+    selector = ExhaustiveFeatureSelector(
+        naive.twin(settings.classifier, settings.seed),
+        min_features=settings.size,
+        max_features=settings.size,
+        cv=list(PredefinedSplit(problem.fold_of_sample).split()),
+        n_jobs=workers,
+        print_progress=False,
+    )
+
+    def search(n_features):
+        return clone(selector).fit(problem.values[:, :n_features], problem.is_positive)
+
+    search(settings.size + 3)  # starts its worker processes
+    seconds, _ = timed(lambda: search(n_features), repeats=1)
+    return comb(n_features, settings.size) / seconds
