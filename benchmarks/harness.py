@@ -16,6 +16,17 @@ sys.path[:0] = HELPERS
 os.environ["PYTHONPATH"] = os.pathsep.join([*HELPERS, os.environ.get("PYTHONPATH", "")])
 
 
+def studies():
+    """Yield each real data set that is at hand, with its name and positive class."""
+    import kscreen as ks
+
+    yield "ALL1", ks.example("ALL1"), "T"
+    yield "ALL2", ks.example("ALL2"), "relapse"
+    golub = ROOT.parent / "shared/data/golub"
+    if golub.is_dir():
+        yield "Golub", ks.load(golub / "matrix.csv.gz", golub / "labels.csv"), "AML"
+
+
 def timed(action, repeats=3):
     """Return the median seconds of some calls, and what the last one gave."""
     seconds = []
@@ -49,18 +60,19 @@ def print_machine():
 
 def peer_rate(result, workers, n_features=14):
     """Return mlxtend's panels a second on the result's best features, classifier and folds."""
+    import numpy as np
     from mlxtend.feature_selection import ExhaustiveFeatureSelector
     from sklearn.base import clone
-    from sklearn.model_selection import PredefinedSplit
 
     import naive
 
     problem, settings = result.study.problem, result.settings
+    tests = [problem.splits.tested(split) for split in range(problem.n_splits)]
     selector = ExhaustiveFeatureSelector(
-        naive.twin(settings.classifier, settings.seed),
+        naive.library_model(settings.classifier, settings.size, settings.seed),
         min_features=settings.size,
         max_features=settings.size,
-        cv=list(PredefinedSplit(problem.fold_of_sample).split()),
+        cv=[(np.delete(np.arange(problem.n_samples), rows), rows) for rows in tests],
         n_jobs=workers,
         print_progress=False,
     )

@@ -18,15 +18,26 @@ if TYPE_CHECKING:
     from kscreen.io import load
     from kscreen.ranking import rank
     from kscreen.screening.reduce import reduce
-    from kscreen.screening.screen import screen
+    from kscreen.screening.screen import estimate, screen
 
 __version__ = "0.1.0"
-__all__ = ["Dataset", "KscreenError", "dashboard", "example", "load", "rank", "reduce", "screen"]
+__all__ = [
+    "Dataset",
+    "KscreenError",
+    "dashboard",
+    "estimate",
+    "example",
+    "load",
+    "rank",
+    "reduce",
+    "screen",
+]
 
 # Names are imported on first use, so that `import kscreen` loads no heavy library.
 _HOMES = {
     "Dataset": "kscreen.dataset",
     "dashboard": "kscreen.app.dashboard",
+    "estimate": "kscreen.screening.screen",
     "example": "kscreen.examples",
     "load": "kscreen.io",
     "rank": "kscreen.ranking",

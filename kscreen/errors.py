@@ -15,3 +15,11 @@ class SampleMismatchError(InputError):
 
 class SettingsError(KscreenError, ValueError):
     """A setting is out of range, or does not suit the data."""
+
+
+class TooSlowError(SettingsError):
+    """A search is expected to take longer than its time limit."""
+
+    def __init__(self, message: str, top_x_that_fits: int | None = None) -> None:
+        super().__init__(message)
+        self.top_x_that_fits = top_x_that_fits

@@ -1,4 +1,4 @@
-"""The measures that a panel is scored by, from all of its out-of-fold calls pooled."""
+"""The measures that a panel is scored by."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,32 +8,52 @@ from kscreen.errors import SettingsError
 from kscreen.words import some_of
 
 
-class Weights(NamedTuple):
-    """score = (positive * TP + negative * TN) / total.
+class Formula(NamedTuple):
+    """A score from pooled calls: (positive * TP + negative * TN + offset) / total.
 
-    All three are whole numbers, so that equal scores are equal to the last bit.
+    The terms are whole numbers, so that equal scores are equal to the last bit. For a
+    correlation, the divisor is the root of total * calls positive * calls negative.
     """
 
+    n_positive: int
+    n_negative: int
     positive: int
     negative: int
     total: int
+    offset: int = 0
+    is_correlation: bool = False
 
 
 @dataclass(frozen=True)
 class Metric:
+    """`formula` is None for a measure that needs decision values, not only calls."""
+
     column: str
     title: str
-    weights: Callable[[int, int], Weights]
-
-    def by_guessing(self, n_positive: int, n_negative: int) -> float:
-        """Return the score of always naming the same class, whichever does better."""
-        weights = self.weights(n_positive, n_negative)
-        return max(weights.positive * n_positive, weights.negative * n_negative) / weights.total
+    formula: Callable[[int, int], Formula] | None
+    guess: Callable[[int, int, float], float]  # from the class sizes and the chosen specificity
 
 
 METRICS = {
-    "acc": Metric("Acc", "Accuracy", lambda p, n: Weights(1, 1, p + n)),
-    "bacc": Metric("bAcc", "Balanced accuracy", lambda p, n: Weights(n, p, 2 * p * n)),
+    "acc": Metric(
+        "Acc",
+        "Accuracy",
+        lambda p, n: Formula(p, n, 1, 1, p + n),
+        lambda p, n, _: max(p, n) / (p + n),
+    ),
+    "bacc": Metric(
+        "bAcc", "Balanced accuracy", lambda p, n: Formula(p, n, n, p, 2 * p * n), lambda *_: 0.5
+    ),
+    "mcc": Metric(
+        "MCC",
+        "Matthews correlation",
+        lambda p, n: Formula(p, n, n, p, p * n, -p * n, is_correlation=True),
+        lambda *_: 0.0,
+    ),
+    "auc": Metric("AUC", "Area under the ROC curve", None, lambda *_: 0.5),
+    "sens": Metric(
+        "Sens@Spec", "Sensitivity at a specificity", None, lambda p, n, specificity: 1 - specificity
+    ),
 }
 
 

@@ -1,69 +1,167 @@
 """Each option of a screen, with its default and its valid range, for every front end."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields
+from functools import partial
 from numbers import Integral, Real
-from typing import NamedTuple
+from typing import Any, Literal
 
 from kscreen.errors import SettingsError
+from kscreen.words import some_of
+
+LARGEST_SIZE = 10
+SEARCHES = ("exhaustive", "beam")
+
+Names = tuple[str, ...]
 
 
-class Option(NamedTuple):
-    help: str
-    least: float | None = None
-    most: float | None = None
+def _whole(name: str, value: Any, least: int, most: int, word: str | None = None) -> Any:
+    if word and isinstance(value, str) and value.lower() == word:
+        return word
+    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
+        return int(value)
+    either = f", or '{word}'" if word else ""
+    raise SettingsError(
+        f"{name} must be a whole number from {least:,} to {most:,}{either}, not {value!r}."
+    )
+
+
+def _number(name: str, value: Any, least: float, most: float) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most:
+        return float(value)
+    raise SettingsError(f"{name} must be a number from {least:,} to {most:,}, not {value!r}.")
+
+
+def _sizes(name: str, value: Any) -> int | tuple[int, int]:
+    is_several = isinstance(value, tuple | list | range) and len(value) > 0
+    sizes = [_whole(name, size, 1, LARGEST_SIZE) for size in (value if is_several else [value])]
+    smallest, largest = sizes[0], sizes[-1]
+    is_pair = len(sizes) == 2 and not isinstance(value, range)
+    if smallest > largest or not (is_pair or sizes == list(range(smallest, largest + 1))):
+        raise SettingsError(
+            f"size must be one size, or the smallest and the largest, not {value!r}."
+        )
+    return smallest if smallest == largest else (smallest, largest)
+
+
+def _method(name: str, value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _search(name: str, value: Any) -> str:
+    if value not in SEARCHES:
+        raise SettingsError(f"search must be one of {some_of(SEARCHES)}, not {value!r}.")
+    return str(value)
+
+
+def _names(name: str, value: Any) -> Names:
+    names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return () if value is None else tuple(dict.fromkeys(str(item).strip() for item in names))
+
+
+def _groups(name: str, value: Any) -> tuple[tuple[str, str], ...]:
+    try:
+        pairs = dict(() if value is None else value).items()
+    except (TypeError, ValueError):
+        raise SettingsError(f"{name} must map features to groups, as a dict or Series.") from None
+    texts = [(str(feature).strip(), str(group).strip()) for feature, group in pairs]
+    return tuple(pair for pair in texts if pair[1] not in ("", "None", "nan", "<NA>"))
+
+
+def _limit(name: str, value: Any) -> float | None:
+    return None if value is None else _number(name, value, 0, float("inf"))
+
+
+def _option(default: Any, check: Callable[..., Any], help: str, **limits: Any) -> Any:
+    return field(
+        default=default, metadata={"check": partial(check, **limits), "help": help, **limits}
+    )
 
 
 @dataclass(frozen=True)
 class Settings:
     """Methods are held by name; the registry of each kind checks its own names."""
 
-    top_x: int = 10
-    size: int = 3
-    classifier: str = "elm"
-    metric: str = "acc"
-    cutoff: float = 0.70
-    folds: int = 10
-    seed: int = 0
-    keep: int = 100_000
+    top_x: int | Literal["all"] = _option(
+        10,
+        _whole,
+        "How many of the best-ranked features to combine.",
+        least=1,
+        most=10**7,
+        word="all",
+    )
+    size: int | tuple[int, int] = _option(3, _sizes, "Features in a panel: one size, or a range.")
+    classifier: Any = _option("elm", _method, "The model that is fitted to each panel.")
+    metric: str = _option("acc", _method, "The measure that panels are scored by.")
+    cutoff: float = _option(
+        0.70, _number, "The least score that a panel must reach.", least=-1, most=1
+    )
+    specificity: float = _option(
+        0.90, _number, "The specificity at which the measure 'sens' is taken.", least=0.01, most=1
+    )
+    folds: int | Literal["loo"] = _option(
+        10, _whole, "Folds; fewer are used if a class is smaller.", least=2, most=1000, word="loo"
+    )
+    repeats: int = _option(
+        1, _whole, "How often to cross-validate on new folds.", least=1, most=100
+    )
+    seed: int = _option(0, _whole, "Fixes the folds and any random model.", least=0, most=2**32 - 1)
+    candidates: Names = _option((), _names, "Features to combine, in place of the best ranked.")
+    include: Names = _option((), _names, "Features or sample columns that every panel must hold.")
+    exclude: Names = _option((), _names, "Features that no panel may hold.")
+    one_per: tuple[tuple[str, str], ...] = _option(
+        (), _groups, "Each feature's group, such as its gene. A panel holds one of a group at most."
+    )
+    search: str = _option("exhaustive", _search, "Try every panel, or only grow the best (beam).")
+    beam_width: int = _option(
+        200, _whole, "How many panels of each size a beam search grows.", least=1, most=2000
+    )
+    keep: int = _option(
+        100_000, _whole, "The most panels to list; all that pass are counted.", least=1, most=10**7
+    )
+    time_limit: float | None = _option(
+        3600.0, _limit, "Refuse a search expected to take more seconds."
+    )
+    early_stopping: bool = _option(
+        True,
+        lambda name, value: bool(value),
+        "Drop a panel once it cannot pass. It changes no result.",
+    )
+    workers: int | None = _option(
+        None,
+        lambda name, value: None if value is None else _whole(name, value, 1, 1024),
+        "Threads; by default one for each available core.",
+    )
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if field.type is str:
-                object.__setattr__(self, field.name, str(value).lower())
-            else:
-                object.__setattr__(self, field.name, checked(field.name, value, field.type is int))
-        if self.top_x < self.size:
+        for name, option in OPTIONS.items():
+            object.__setattr__(self, name, option["check"](name, getattr(self, name)))
+        if len(self.include) > self.sizes[0]:
             raise SettingsError(
-                f"Panels of {self.size} cannot be made from the top {self.top_x} features. "
-                f"Raise top_x to at least {self.size}."
+                f"Panels of {self.sizes[0]} cannot hold the {len(self.include)} that must be "
+                "included. The size counts them too."
             )
+        if both := [name for name in self.include if name in self.exclude]:
+            raise SettingsError(f"{some_of(both)} cannot be both included and excluded.")
+        if self.folds == "loo" and self.repeats > 1:
+            raise SettingsError("Leave-one-out is the same every time, so it cannot be repeated.")
 
-    def changed(self) -> dict[str, object]:
+    @classmethod
+    def of(cls, options: dict[str, Any]) -> "Settings":
+        if unknown := [name for name in options if name not in OPTIONS]:
+            known = some_of(OPTIONS, most=len(OPTIONS))
+            raise SettingsError(f"There is no option {some_of(unknown)}. The options are {known}.")
+        return cls(**options)
+
+    @property
+    def sizes(self) -> range:
+        smallest, largest = (self.size, self.size) if isinstance(self.size, int) else self.size
+        return range(smallest, largest + 1)
+
+    def changed(self) -> dict[str, Any]:
         """Return the options that differ from their defaults."""
         values = {field: getattr(self, field.name) for field in fields(self)}
         return {field.name: value for field, value in values.items() if value != field.default}
 
 
-OPTIONS = {
-    "top_x": Option("How many of the best-ranked features to combine.", 1, 10_000_000),
-    "size": Option("Features in a panel.", 1, 10),
-    "classifier": Option("The model that is fitted to each panel."),
-    "metric": Option("The measure that panels are scored by."),
-    "cutoff": Option("The least score that a panel must reach.", 0, 1),
-    "folds": Option("Cross-validation folds; fewer are used if a class is smaller.", 2, 1000),
-    "seed": Option("Fixes the folds and the ELM's hidden layer.", 0, 2**32 - 1),
-    "keep": Option("The most panels to list; all that pass are counted.", 1, 10_000_000),
-    "workers": Option("Threads; by default one for each available core.", 1, 1024),
-}
-
-
-def checked(name: str, value: object, is_whole: bool) -> float:
-    """Return a numeric option as a plain Python number, or say what is wrong with it."""
-    _, least, most = OPTIONS[name]
-    if isinstance(value, Integral if is_whole else Real) and not isinstance(value, bool):
-        number = int(value) if isinstance(value, Integral) and is_whole else float(value)
-        if least is not None and most is not None and least <= number <= most:
-            return number
-    kind = "a whole number" if is_whole else "a number"
-    raise SettingsError(f"{name} must be {kind} from {least:,} to {most:,}, not {value!r}.")
+OPTIONS = {option.name: option.metadata for option in fields(Settings)}

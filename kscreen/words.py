@@ -14,9 +14,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def large_count(count: int) -> str:
+    return f"{count:,}" if count < 10**15 else f"{count:.1e}".replace("e+", " x 10^")
+
+
 def duration(seconds: float) -> str:
     """Say a time in the largest unit of which it is at least two."""
     for unit, length in (("year", 31_557_600), ("day", 86_400), ("hour", 3_600), ("minute", 60)):
         if seconds >= 2 * length:
-            return counted(round(seconds / length), unit)
+            return f"{large_count(round(seconds / length))} {unit}s"
     return counted(max(1, round(seconds)), "second")

@@ -66,4 +66,7 @@ def write(data, folder):
 
 
 def rows_of(table):
-    return [(*row[:-1], round(row[-1], 12)) for row in table.itertuples(index=False)]
+    rows = table.itertuples(index=False)
+    return [
+        tuple(round(cell, 9) if isinstance(cell, float) else cell for cell in row) for row in rows
+    ]

@@ -14,7 +14,12 @@ from kscreen.engine.jit import CELL_BYTES, Function
 
 STRIP = 4
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-_ELEMENTS = {types.float32: ir.FloatType(), types.float64: ir.DoubleType()}
+_ELEMENTS = {
+    types.float32: ir.FloatType(),
+    types.float64: ir.DoubleType(),
+    types.int8: ir.IntType(8),
+    types.int16: ir.IntType(16),
+}
 # Products may fuse into sums. Nothing is reordered, so a lane never depends on its neighbours.
 _FLAGS = ("contract",)
 
@@ -44,6 +49,14 @@ def strip_of(array: Any, *_: Any) -> Vector:
 
 def nothing(*_: Any) -> Any:
     return types.none
+
+
+def truth(*_: Any) -> Any:
+    return types.boolean
+
+
+def number_of(vector: Vector, *_: Any) -> Any:
+    return vector.dtype
 
 
 def widest(*arguments: Any) -> Vector | None:
@@ -150,6 +163,32 @@ def elementwise(intrinsic: str) -> Emitter:
     return emit
 
 
+def any_lane(call: Call) -> Any:
+    bits = call.builder.bitcast(call.values[0], ir.IntType(call.types[0].count))
+    return call.builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
+def _halves(builder: Any, vector: Any) -> list[Any]:
+    half = vector.type.count // 2
+    places = (ir.VectorType(_INT32, half)(list(range(at, at + half))) for at in (0, half))
+    return [builder.shuffle_vector(vector, vector, pattern) for pattern in places]
+
+
+def largest(call: Call) -> Any:
+    builder, vector = call.builder, call.values[0]
+    while vector.type.count > 1:
+        low, high = _halves(builder, vector)
+        vector = builder.select(builder.fcmp_ordered(">", low, high), low, high)
+    return builder.extract_element(vector, _INT32(0))
+
+
+def add_cells(call: Call) -> Any:
+    vector = call.values[0]
+    while vector.type.count > call.result.count:
+        vector = call.builder.fadd(*_halves(call.builder, vector))
+    return vector
+
+
 def _round_into_low_bits(call: Call) -> tuple[Any, Any]:
     """Add a number so large that the sum's low bits are the biased exponent of 2**rint(value)."""
     floats = np.finfo(call.result.dtype.name)
@@ -171,17 +210,26 @@ def exp2_rint(call: Call) -> Any:
 
 def _arithmetic(instruction: str) -> Emitter:
     def emit(call: Call) -> Any:
-        return getattr(call.builder, instruction)(call.lanes(0), call.lanes(1), flags=_FLAGS)
+        operands = call.lanes(0), call.lanes(1)
+        if isinstance(call.result.dtype, types.Integer):
+            return getattr(call.builder, instruction)(*operands)
+        return getattr(call.builder, f"f{instruction}")(*operands, flags=_FLAGS)
 
     return emit
 
 
-def _greater(call: Call) -> Any:
-    return call.builder.fcmp_ordered(">", call.lanes(0), call.lanes(1))
+def _comparison(sign: str) -> Emitter:
+    def emit(call: Call) -> Any:
+        is_whole = isinstance(call.result.dtype, types.Integer)
+        compare = call.builder.icmp_signed if is_whole else call.builder.fcmp_ordered
+        return compare(sign, call.lanes(0), call.lanes(1))
+
+    return emit
 
 
 _OPERANDS = (Vector, Vector), (Vector, types.Number), (types.Number, Vector)
-for _name, _instruction in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):
+for _name, _instruction in (("add", "add"), ("sub", "sub"), ("mul", "mul"), ("truediv", "div")):
     _register(getattr(operator, _name), _arithmetic(_instruction), widest, *_OPERANDS)
     _register(getattr(operator, f"i{_name}"), _arithmetic(_instruction), widest, *_OPERANDS)
-_register(operator.gt, _greater, _mask_of, *_OPERANDS)
+_register(operator.gt, _comparison(">"), _mask_of, *_OPERANDS)
+_register(operator.lt, _comparison("<"), _mask_of, *_OPERANDS)

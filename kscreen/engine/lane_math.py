@@ -5,7 +5,8 @@ import math
 from kscreen.engine.jit import inlined
 from kscreen.engine.lanes import Lanes, exp2_rint, rint, where
 
-TANH_SCALE = 2 / math.log(2)
+LOG2_E = 1 / math.log(2)
+TANH_SCALE = 2 * LOG2_E
 _SATURATED = 60.0
 
 # The [5/5] Padé approximant of 2**r is (even + odd) / (even - odd); `odd` is made monic.
@@ -26,12 +27,31 @@ def minimum(a: Lanes, b: Lanes) -> Lanes:
 
 
 @inlined
-def scaled_tanh(t: Lanes) -> Lanes:
-    """Return tanh(t / TANH_SCALE) = (2**t - 1) / (2**t + 1), to 1e-15, with one division."""
+def _exp2_as_fraction(t: Lanes) -> tuple[Lanes, Lanes]:
     t = minimum(maximum(t, -_SATURATED), _SATURATED)
     r = t - rint(t)
     square = r * r
     even = (_EVEN_4 * square + _EVEN_2) * square + _EVEN_0
     odd = r * ((square + _ODD_3) * square + _ODD_1)
-    above, below = (even + odd) * exp2_rint(t), even - odd
+    return (even + odd) * exp2_rint(t), even - odd
+
+
+@inlined
+def exp2(t: Lanes) -> Lanes:
+    """Return 2**t, for t clipped to ±60."""
+    above, below = _exp2_as_fraction(t)
+    return above / below
+
+
+@inlined
+def scaled_tanh(t: Lanes) -> Lanes:
+    """Return tanh(t / TANH_SCALE) = (2**t - 1) / (2**t + 1), to 1e-15, with one division."""
+    above, below = _exp2_as_fraction(t)
     return (above - below) / (above + below)
+
+
+@inlined
+def scaled_sigmoid(t: Lanes) -> Lanes:
+    """Return 1 / (1 + 2**-t)."""
+    above, below = _exp2_as_fraction(t)
+    return above / (above + below)

@@ -1,10 +1,10 @@
 """Explicit vector lanes: kernels read like scalar code while each lane scores another subset.
 
 A *cell* is one vector register's worth of numbers, and an array of cells has one row for each.
-The array's dtype sets the number of lanes, so one kernel compiles for single and for double
-precision. A *strip* is `STRIP` cells in a row, for work whose chain of dependent steps is too
-long for one register to keep the processor busy. Arithmetic and `>` work between strips, cells
-and plain numbers; the narrower side repeats.
+The array's dtype sets the number of lanes, so one kernel compiles for wide and for narrow
+numbers. A *strip* is `STRIP` cells in a row, for work whose chain of dependent steps is too
+long for one register to keep the processor busy. Arithmetic, `<` and `>` work between strips,
+cells and plain numbers; the narrower side repeats.
 
 Each function's body says what it means in NumPy. Inside a kernel it is the LLVM vector
 instruction that `lane_codegen` gives it.
@@ -41,6 +41,19 @@ def as_cells(values: NDArray[Any], dtype: DTypeLike = np.float64) -> Cells:
     cells = allocate(values.size, dtype)
     cells[:] = values.reshape(-1, 1)
     return cells
+
+
+def in_lanes(rows: NDArray[Any], width: int) -> Cells:
+    """Undo `by_lane`, with `width` rows to a group. The last group is padded with zeros."""
+    padded = np.pad(rows, ((0, -len(rows) % width), (0, 0)))
+    cells = allocate(padded.size // lane_count(rows.dtype), rows.dtype)
+    cells.reshape(-1, rows.shape[1], width)[:] = padded.reshape(-1, width, rows.shape[1]).mT
+    return cells
+
+
+def whole_strips(count: int) -> int:
+    """Round a number of cells up to whole strips."""
+    return count + -count % STRIP
 
 
 def by_lane(cells: Cells, length: int) -> NDArray[Any]:
@@ -94,6 +107,27 @@ def absolute(value: Lanes) -> Lanes:
 @codegen.lowered(codegen.elementwise("llvm.log"))
 def log(value: Lanes) -> Lanes:
     return np.log(value)
+
+
+@codegen.lowered(codegen.elementwise("llvm.sqrt"))
+def sqrt(value: Lanes) -> Lanes:
+    return np.sqrt(value)
+
+
+@codegen.lowered(codegen.any_lane, returns=codegen.truth)
+def any_lane(mask: Lanes) -> bool:
+    return bool(np.any(mask))
+
+
+@codegen.lowered(codegen.largest, returns=codegen.number_of)
+def largest(value: Lanes) -> float:
+    return float(np.max(value))
+
+
+@codegen.lowered(codegen.add_cells, returns=codegen.cell_of)
+def add_cells(strip: Lanes) -> Lanes:
+    """Return the sum of a strip's cells."""
+    return strip.sum(axis=0)
 
 
 @codegen.lowered(codegen.rint)

@@ -1,114 +1,99 @@
-"""Runs an exhaustive search on a pool of threads, in chunks of about a fifth of a second."""
+"""Runs a search on a pool of threads, in chunks of about a fifth of a second."""
 
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from math import comb
+from functools import cache
 from threading import Event
 
+import numpy as np
 from joblib import cpu_count
 
-from kscreen.engine.kernels.base import Kernel
-from kscreen.engine.subsets import blocks
-from kscreen.engine.tally import Tally
-from kscreen.metrics import Weights
+from kscreen.engine.scorer import Scorer
+from kscreen.engine.search import Known, Search
+from kscreen.engine.subsets import Subsets
+from kscreen.engine.tally import Floats, Tally
 
-CHUNK_SECONDS = 0.2
+CHUNK_SECONDS, BLOCK_SECONDS = 0.2, 0.02
+LARGEST_BLOCK = 2**21
 _POLL_SECONDS = 0.1
 
-Progress = Callable[[int, int], None]
 
-
-@dataclass(frozen=True)
-class Search:
-    """Every subset of the kernel's size among its problem's features."""
-
-    kernel: Kernel
-    weights: Weights
-    cutoff: float
-    keep: int
-
-    @property
-    def n_subsets(self) -> int:
-        return comb(self.kernel.problem.n_features, self.kernel.size)
-
-    def empty_tally(self) -> Tally:
-        return Tally.empty(self.kernel.problem.n_features, self.kernel.size)
-
-    def score_chunk(self, numbers: range, bar: float, stopped: Callable[[], bool]) -> Tally:
-        """Tally a range of subsets. `bar` is a score that `keep` earlier subsets have reached."""
-        kernel, tally = self.kernel, self.empty_tally()
-        n_features = kernel.problem.n_features
-        for runs in blocks(n_features, kernel.size, numbers, kernel.block_size):
-            if stopped():
-                break
-            scores = kernel.score_runs(runs, self.weights)
-            block = Tally.of(runs, scores, n_features, self.cutoff, bar)
-            tally = tally.merged(block, self.keep)
-            if len(block.scores):
-                bar = max(bar, tally.bar(self.keep))
-        return tally
-
-
+@cache
 def default_workers() -> int:
     """Return the cores that this process may use, a container's quota included."""
     return int(cpu_count())
 
 
+def usable_workers(scorer: Scorer, workers: int | None) -> int:
+    return 1 if scorer.kernel.holds_the_gil else workers or default_workers()
+
+
 def run(
-    search: Search,
-    workers: int | None = None,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
-) -> Tally:
-    """Score the search's subsets, or as many as are reached before `cancel` is set."""
-    workers = workers or default_workers()
-    chunks = _Chunks(search.n_subsets, search.kernel.block_size, workers)
-    tally = search.empty_tally()
-    running: set[Future[Tally]] = set()
-    abandoned = Event()
+    search: Search, workers: int | None, progress: Callable[[int], None], cancel: Event
+) -> tuple[Tally, bool]:
+    """Return the tally, and whether it is complete. `cancel` stops the run; Ctrl-C sets it."""
+    workers = usable_workers(search.scorer, workers)
+    pace = _Pace(search.space.n_numbers, search.scorer.kernel.fewest_subsets, workers)
+    tally, known, n_reached = search.empty_tally(), Known(), 0
+    running: set[Future[tuple[Tally, int]]] = set()
+    failed = Event()
 
-    def stopped() -> bool:
-        return abandoned.is_set() or (cancel is not None and cancel.is_set())
-
-    def score(numbers: range, bar: float) -> Tally:
+    def score(numbers: range, block_size: int, known: Known) -> tuple[Tally, int]:
         started = time.perf_counter()
-        chunk = search.score_chunk(numbers, bar, stopped)
-        chunks.note_rate(chunk.n_screened / max(time.perf_counter() - started, 1e-6))
+        chunk = search.score_chunk(
+            numbers, block_size, known, lambda: cancel.is_set() or failed.is_set()
+        )
+        pace.rate = chunk[1] / max(time.perf_counter() - started, 1e-6)
         return chunk
 
     with ThreadPoolExecutor(workers, thread_name_prefix="kscreen") as pool:
-        try:
-            while True:
-                # One chunk in reserve for each thread, so that none waits for a merge.
-                while len(running) < 2 * workers and not stopped() and (numbers := chunks.take()):
-                    running.add(pool.submit(score, numbers, tally.bar(search.keep)))
+        while True:
+            try:
+                # One chunk in reserve, so that no thread waits for a merge.
+                while len(running) <= workers and not cancel.is_set() and (numbers := pace.take()):
+                    running.add(pool.submit(score, numbers, pace.block_size, known))
                 if not running:
-                    return tally
+                    return tally, n_reached == search.space.n_numbers
                 finished, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
-                for future in finished:
-                    tally = tally.merged(future.result(), search.keep)
-                if progress:
-                    progress(tally.n_screened, search.n_subsets)
-        finally:
-            abandoned.set()
+                for chunk, reached in (future.result() for future in finished):
+                    tally, n_reached = tally.merged(chunk, search.keep), n_reached + reached
+                    known = known.after(tally if len(chunk.subsets) else chunk, search.keep)
+                progress(tally.n_screened)
+            except KeyboardInterrupt:
+                cancel.set()
+            except BaseException:
+                failed.set()
+                raise
 
 
-class _Chunks:
+def measure_all(scorer: Scorer, subsets: Subsets, workers: int | None) -> Floats:
+    """Return the score and details of each of a list of subsets."""
+    workers = usable_workers(scorer, workers)
+    with ThreadPoolExecutor(workers, thread_name_prefix="kscreen") as pool:
+        return np.concatenate(list(pool.map(scorer.measure, np.array_split(subsets, workers))))
+
+
+class _Pace:
     """Hands out consecutive ranges, sized by the speed seen so far."""
 
-    def __init__(self, total: int, block_size: int, workers: int) -> None:
+    def __init__(self, total: int, fewest: int, workers: int) -> None:
         self._next, self._total = 0, total
-        self._block_size, self._workers = block_size, workers
-        self._rate = 0.0
+        self._fewest, self._workers = fewest, workers
+        self.rate = 0.0
 
-    def note_rate(self, subsets_a_second: float) -> None:
-        self._rate = subsets_a_second
+    @property
+    def block_size(self) -> int:
+        return self._whole_groups(min(self.rate * BLOCK_SECONDS, LARGEST_BLOCK))
 
     def take(self) -> range:
         left = self._total - self._next
-        # Chunks shrink towards the end, so that the threads finish together.
-        wanted = min(int(self._rate * CHUNK_SECONDS), left // (3 * self._workers))
-        start, self._next = self._next, self._next + min(left, max(wanted, self._block_size))
-        return range(start, self._next)
+        # Chunks grow with the work done, so that early ones tell later ones the score to beat,
+        # and shrink towards the end, so that the threads finish together.
+        wanted = min(self.rate * CHUNK_SECONDS, self._next / 2, left / (2 * self._workers))
+        count = min(left, self._whole_groups(max(wanted, self.block_size / 4)))
+        self._next += count
+        return range(self._next - count, self._next)
+
+    def _whole_groups(self, count: float) -> int:
+        return self._fewest * max(1, int(count / self._fewest))

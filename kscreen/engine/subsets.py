@@ -6,7 +6,6 @@ by a larger last member. Kernels share the work on a run's common prefix.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from math import comb
 
 import numpy as np
@@ -30,25 +29,35 @@ def subset_at(number: int, n_features: int, size: int) -> list[int]:
     return members
 
 
-def blocks(n_features: int, size: int, numbers: range, block_size: int) -> Iterator[Runs]:
-    """Yield the subsets with these numbers, at most `block_size` at a time."""
+def runs_of(numbers: range, n_features: int, size: int) -> Runs:
     cursor = np.array(subset_at(numbers.start, n_features, size), np.int32)
-    for start in numbers[::block_size]:
-        count = min(block_size, numbers.stop - start)
-        runs = np.empty((count, size + 1), np.int32)
-        yield runs[: _fill_runs(cursor, n_features, count, runs)]
+    runs = np.empty((len(numbers), size + 1), np.int32)
+    return runs[: _fill_runs(cursor, n_features, len(numbers), runs)]
+
+
+def as_runs(subsets: Subsets) -> Runs:
+    return np.column_stack([subsets, np.ones(len(subsets), np.int32)])
 
 
 def count_subsets(runs: Runs) -> int:
     return int(runs[:, -1].sum())
 
 
-def expand(runs: Runs) -> Subsets:
-    """Return one row for each subset of the runs."""
-    lengths = runs[:, -1]
-    subsets = np.repeat(runs[:, :-1], lengths, axis=0)
-    subsets[:, -1] += np.arange(len(subsets)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+def pick(runs: Runs, places: NDArray[np.intp]) -> Subsets:
+    """Return the subsets at some ascending places among those of the runs."""
+    subsets = np.empty((len(places), runs.shape[1] - 1), np.int32)
+    _pick(runs, places, subsets)
     return subsets
+
+
+def expand(runs: Runs) -> Subsets:
+    return pick(runs, np.arange(count_subsets(runs)))
+
+
+def one_per_group(runs: Runs, groups: NDArray[np.int64]) -> Runs:
+    """Leave out the subsets that have two members in one group."""
+    kept = np.empty((count_subsets(runs), runs.shape[1]), np.int32)
+    return kept[: _split_at_repeats(runs, groups, np.zeros(len(groups), bool), kept)]
 
 
 @compiled
@@ -75,3 +84,48 @@ def _advance(cursor: NDArray[np.int32], n_features: int) -> None:
     cursor[moving] += 1
     for member in range(moving + 1, size):
         cursor[member] = cursor[member - 1] + 1
+
+
+@compiled
+def _pick(runs: Runs, places: NDArray[np.intp], subsets: Subsets) -> None:
+    size, run, start = subsets.shape[1], 0, 0
+    for row in range(len(places)):
+        while places[row] >= start + runs[run, size]:
+            start += runs[run, size]
+            run += 1
+        for member in range(size):
+            subsets[row, member] = runs[run, member]
+        subsets[row, size - 1] += places[row] - start
+
+
+@inlined
+def append_run(runs: Runs, n_runs: int, like: Runs, first: int, stop: int) -> int:
+    """Add a run with the prefix of `like`, unless it is empty; return the new number of runs."""
+    if first >= stop:
+        return n_runs
+    last = len(like) - 2
+    for member in range(last):
+        runs[n_runs, member] = like[member]
+    runs[n_runs, last], runs[n_runs, last + 1] = first, stop - first
+    return n_runs + 1
+
+
+@compiled
+def _split_at_repeats(
+    runs: Runs, groups: NDArray[np.int64], is_taken: NDArray[np.bool_], kept: Runs
+) -> int:
+    last, n_kept = runs.shape[1] - 2, 0
+    for run in runs:
+        repeats = False
+        for member in range(last):
+            repeats |= is_taken[groups[run[member]]]
+            is_taken[groups[run[member]]] = True
+        if not repeats:
+            first, stop = run[last], run[last] + run[last + 1]
+            for feature in range(run[last], stop):
+                if is_taken[groups[feature]]:
+                    n_kept, first = append_run(kept, n_kept, run, first, feature), feature + 1
+            n_kept = append_run(kept, n_kept, run, first, stop)
+        for member in range(last):
+            is_taken[groups[run[member]]] = False
+    return n_kept

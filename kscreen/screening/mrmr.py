@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.engine.problem import Problem
+
 _LEVEL_EDGE = 0.5
 _ROUNDING = 1e-12
 _WORDS_AT_ONCE = 2**18
@@ -12,26 +14,31 @@ Bits = NDArray[np.uint64]
 
 
 def members_to_keep(
-    values: Floats, is_positive: NDArray[np.bool_], panels: NDArray[np.int32]
+    problem: Problem, panels: NDArray[np.int32], n_forced: int
 ) -> NDArray[np.bool_]:
-    """Mark the members that each panel keeps. `values` are standardised, samples x features.
+    """Mark the members that each panel keeps.
 
-    The most relevant member stays. Others join, the most useful first, while their information
-    on the class exceeds their mean information on the members kept. Ties go to the better rank.
+    The forced members stay or, with none, the most relevant. Others join, the most useful first,
+    while their information on the class exceeds their mean information on the members kept. Ties
+    go to the better rank.
     """
-    levels = _as_bits((values.T >= -_LEVEL_EDGE).astype(int) + (values.T > _LEVEL_EDGE))
-    relevance = _information(levels, _as_bits(is_positive[None, :].astype(int)))[panels]
+    is_empty = panels == problem.n_features
+    panels = np.where(is_empty, 0, panels)
+    levels = _as_bits(
+        (problem.values.T >= -_LEVEL_EDGE).astype(int) + (problem.values.T > _LEVEL_EDGE)
+    )
+    relevance = _information(levels, _as_bits(problem.is_positive[None, :].astype(int)))[panels]
     rows = np.arange(len(panels))
-    kept = np.zeros(panels.shape, bool)
-    redundancy = np.zeros(panels.shape)
-    newest = _first_best(relevance)
-    kept[rows, newest] = True
-    for n_kept in range(1, panels.shape[1]):
-        redundancy[rows] += _pair_information(levels, panels[rows, newest][:, None], panels[rows])
-        gain = np.where(kept[rows], -np.inf, relevance[rows] - redundancy[rows] / n_kept)
-        grows = gain.max(axis=1) > _ROUNDING
+    kept, redundancy = np.zeros(panels.shape, bool), np.zeros(panels.shape)
+    for n_kept in range(panels.shape[1]):
+        gain = relevance[rows] - redundancy[rows] / max(n_kept, 1)
+        gain[kept[rows] | is_empty[rows]] = -np.inf
+        if n_kept < n_forced:
+            gain[:, n_kept] = np.inf
+        grows = (gain.max(axis=1) > _ROUNDING) | (n_kept == 0)
         rows, newest = rows[grows], _first_best(gain[grows])
         kept[rows, newest] = True
+        redundancy[rows] += _pair_information(levels, panels[rows, newest][:, None], panels[rows])
     return kept
 
 

@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from kscreen.engine.tally import SCORE_STEPS, step_of, table_order
+from kscreen.engine.runner import measure_all
+from kscreen.engine.scorer import Scored
+from kscreen.engine.subsets import as_runs
+from kscreen.engine.tally import Tally
 from kscreen.screening.mrmr import members_to_keep
 from kscreen.screening.result import Result
 
@@ -12,27 +15,34 @@ from kscreen.screening.result import Result
 def reduce(result: Result) -> Result:
     """Return a new result whose panels keep only the members that mRMR finds useful.
 
-    Removed members read None, after those that stay. Panels that became the same are merged, and
-    all are scored afresh on the same folds, so some may now fall below the cutoff.
+    Members that had to be included stay. Removed members read None, after the others. Panels
+    that became the same are merged, and changed ones are scored afresh on the same folds, so
+    some may now fall below the cutoff.
     """
     if result.reduced_from or not len(result.scores):
         return result
-    study, removed = result.study, len(result.candidates)
-    kept = members_to_keep(study.problem.values, study.problem.is_positive, result.members)
-    members = np.unique(np.sort(np.where(kept, result.members, removed), axis=1), axis=0)
-    sizes = (members != removed).sum(axis=1)
-    scores = np.empty(len(members))
+    study, empty, width = result.study, len(result.candidates), result.members.shape[1]
+    kept = members_to_keep(study.problem, result.members, study.rules.n_forced)
+    reduced = np.sort(np.where(kept, result.members, empty), axis=1)
+    # Where a reduced panel is already a row of the table, that row comes first and is reused.
+    panels, first_row = _distinct(np.concatenate([result.members, reduced]), len(reduced))
+    sizes = (panels != empty).sum(axis=1)
+    found, best_scores = Tally.empty(empty, width), {}
     for size in np.unique(sizes).tolist():
-        scores[sizes == size] = study.kernel(size).score(
-            members[sizes == size, :size], study.weights
-        )
-    order, passed = table_order(members, scores), scores >= result.settings.cutoff
+        subsets, rows = np.ascontiguousarray(panels[sizes == size, :size]), first_row[sizes == size]
+        measured, is_new = result.tally.measured.take(rows, 0, mode="clip"), rows >= len(reduced)
+        measured[is_new] = measure_all(study.scorer(size), subsets[is_new], study.settings.workers)
+        scored = Scored(as_runs(subsets), measured[:, 0].copy(), subsets, measured)
+        tally = Tally.of(scored, len(subsets), empty, study.settings.cutoff)
+        found, best_scores[size] = found.merged(tally.widened(width), len(panels)), tally.best_score
     return replace(
-        result,
-        members=members[order],
-        scores=scores[order],
-        counts_by_step=np.bincount(step_of(scores[passed]), minlength=SCORE_STEPS + 1),
-        counts_by_rank=np.bincount(members[passed].ravel(), minlength=removed + 1)[:removed],
-        best_score=float(scores.max()),
-        reduced_from=result,
+        result, tally=found.in_table_order(), best_scores=best_scores, reduced_from=result
     )
+
+
+def _distinct(rows: np.ndarray, start: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows from `start` on, and where each first stands among all rows."""
+    order = np.lexsort(rows.T)
+    begins = np.flatnonzero(np.r_[True, np.diff(rows[order], axis=0).any(axis=1)])
+    first_places = order[begins][np.maximum.reduceat(order, begins) >= start]
+    return rows[first_places], first_places

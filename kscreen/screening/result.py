@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kscreen.engine.kernels import classifier_named
-from kscreen.engine.tally import SCORE_STEPS, step_of
+from kscreen.engine.scorer import DETAILS
+from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
 from kscreen.screening.study import Study
 from kscreen.settings import Settings
 from kscreen.words import counted
@@ -21,19 +21,16 @@ class Result:
     """The panels that reached the cutoff, best first. It cannot be changed."""
 
     study: Study
-    # Positions in `candidates`. A removed member is one past the last, so that it sorts last.
-    members: NDArray[np.int32]
-    scores: NDArray[np.float64]
-    counts_by_step: NDArray[np.int64]
-    counts_by_rank: NDArray[np.int64]
-    n_screened: int
+    tally: Tally
+    best_scores: dict[int, float]
     n_planned: int
-    best_score: float
+    partial: bool  # whether the screen was stopped before its end
     reduced_from: "Result | None" = None
     verdict: None = None
 
     def __post_init__(self) -> None:
-        for array in (self.members, self.scores, self.counts_by_step, self.counts_by_rank):
+        tally = self.tally
+        for array in (tally.subsets, tally.measured, tally.by_score, tally.by_feature):
             array.flags.writeable = False
 
     @property
@@ -42,17 +39,31 @@ class Result:
 
     @property
     def candidates(self) -> pd.Index:
-        """The features that were combined, best ranked first."""
+        """What was combined: those that had to be included, then the others by rank."""
         return self.study.candidates
 
     @property
+    def members(self) -> NDArray[np.int32]:
+        """Each row's positions in `candidates`. An empty place is one past the last."""
+        return self.tally.subsets
+
+    @property
+    def scores(self) -> NDArray[np.float64]:
+        return self.tally.scores
+
+    @property
     def folds(self) -> pd.Series:
-        """Each sample's fold, from 0."""
+        """Each sample's fold, from 0, in the first repeat."""
+        return self.study.folds[0].rename("Fold")
+
+    @property
+    def repeated_folds(self) -> pd.DataFrame:
+        """Each sample's fold in each repeat."""
         return self.study.folds.copy()
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each panel: its features in rank order, then its score."""
+        """A row for each panel: its members, its score, then sensitivity, specificity and AUC."""
         return self.rows(slice(None))
 
     def rows(self, selection: slice | NDArray[np.intp]) -> pd.DataFrame:
@@ -61,46 +72,56 @@ class Result:
         members = self.members[selection]
         columns = [f"F{place + 1}" for place in range(members.shape[1])]
         index = pd.RangeIndex(len(self.scores))[selection]
-        table = pd.DataFrame(names[members], index, columns, dtype=object)
-        table[self.study.metric.column] = self.scores[selection]
-        return table
+        measures = zip(
+            (self.study.metric.column, *DETAILS), self.tally.measured[selection].T, strict=True
+        )
+        return pd.DataFrame(names[members], index, columns, dtype=object).assign(**dict(measures))
+
+    @property
+    def n_screened(self) -> int:
+        return (self.reduced_from or self).tally.n_screened
 
     @property
     def n_passed(self) -> int:
         """How many panels reached the cutoff, those past `keep` included."""
-        return int(self.counts_by_step.sum())
+        return int(self.tally.by_score.sum())
 
     @property
-    def partial(self) -> bool:
-        """Whether the screen was stopped before it had scored every panel."""
-        return self.n_screened < self.n_planned
+    def exhaustive(self) -> bool:
+        return self.settings.search == "exhaustive" and not self.partial
+
+    @property
+    def best_score(self) -> float:
+        """The best score of all panels, whether or not it reached the cutoff."""
+        return max(self.best_scores.values(), default=np.nan)
+
+    @property
+    def best_by_size(self) -> pd.Series:
+        return pd.Series(self.best_scores, name=self.study.metric.column).rename_axis("Size")
 
     @property
     def feature_counts(self) -> pd.Series:
         """How many of all the panels that passed hold each candidate."""
-        return pd.Series(self.counts_by_rank, self.candidates, name="Panels")
+        return pd.Series(self.tally.by_feature, self.candidates, name="Panels")
 
     @property
     def cutoff_counts(self) -> pd.Series:
-        """How many of all the panels that passed reach each score that occurs (to 4 decimals)."""
-        steps = np.flatnonzero(self.counts_by_step)
-        at_or_above = np.cumsum(self.counts_by_step[steps][::-1])[::-1]
-        return pd.Series(at_or_above, pd.Index(steps / SCORE_STEPS, name="Cutoff"), name="Panels")
+        """How many of all the panels that passed reach each score, to four decimals."""
+        steps = np.flatnonzero(self.tally.by_score)
+        at_or_above = np.cumsum(self.tally.by_score[steps][::-1])[::-1]
+        return pd.Series(at_or_above, pd.Index(STEP_SCORES[steps], name="Cutoff"), name="Panels")
 
     def n_passed_at(self, cutoff: float) -> int:
-        """Return how many of all the panels that passed reach a higher cutoff."""
-        listed = self.n_at_or_above(cutoff)
-        if listed < len(self.scores) or self.n_passed <= len(self.scores):
-            return listed
-        return int(self.counts_by_step[step_of(np.array(cutoff)) :].sum())
+        """Return how many of all the panels that passed reach a score, to four decimals."""
+        return int(self.tally.by_score[np.round(cutoff, DECIMALS) <= STEP_SCORES].sum())
 
     def n_at_or_above(self, cutoff: float) -> int:
-        """Return how many rows of the table reach a score."""
-        return int(np.count_nonzero(self.scores >= cutoff))
+        """Return how many rows of the table pass and reach a score, to four decimals."""
+        return min(self.n_passed_at(cutoff), len(self.scores))
 
     def n_best(self, count: int) -> int:
         """Return how many rows the best `count` take up, with all that tie with the last."""
-        return self.n_at_or_above(self.scores[:count][-1]) if len(self.scores) else 0
+        return int(np.count_nonzero(self.scores >= self.scores[:count].min(initial=np.inf)))
 
     def rows_with(self, keyword: str) -> NDArray[np.intp]:
         """Return the rows in which the name of some member holds a keyword."""
@@ -114,56 +135,69 @@ class Result:
         return float(np.floor(self.best_score * 100 + 1e-9) / 100)
 
     @property
+    def caveat(self) -> str:
+        """A few words for wherever the result is shown; empty if it is exhaustive."""
+        labels = ["beam search, not exhaustive"] * (self.settings.search == "beam")
+        return "; ".join(labels + ["partial screen"] * self.partial)
+
+    @property
     def headline(self) -> str:
         goal = f"{self.study.metric.column} ≥ {self.settings.cutoff:.4g}"
+        goal += f" ({self.caveat})" if self.caveat else ""
+        best = f"The best screening score is {self.best_score:.4f}."
         if not self.n_screened:
             return "The screen was stopped before any panel was scored."
         if not len(self.scores):
-            return (
-                f"No panel of {self.n_screened:,} reached {goal}. "
-                f"The best screening score was {self.best_score:.4f}."
-            )
-        kind = "reduced panel" if self.reduced_from else "panel"
-        total = len(self.scores) if self.reduced_from else self.n_screened
-        return (
-            f"{self.n_passed:,} of {counted(total, kind)} reached {goal}. "
-            f"The best screening score is {self.best_score:.4f}."
-        )
+            return f"No panel of {self.n_screened:,} reached {goal}. {best}"
+        panels = counted(self.tally.n_screened, "reduced panel" if self.reduced_from else "panel")
+        return f"{self.n_passed:,} of {panels} reached {goal}. {best}"
 
     @property
     def description(self) -> str:
-        study = self.study
-        return (
-            f"{study.data_name}: {study.positive} against {study.negative}, "
-            f"{classifier_named(self.settings.classifier).title}, "
-            f"top {counted(len(self.candidates), 'feature')}, {study.problem.n_folds} folds."
-        )
+        study, settings = self.study, self.settings
+        n_ranked = len(self.candidates) - len(settings.include)
+        n_folds = study.problem.n_splits // settings.repeats
+        parts = [f"{study.data_name}: {study.positive} against {study.negative}"]
+        parts += [study.classifier_title]
+        parts += [counted(n_ranked, "listed feature" if settings.candidates else "top feature")]
+        parts += [f"always with {' and '.join(settings.include)}"] * bool(settings.include)
+        parts += ["one feature of a group"] * bool(settings.one_per)
+        parts += [f"specificity {settings.specificity:g}"] * (settings.metric == "sens")
+        parts += ["leave-one-out" if settings.folds == "loo" else f"{n_folds} folds"]
+        parts += [f"{settings.repeats} repeats"] * (settings.repeats > 1)
+        return ", ".join(parts) + "."
 
     @property
     def caution(self) -> str:
-        guess = self.study.metric.by_guessing(*self.study.class_sizes)
         return (
             "Screening scores are optimistic, because the same samples chose the features and the "
-            f"panels; noise can score well above the {guess:.2f} that guessing gives. Confirm a "
-            "panel on new samples."
+            f"panels; noise can score well above the {self.study.score_by_guessing:.2f} that "
+            "guessing gives. Confirm a panel on new samples."
         )
 
     @property
     def notes(self) -> tuple[str, ...]:
         """Whatever was dropped, filled, cut or left undone, in words."""
-        if self.reduced_from:
-            before = counted(len(self.reduced_from.scores), "panel")
-            note = f"Reduce made {len(self.scores):,} of {before}, and scored them afresh."
-            if below := len(self.scores) - self.n_passed:
-                note += f" The last {below:,} now score below the cutoff."
-            return (*self.reduced_from.notes, note)
+        screened = self.reduced_from or self
         notes = list(self.study.notes)
         if self.partial:
             done = f"{self.n_screened:,} of {self.n_planned:,}"
             notes.insert(0, f"Partial result: the screen was stopped after {done} panels.")
-        if self.n_passed > len(self.scores):
-            notes.append(f"The table is cut: it lists the best {len(self.scores):,} that passed.")
+        is_cut, n_listed = screened.n_passed > len(screened.scores), len(screened.scores)
+        if self.reduced_from:
+            note = (
+                f"Reduce took redundant features out of {'the best ' * is_cut}"
+                f"{counted(n_listed, 'panel')}; None marks where one was. Duplicates were merged."
+            )
+            below = len(self.scores) - self.n_passed
+            notes.append(note + f" The last {below:,} now score below the cutoff." * bool(below))
+        elif is_cut:
+            notes.append(f"The table is cut: it lists the best {n_listed:,} that passed.")
         return tuple(notes)
+
+    def for_export(self, selection: slice | NDArray[np.intp] = slice(None)) -> pd.DataFrame:
+        """Return rows of the table, with the caveat in a last column so that a file keeps it."""
+        return self.rows(selection).assign(**{"Search": self.caveat} if self.caveat else {})
 
     def summary(self) -> list[str]:
         return [self.headline, self.description, *self.notes, self.caution]

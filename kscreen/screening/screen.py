@@ -1,17 +1,28 @@
 """Score every panel of the best-ranked features."""
 
+import warnings
+from collections.abc import Callable, Iterable
+from functools import partial
 from threading import Event
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kscreen.dataset import Dataset
-from kscreen.engine.kernels import CLASSIFIERS
-from kscreen.engine.runner import Progress, Search, run
-from kscreen.engine.tally import table_order
+from kscreen.engine.runner import run
+from kscreen.engine.subsets import Subsets
+from kscreen.engine.tally import Tally
+from kscreen.errors import TooSlowError
+from kscreen.screening.plan import Estimate, Plan
 from kscreen.screening.result import Result
 from kscreen.screening.study import Study
-from kscreen.settings import Settings, checked
+from kscreen.settings import OPTIONS, Settings
+from kscreen.words import duration
+
+Progress = Callable[[int, int], None]
+# A search that a first glance puts this far under the time limit starts without more timing.
+_CLEARLY_WITHIN = 1 / 30
 
 
 def screen(
@@ -19,17 +30,9 @@ def screen(
     positive: object,
     *,
     negative: object = None,
-    top_x: int = Settings.top_x,
-    size: int = Settings.size,
-    classifier: str = Settings.classifier,
-    metric: str = Settings.metric,
-    cutoff: float = Settings.cutoff,
-    folds: int = Settings.folds,
-    seed: int = Settings.seed,
-    keep: int = Settings.keep,
-    workers: int | None = None,
     progress: Progress | None = None,
     cancel: Event | None = None,
+    **options: Any,
 ) -> Result:
     """Cross-validate every panel of `size` features among the `top_x` best ranked.
 
@@ -40,40 +43,69 @@ def screen(
         data: The measurements and labels.
         positive: The class to detect.
         negative: The class to tell it from; needed only with more than two classes.
-        top_x: How many features to combine, by Student's t.
-        size: Features in a panel.
-        classifier: "elm" or "nb".
-        metric: "acc" or "bacc".
-        cutoff: The least score, from 0 to 1, that a panel must reach.
-        folds: Stratified folds; fewer are used if a class is smaller.
-        seed: Fixes the folds and the ELM's hidden layer.
-        keep: The most panels to list. All that pass are counted.
-        workers: Threads; by default one for each available core.
         progress: Called with the number of panels done and their total.
-        cancel: Set it from another thread to stop. The result is then marked `partial`.
+        cancel: Set it from another thread to stop, as Ctrl-C does. The result is then `partial`.
     """
-    settings = Settings(top_x, size, classifier, metric, cutoff, folds, seed, keep)
-    workers = None if workers is None else int(checked("workers", workers, is_whole=True))
-    study = Study.of(data, positive, negative, settings)
-    search = Search(study.kernel(settings.size), study.weights, settings.cutoff, settings.keep)
-    tally = run(search, workers, progress, cancel)
-    order = table_order(tally.subsets, tally.scores)
-    return Result(
-        study,
-        members=tally.subsets.take(order, axis=0),
-        scores=tally.scores[order],
-        counts_by_step=tally.by_score,
-        counts_by_rank=tally.by_feature,
-        n_screened=tally.n_screened,
-        n_planned=search.n_subsets,
-        best_score=tally.best_score if tally.n_screened else np.nan,
-    )
+    plan = Plan(Study.of(data, positive, negative, Settings.of(options)))
+    limit = plan.study.settings.time_limit
+    if limit is not None and (expected := plan.estimate(limit * _CLEARLY_WITHIN)).is_refused:
+        raise TooSlowError(_refusal(expected, limit), expected.top_x_that_fits)
+    result = _carry_out(plan, progress or (lambda done, total: None), cancel or Event())
+    if result.partial and cancel is None:
+        warnings.warn(result.notes[0], stacklevel=2)
+    return result
 
 
-def warm_up() -> None:
-    """Compile every kernel, or load it from the cache, ahead of the first real screen."""
-    values = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 4)))
+screen.__doc__ = (screen.__doc__ or "").rstrip() + "".join(
+    f"\n        {name}: {option['help']} Default: {getattr(Settings, name)!r}."
+    for name, option in OPTIONS.items()
+)
+
+
+def estimate(
+    data: Dataset, positive: object, *, negative: object = None, **options: Any
+) -> Estimate:
+    """Return the number of panels and the seconds that `screen` would take with these arguments."""
+    return Plan(Study.of(data, positive, negative, Settings.of(options))).estimate()
+
+
+def _refusal(expected: Estimate, limit: float) -> str:
+    remedies = []
+    if expected.top_x_that_fits:
+        remedies.append(f"top_x={expected.top_x_that_fits} would fit.")
+    if not expected.is_beam:
+        remedies.append("search='beam' grows only the best panels, and is not exhaustive.")
+    remedies.append("To run it anyway, set time_limit=None.")
+    return f"{expected}: over the limit of {duration(limit)}. {' '.join(remedies)}"
+
+
+def _carry_out(plan: Plan, progress: Progress, cancel: Event) -> Result:
+    study, settings = plan.study, plan.study.settings
+    found = Tally.empty(len(study.candidates), settings.sizes[-1])
+    best_scores: dict[int, float] = {}
+    best_smaller: Subsets | None = None
+    n_done, total, is_complete = 0, sum(map(plan.n_panels, plan.sizes)), True
+    for size in plan.sizes:
+        report = partial(lambda before, of, done: progress(before + done, of), n_done, total)
+        tally, is_complete = run(plan.search(size, best_smaller), settings.workers, report, cancel)
+        if plan.is_beam:
+            tally = tally.in_table_order()
+            best_smaller = tally.subsets
+            tally = tally.rows(np.flatnonzero(tally.scores >= settings.cutoff))
+        if size in settings.sizes and tally.n_screened:
+            found = found.merged(tally.widened(settings.sizes[-1]), settings.keep)
+            best_scores[size] = tally.best_score
+        if not is_complete:
+            break
+        n_done, total = n_done + tally.n_screened, total - plan.n_panels(size) + tally.n_screened
+        progress(n_done, total)
+    n_planned = found.n_screened if is_complete else sum(map(plan.n_panels, settings.sizes))
+    return Result(study, found.in_table_order(), best_scores, n_planned, not is_complete)
+
+
+def warm_up(classifiers: Iterable[str] = (Settings.classifier,)) -> None:
+    """Compile kernels, or load them from the cache, ahead of the first real screen."""
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 12)))
     data = Dataset(values, pd.Series(["a", "b"] * 4))
-    for classifier in CLASSIFIERS:
-        result = screen(data, "a", classifier=classifier, cutoff=0, workers=1)
-        result.study.kernel(result.settings.size).decide(result.members)
+    for classifier in classifiers:
+        screen(data, "a", classifier=classifier, workers=1)

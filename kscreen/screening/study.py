@@ -1,85 +1,91 @@
 """From a data set and settings to the arrays that the engine scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from kscreen.dataset import Dataset
-from kscreen.engine.kernels import classifier_named
+from kscreen.engine.kernels import classifier_for
 from kscreen.engine.kernels.base import Kernel
-from kscreen.engine.problem import Problem
-from kscreen.errors import InputError, SettingsError
-from kscreen.folds import assign_folds
-from kscreen.metrics import Metric, Weights, metric_named
+from kscreen.engine.problem import Problem, Splits
+from kscreen.engine.scorer import Scorer
+from kscreen.engine.spaces import Rules
+from kscreen.errors import InputError
+from kscreen.folds import assign_folds, pairs_to_leave_out, rows_of_folds
+from kscreen.metrics import Metric, metric_named
 from kscreen.preprocess import Scaling
-from kscreen.ranking import rank_contrast
+from kscreen.screening.candidates import choose_candidates
 from kscreen.settings import Settings
-from kscreen.words import counted
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """The candidates, standardised and in rank order, and the samples, in fold order."""
+    """The candidates, standardised, and the samples, in the order of their first folds."""
 
     data_name: str
     positive: str
     negative: str
     settings: Settings
+    classifier_title: str
     candidates: pd.Index
-    folds: pd.Series
+    rules: Rules
+    folds: pd.DataFrame  # samples x repeats
     problem: Problem
+    pairs: Splits | None  # for the AUC, under leave-one-out
     notes: tuple[str, ...]
 
     @classmethod
     def of(cls, data: Dataset, positive: object, negative: object, settings: Settings) -> "Study":
         if not isinstance(data, Dataset):
             raise InputError("The data must be a Dataset, from kscreen.load or kscreen.Dataset.")
-        classifier_named(settings.classifier)
+        title = classifier_for(settings.classifier).title
         metric_named(settings.metric)
         contrast = data.contrast(positive, negative)
-        ranking = rank_contrast(contrast)
-        top = ranking.order[: settings.top_x]
-        folds = assign_folds(contrast.is_positive, settings.folds, settings.seed)
-        rows = np.argsort(folds, kind="stable")
-        values = ranking.values[np.ix_(rows, top)]
-        problem = Problem(
-            np.ascontiguousarray(Scaling.fit(values).transform(values)),
-            contrast.is_positive[rows],
-            np.concatenate([[0], np.cumsum(np.bincount(folds))]),
-            settings.seed,
+        candidates = choose_candidates(data, contrast, settings)
+        notes, folds = candidates.notes, np.arange(len(contrast.samples))[None, :]
+        if settings.folds != "loo":
+            folds = assign_folds(
+                contrast.is_positive, settings.folds, settings.repeats, settings.seed
+            )
+            if (n_folds := folds.max() + 1) < settings.folds:
+                notes += (f"Used {n_folds} folds, one for each sample of the smaller class.",)
+        rows = np.lexsort((~contrast.is_positive, folds[0]))
+        values, is_positive = candidates.values[rows], contrast.is_positive[rows]
+        splits = Splits.of(rows_of_folds(folds[:, rows]), is_positive)
+        scaled = np.ascontiguousarray(Scaling.fit(values).transform(values))
+        pairs = None
+        if settings.folds == "loo":
+            pairs = Splits.of(pairs_to_leave_out(is_positive, settings.seed), is_positive)
+        by_sample = pd.DataFrame(folds.T, contrast.samples).rename_axis(columns="Repeat")
+        return cls(
+            data.name,
+            contrast.positive,
+            contrast.negative,
+            settings,
+            title,
+            candidates.names,
+            candidates.rules,
+            by_sample.loc[data.samples.index.intersection(contrast.samples)],
+            Problem(scaled, is_positive, splits, settings.seed),
+            pairs,
+            notes,
         )
-        by_sample = pd.Series(folds, contrast.samples, name="Fold")
-        in_data_order = by_sample.loc[data.samples.index.intersection(contrast.samples)]
-        notes = ranking.notes + _shortfalls(problem, settings)
-        classes = contrast.positive, contrast.negative
-        candidates = ranking.features[top]
-        return cls(data.name, *classes, settings, candidates, in_data_order, problem, notes)
 
     @property
     def metric(self) -> Metric:
         return metric_named(self.settings.metric)
 
     @property
-    def class_sizes(self) -> tuple[int, int]:
-        n_positive = int(self.problem.is_positive.sum())
-        return n_positive, self.problem.n_samples - n_positive
-
-    @property
-    def weights(self) -> Weights:
-        return self.metric.weights(*self.class_sizes)
+    def score_by_guessing(self) -> float:
+        return self.metric.guess(*self.problem.slots_by_class, self.settings.specificity)
 
     def kernel(self, size: int) -> Kernel:
-        return classifier_named(self.settings.classifier).kernel(self.problem, size)
+        return classifier_for(self.settings.classifier).kernel(self.problem, size)
 
-
-def _shortfalls(problem: Problem, settings: Settings) -> tuple[str, ...]:
-    usable = counted(problem.n_features, "usable feature")
-    if problem.n_features < settings.size:
-        raise SettingsError(f"Panels of {settings.size} cannot be made from {usable}.")
-    notes = []
-    if problem.n_features < settings.top_x:
-        notes.append(f"Top_X is {settings.top_x:,}, but there are only {usable}.")
-    if problem.n_folds < settings.folds:
-        notes.append(f"Used {problem.n_folds} folds, one for each sample of the smaller class.")
-    return tuple(notes)
+    def scorer(self, size: int) -> Scorer:
+        kernel = pair_kernel = self.kernel(size)
+        if self.pairs:
+            by_pairs = replace(self.problem, splits=self.pairs)
+            pair_kernel = classifier_for(self.settings.classifier).kernel(by_pairs, size)
+        return Scorer(kernel, pair_kernel, self.settings.metric, self.settings.specificity)

@@ -1,8 +1,10 @@
 """The classifiers, by name. Listing them does not import numba."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kscreen.errors import SettingsError
 from kscreen.words import some_of
@@ -15,21 +17,32 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Classifier:
     title: str
-    location: str
+    kernel: Callable[["Problem", int], "Kernel"]
 
-    def kernel(self, problem: "Problem", size: int) -> "Kernel":
-        kernel: Kernel = resolve_name(self.location)(problem, size)
-        return kernel
+
+def _kernel(location: str, *arguments: Any) -> Any:
+    return resolve_name(f"{__name__}.{location}")(*arguments)
 
 
 CLASSIFIERS = {
-    "elm": Classifier("ELM", "kscreen.engine.kernels.elm:Elm"),
-    "nb": Classifier("Naive Bayes", "kscreen.engine.kernels.naive_bayes:NaiveBayes"),
+    "elm": Classifier("ELM", partial(_kernel, "elm:Elm")),
+    "nb": Classifier("Naive Bayes", partial(_kernel, "naive_bayes:NaiveBayes")),
+    "svm": Classifier("SVM", partial(_kernel, "svm:Svm")),
+    "knn": Classifier("kNN", partial(_kernel, "knn:Knn")),
+    "tree": Classifier("Decision tree", partial(_kernel, "tree:Tree")),
+    "lda": Classifier("LDA", partial(_kernel, "lda:Lda")),
+    "logistic": Classifier("Logistic regression", partial(_kernel, "logistic:Logistic")),
 }
 
 
-def classifier_named(name: str) -> Classifier:
-    if name not in CLASSIFIERS:
-        known = some_of(CLASSIFIERS, most=len(CLASSIFIERS))
-        raise SettingsError(f"There is no classifier '{name}'. Choose from {known}.")
-    return CLASSIFIERS[name]
+def classifier_for(choice: object) -> Classifier:
+    """Look up one of ours by name, or take a scikit-learn classifier or the name of its class."""
+    if isinstance(choice, str) and choice in CLASSIFIERS:
+        return CLASSIFIERS[choice]
+    estimator = _kernel("estimator:as_estimator", choice)
+    if estimator is None:
+        raise SettingsError(
+            f"There is no classifier {choice!r}. Choose from {some_of(CLASSIFIERS, most=99)}, "
+            "or give a scikit-learn classifier, such as 'RandomForestClassifier'."
+        )
+    return Classifier(type(estimator).__name__, partial(_kernel, "estimator:General", estimator))

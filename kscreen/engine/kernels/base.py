@@ -1,70 +1,96 @@
 """The contract between a classifier's kernel and the rest of the engine."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from kscreen.engine.lanes import Cells, allocate, by_lane, lane_count
-from kscreen.engine.measures import score_decisions
+from kscreen.engine.budget import UNLIMITED, Budget
+from kscreen.engine.jit import inlined
+from kscreen.engine.lanes import Cells, allocate, by_lane, gather, in_lanes, lane_count, store
 from kscreen.engine.problem import Problem
-from kscreen.engine.subsets import Runs, Subsets, expand
-from kscreen.metrics import Weights
+from kscreen.engine.subsets import Runs, Subsets
+from kscreen.metrics import Formula
 
-Scores = NDArray[np.float64]
-_DECISIONS_AT_ONCE = 2**19
+Floats = NDArray[np.float64]
+Members = NDArray[np.int32]  # size x subsets, filling whole groups of lanes
+EXACT = -1.0
 
 
 class Kernel(ABC):
-    """Cross-validates subsets of one size. Threads share a kernel, so it never changes.
+    """Cross-validates subsets of one size. Threads share a kernel, so it never changes."""
 
-    A classifier must give `_decide`, which defines it. It may add `score_runs`, a faster way
-    to the same scores.
-    """
+    # If not None, subsets are tried in single precision first. One is decided again in double if
+    # a decision is NaN, or within this of a value that it is compared with.
+    close_call: float | None = None
+    fewest_subsets = lane_count(np.float32)
+    holds_the_gil = False
 
     def __init__(self, problem: Problem, size: int) -> None:
         self.problem, self.size = problem, size
 
     @abstractmethod
-    def _decide(self, members: NDArray[np.int32], decisions: Cells) -> None:
-        """Write the out-of-fold decision of each sample for each group of lanes.
+    def decide_in_lanes(self, subsets: Subsets, dtype: DTypeLike, budget: Budget) -> Cells:
+        """Return a cell of out-of-fold decisions for each slot of each group of subsets.
 
-        `members` has a column for each subset, and fills whole groups.
+        A subset that goes over the budget may be given wrong calls for its remaining slots.
         """
 
-    @property
-    def block_size(self) -> int:
-        """How many subsets `score_runs` should be given at once."""
-        return self._subsets_at_once
+    def decide(self, subsets: Subsets) -> Floats:
+        """Return decision values, subsets x slots. Above zero means positive."""
+        cells = self.decide_in_lanes(subsets, np.float64, UNLIMITED)
+        return by_lane(cells, self.problem.n_slots)[: len(subsets)]
 
-    @property
-    def _subsets_at_once(self) -> int:
-        widest = lane_count(np.float32)
-        return widest * max(1, _DECISIONS_AT_ONCE // (widest * self.problem.n_samples))
+    def sweep(self, runs: Runs, formula: Formula, budget: Budget) -> tuple[Runs, Floats] | None:
+        """Score runs by counting calls directly, if the classifier has a faster way to.
 
-    def decide(self, subsets: Subsets) -> NDArray[np.float64]:
-        """Return out-of-fold decision values, subsets x samples. Above zero means positive."""
-        cells = self._decide_in_lanes(subsets, np.float64)
-        return by_lane(cells, self.problem.n_samples)[: len(subsets)]
+        Returns the runs that may be within budget, and their scores; NaN leaves one to `decide`.
+        """
+        return None
 
-    def score(self, subsets: Subsets, weights: Weights) -> Scores:
-        """Score any subsets, in double precision."""
-        scores = np.empty(len(subsets))
-        for start in range(0, len(subsets), self._subsets_at_once):
-            block = slice(start, start + self._subsets_at_once)
-            decisions = self._decide_in_lanes(subsets[block], np.float64)
-            padded = score_decisions(decisions, self.problem.is_positive, weights)
-            scores[block] = padded[: len(scores[block])]
-        return scores
 
-    def score_runs(self, runs: Runs, weights: Weights) -> Scores:
-        return self.score(expand(runs), weights)
+class LaneKernel(Kernel):
+    """Scores another subset in each lane."""
 
-    def _decide_in_lanes(self, subsets: Subsets, dtype: DTypeLike) -> Cells:
+    def __init__(self, problem: Problem, size: int) -> None:
+        super().__init__(problem, size)
+        dtypes = (np.float64,) if self.close_call is None else (np.float64, np.float32)
+        self._values = {
+            np.dtype(dtype): problem.values.astype(dtype, copy=False) for dtype in dtypes
+        }
+
+    @abstractmethod
+    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
+        """Fill `out`, in the precision of `values`."""
+
+    def decide_in_lanes(self, subsets: Subsets, dtype: DTypeLike, budget: Budget) -> Cells:
         width = lane_count(dtype)
-        n_groups = -(-len(subsets) // width)
-        members = np.zeros((self.size, n_groups * width), np.int32)
-        members[:, : len(subsets)] = subsets.T
-        decisions = allocate(n_groups * self.problem.n_samples, dtype)
-        self._decide(members, decisions)
-        return decisions
+        members = np.empty((subsets.shape[1], len(subsets) + -len(subsets) % width), np.int32)
+        members[:, : len(subsets)], members[:, len(subsets) :] = subsets.T, subsets[-1:].T
+        out = allocate(members.shape[1] // width * self.problem.n_slots, dtype)
+        self._decide(self._values[np.dtype(dtype)], members, budget, out)
+        return out
+
+
+class SerialKernel(Kernel):
+    """Scores one subset at a time, because its steps depend on the subset's values."""
+
+    fewest_subsets = 1
+
+    @abstractmethod
+    def _decide(self, subsets: Subsets, budget: Budget, out: Cells) -> None:
+        """Fill a cell of `out` for each slot of each subset, with the same value in all lanes."""
+
+    def decide_in_lanes(self, subsets: Subsets, dtype: DTypeLike, budget: Budget) -> Cells:
+        out = allocate(len(subsets) * self.problem.n_slots)
+        self._decide(np.ascontiguousarray(subsets), budget, out)
+        return in_lanes(out[:, 0].reshape(len(subsets), -1), out.shape[1])
+
+
+@inlined
+def gather_members(values: Any, members: Members, group: int, inputs: Cells, stride: int) -> None:
+    """Load a group's features: member `m` of sample `s` goes to cell `m * stride + s`."""
+    for member in range(len(members)):
+        for sample in range(len(values)):
+            store(inputs, member * stride + sample, gather(values[sample], members[member], group))

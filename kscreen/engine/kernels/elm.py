@@ -8,13 +8,14 @@ Both steps are sums of outer products. They are taken in tiles of 3 x 3, whose n
 in registers. Only tiles on and above the diagonal exist, stored in reading order.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.engine.budget import Budget, gives_up, spend
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import Kernel, Scores
+from kscreen.engine.kernels.base import LaneKernel, Members
 from kscreen.engine.lane_math import TANH_SCALE, scaled_tanh
 from kscreen.engine.lanes import (
     STRIP,
@@ -28,17 +29,10 @@ from kscreen.engine.lanes import (
     load_strip,
     store,
 )
-from kscreen.engine.measures import closest_calls, score_decisions
-from kscreen.engine.problem import Problem
-from kscreen.engine.subsets import Runs, expand
-from kscreen.metrics import Weights
+from kscreen.engine.problem import Problem, Splits
 
 UNITS = 20
 RIDGE = 0.1
-# Single precision moves a decision value by about 1e-5.
-CLOSE_CALL = 5e-4
-# With more samples, so many subsets have a close call that a first pass saves nothing.
-_MOST_SAMPLES_IN_SINGLE = 250
 _ROW = UNITS + 1
 _GRAM = 9 * (_ROW // 3) * (_ROW // 3 + 1) // 2
 
@@ -52,65 +46,81 @@ def hidden_layer(size: int, seed: int) -> tuple[NDArray[np.float64], NDArray[np.
     return random.normal(0, size**-0.5, (size, UNITS)), random.normal(0, 1, UNITS)
 
 
-class Elm(Kernel):
+class _Scratch(NamedTuple):
+    inputs: Cells
+    hidden: Cells
+    tested: Cells  # the hidden rows of a test set that is not one of the blocks
+    grams: Cells  # one for each block, then the total and two spare
+    upper: Cells
+    unit: Cells
+
+
+class Elm(LaneKernel):
+    close_call = 5e-4  # Single precision moves a decision value by about 1e-5.
+
     def __init__(self, problem: Problem, size: int) -> None:
         super().__init__(problem, size)
-        layer = TANH_SCALE * np.vstack(hidden_layer(size, problem.seed))
-        self._by_precision = {
-            dtype: (problem.values.astype(dtype, copy=False), as_cells(layer, dtype))
-            for dtype in (np.float32, np.float64)
-        }
+        self._layer = TANH_SCALE * np.vstack(hidden_layer(size, problem.seed))
+        # Samples are multiplied out in blocks: the first splits, if they cover them in order.
+        samples, bounds, _ = problem.splits
+        in_order = np.array_equal(samples[: problem.n_samples], np.arange(problem.n_samples))
+        self._blocks = np.union1d(bounds[bounds <= problem.n_samples * in_order], problem.n_samples)
 
-    def score_runs(self, runs: Runs, weights: Weights) -> Scores:
-        """Score in single precision, and again in double where a call was close."""
-        subsets = expand(runs)
-        if self.problem.n_samples > _MOST_SAMPLES_IN_SINGLE:
-            return self.score(subsets, weights)
-        decisions = self._decide_in_lanes(subsets, np.float32)
-        scores = score_decisions(decisions, self.problem.is_positive, weights)[: len(subsets)]
-        margins = closest_calls(decisions, self.problem.n_samples)[: len(subsets)]
-        doubtful = ~(margins > CLOSE_CALL)
-        scores[doubtful] = self.score(subsets[doubtful], weights)
-        return scores
-
-    def _decide(self, members: NDArray[np.int32], decisions: Cells) -> None:
-        problem, dtype = self.problem, decisions.dtype
-        values, layer = self._by_precision[dtype.type]
-        inputs, upper, unit = (allocate(count, dtype) for count in (self.size, _ROW**2, _ROW**2))
-        grams = allocate((problem.n_folds + 1) * _GRAM, dtype)
-        hidden = allocate(problem.n_samples * _ROW, dtype)
-        hidden[UNITS::_ROW] = np.where(problem.is_positive, 1.0, -1.0)[:, None]
-        scratch = inputs, hidden, grams, upper, unit
-        _cross_validate(values, problem.bounds, layer, members, scratch, decisions)
+    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
+        splits, rows = self.problem.splits, len(values) * _ROW
+        counts = self.size, rows, rows, (len(self._blocks) + 2) * _GRAM, _ROW**2, _ROW**2
+        work = _Scratch(*(allocate(count, out.dtype) for count in counts))
+        work.hidden[UNITS::_ROW] = np.where(self.problem.is_positive, 1.0, -1.0)[:, None]
+        work.grams[-_GRAM:] = 0
+        model = as_cells(self._layer, out.dtype), self._blocks
+        _cross_validate(values, splits, members, budget, model, work, out)
 
 
 @compiled
 def _cross_validate(
     values: NDArray[Any],
-    bounds: NDArray[np.int64],
-    layer: Cells,
-    members: NDArray[np.int32],
-    scratch: tuple[Cells, Cells, Cells, Cells, Cells],
-    decisions: Cells,
+    splits: Splits,
+    members: Members,
+    budget: Budget,
+    model: tuple[Cells, NDArray[np.int64]],
+    work: _Scratch,
+    out: Cells,
 ) -> None:
-    inputs, hidden, grams, upper, unit = scratch
-    n_folds = len(bounds) - 1
-    total = grams[n_folds * _GRAM :]
-    for group in range(len(decisions) // len(values)):
+    layer, blocks = model
+    n_blocks, hidden = len(blocks) - 1, work.hidden
+    total, spare = work.grams[n_blocks * _GRAM :], work.grams[(n_blocks + 1) * _GRAM :]
+    for group in range(len(out) // len(splits.samples)):
         _start_with_ridge(total)
-        for fold in range(n_folds):
-            for sample in range(bounds[fold], bounds[fold + 1]):
+        for block in range(n_blocks):
+            for sample in range(blocks[block], blocks[block + 1]):
                 for member in range(len(members)):
-                    store(inputs, member, gather(values[sample], members[member], group))
-                _activate(inputs, layer, hidden, sample * _ROW)
-            rows = hidden[bounds[fold] * _ROW : bounds[fold + 1] * _ROW]
-            _multiply_out(rows, grams[fold * _GRAM :], total)
-        for fold in range(n_folds):
-            _factor(total, grams[fold * _GRAM :], upper, unit)
-            _substitute(unit, upper)
-            for sample in range(bounds[fold], bounds[fold + 1]):
-                decision = _predict(hidden, sample * _ROW, upper)
-                store(decisions, group * len(values) + sample, decision)
+                    store(work.inputs, member, gather(values[sample], members[member], group))
+                _activate(work.inputs, layer, hidden, sample * _ROW)
+            rows = hidden[blocks[block] * _ROW : blocks[block + 1] * _ROW]
+            _multiply_out(rows, work.grams[block * _GRAM :], total)
+        decisions, spent = out[group * len(splits.samples) :], full(out, 0.0)
+        for split in range(len(splits.middles)):
+            start, stop = splits.bounds[split], splits.bounds[split + 1]
+            gram = spare
+            if split < n_blocks and stop == blocks[split + 1]:
+                gram = work.grams[split * _GRAM :]
+            else:
+                _copy_rows(splits.samples[start:stop], work)
+                _multiply_out(work.tested[: (stop - start) * _ROW], spare, spare[_GRAM:])
+            _factor(total, gram, work.upper, work.unit)
+            _substitute(work.unit, work.upper)
+            for slot in range(start, stop):
+                store(decisions, slot, _predict(hidden, splits.samples[slot] * _ROW, work.upper))
+            spent = spend(spent, decisions, splits, split, budget)
+            if gives_up(spent, decisions, splits, split, budget):
+                break
+
+
+@inlined
+def _copy_rows(samples: NDArray[np.uint32], work: _Scratch) -> None:
+    for place in range(len(samples)):
+        for unit in range(_ROW):
+            store(work.tested, place * _ROW + unit, load(work.hidden, samples[place] * _ROW + unit))
 
 
 @inlined

@@ -1,201 +1,156 @@
 """Gaussian naive Bayes, as scikit-learn's GaussianNB.
 
-Log-odds add over features. One table holds each feature's out-of-fold log-odds for each sample,
-and a run of subsets costs one comparison a sample: the last member's entry against what the
-prefix leaves for it to reach.
-
-The sum is not quite a sum, because GaussianNB adds a billionth of the *panel's* largest variance
-to every variance. That matters only for a feature that is all but constant within a class.
-Subsets with such a member are scored directly.
+Log-odds add over features, which `odds_table` turns into one comparison a sample. They do not
+quite add, because GaussianNB adds a billionth of the *panel's* largest variance to every
+variance. That matters only for a feature that is all but constant within a class, and subsets
+with such a member are decided directly.
 """
+
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.engine.budget import Budget
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import Kernel, Scores
-from kscreen.engine.lane_math import maximum
+from kscreen.engine.kernels.base import Floats, LaneKernel, Members, gather_members
+from kscreen.engine.kernels.class_moments import (
+    NEGATIVE,
+    POSITIVE,
+    ClassTotals,
+    tested_slots,
+    tested_sums,
+    without_noise,
+)
+from kscreen.engine.kernels.odds_table import OddsTable
+from kscreen.engine.lane_math import maximum, minimum
 from kscreen.engine.lanes import (
-    STRIP,
     Cells,
     Lanes,
     allocate,
     by_lane,
     full,
-    full_strip,
     gather,
     lane_count,
     load,
-    load_strip,
     log,
     store,
     where,
 )
-from kscreen.engine.measures import weigh
-from kscreen.engine.problem import Problem
-from kscreen.engine.subsets import Runs, count_subsets, expand
-from kscreen.metrics import Weights
+from kscreen.engine.problem import Problem, Splits
+from kscreen.engine.subsets import Runs
+from kscreen.metrics import Formula
 
 SMOOTHING = 1e-9
-_ROUNDING_NOISE = 1e-20
+_CONSTANT = 1e-20
 # Above this variance within a class, smoothing moves log-odds by under a millionth of themselves.
 _NEARLY_CONSTANT = 1e-3
-_STRIP_FEATURES = STRIP * lane_count(np.float64)
-
-# What is known of a feature in a fold. A class's variance follows its mean.
-_POSITIVE, _NEGATIVE, _SMOOTHING = 0, 2, 4
-Floats = NDArray[np.float64]
 
 
-class NaiveBayes(Kernel):
+class NaiveBayes(LaneKernel):
     def __init__(self, problem: Problem, size: int) -> None:
         super().__init__(problem, size)
-        self._moments, self._priors = _fit(problem)
-        variances = self._moments[:, [_POSITIVE + 1, _NEGATIVE + 1]]
-        self._needs_smoothing = variances.min(axis=(0, 1)) < _NEARLY_CONSTANT
+        self._totals = ClassTotals.of(problem)
 
-        positives_first = np.argsort(~problem.is_positive, kind="stable")
-        self._prior_by_sample = self._priors[problem.fold_of_sample][positives_first]
-        singles = np.arange(problem.n_features, dtype=np.int32)[None, :]
-        padded = np.pad(singles, ((0, 0), (0, -problem.n_features % _STRIP_FEATURES)))
-        self._odds = _odds_table(self._alone(padded)[:, positives_first])
+    def sweep(self, runs: Runs, formula: Formula, budget: Budget) -> tuple[Runs, Floats] | None:
+        return self._table.sweep(runs, formula, budget) if self._table else None
 
-    @property
-    def block_size(self) -> int:
-        return 32 * self._subsets_at_once
+    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
+        self._run(self._totals, members, out)
 
-    def score_runs(self, runs: Runs, weights: Weights) -> Scores:
-        scores = np.empty(count_subsets(runs))
-        n_samples, n_positive = self.problem.n_samples, int(self.problem.is_positive.sum())
-        score_cells = allocate(len(self._odds[1]) // n_samples)
-        scratch = np.empty(n_samples), score_cells, score_cells.ravel()
-        _sweep(self._odds, self._prior_by_sample, n_positive, weights, runs, scratch, scores)
-        if self._needs_smoothing.any():
-            subsets = expand(runs)
-            direct = self._needs_smoothing[subsets].any(axis=1)
-            scores[direct] = self.score(subsets[direct], weights)
-        return scores
+    @cached_property
+    def _table(self) -> OddsTable | None:
+        problem, width = self.problem, lane_count(np.float64)
+        if self.size == 1 or not OddsTable.fits(problem):
+            return None
+        singles = np.arange(problem.n_features + -problem.n_features % width, dtype=np.int32)
+        odds = allocate(len(singles) // width * problem.n_slots)
+        no_priors = self._totals._replace(priors=np.zeros(problem.n_splits))
+        least = self._run(no_priors, singles[None, :] % problem.n_features, odds)
+        odds = by_lane(odds, problem.n_slots)[: problem.n_features]
+        return OddsTable(problem, odds, is_inexact=least[: len(odds)] < _NEARLY_CONSTANT)
 
-    def _decide(self, members: NDArray[np.int32], decisions: Cells) -> None:
-        self._run(members, self._priors, decisions)
-
-    def _alone(self, singles: NDArray[np.int32]) -> Floats:
-        """Return each feature's own log-odds without the prior, features x samples."""
-        n_samples, width = self.problem.n_samples, lane_count(np.float64)
-        odds = allocate(singles.size // width * n_samples)
-        self._run(singles, np.zeros_like(self._priors), odds)
-        return by_lane(odds, n_samples)
-
-    def _run(self, members: NDArray[np.int32], priors: Floats, decisions: Cells) -> None:
-        model = allocate(4 * len(members))
-        problem = self.problem
-        _decide(problem.values, problem.bounds, (self._moments, priors), members, model, decisions)
-
-
-def _fit(problem: Problem) -> tuple[Floats, Floats]:
-    """Return the moments (folds x 5 x features) and each fold's prior log-odds."""
-    moments = np.empty((problem.n_folds, 5, problem.n_features))
-    priors = np.empty(problem.n_folds)
-    for fold in range(problem.n_folds):
-        is_training = problem.fold_of_sample != fold
-        positives = problem.values[is_training & problem.is_positive]
-        negatives = problem.values[is_training & ~problem.is_positive]
-        for at, values in ((_POSITIVE, positives), (_NEGATIVE, negatives)):
-            moments[fold, at : at + 2] = values.mean(axis=0), values.var(axis=0)
-        variance = problem.values[is_training].var(axis=0)
-        moments[fold, _SMOOTHING] = np.where(variance > _ROUNDING_NOISE, SMOOTHING * variance, 0)
-        priors[fold] = np.log(len(positives) / len(negatives))
-    return moments, priors
-
-
-def _odds_table(odds: Floats) -> tuple[Floats, Cells]:
-    """Lay the odds out twice: by feature for prefixes, and in strips for last members."""
-    strips = allocate(odds.size // lane_count(np.float64))
-    in_strips = odds.reshape(-1, _STRIP_FEATURES, odds.shape[1]).transpose(0, 2, 1)
-    strips[:] = in_strips.reshape(strips.shape)
-    return np.ascontiguousarray(odds), strips
+    def _run(self, totals: ClassTotals, members: Members, out: Cells) -> Floats:
+        """Fill `out`, and return each subset's least variance within a class."""
+        problem, size = self.problem, len(members)
+        least = allocate(len(out) // problem.n_slots)
+        scratch = allocate(size * problem.n_samples), allocate(4 * size), least
+        _cross_validate(problem.values, problem.splits, totals, members, scratch, out)
+        return least.ravel()
 
 
 @compiled
-def _sweep(
-    odds: tuple[Floats, Cells],
-    priors: Floats,
-    n_positive: int,
-    weights: Weights,
-    runs: Runs,
-    scratch: tuple[Floats, Cells, Floats],
-    scores: Scores,
-) -> None:
-    by_feature, strips = odds
-    needed, score_cells, by_last_member = scratch
-    n_samples, last = len(priors), runs.shape[1] - 2
-    written = 0
-    for run in range(len(runs)):
-        for sample in range(n_samples):
-            needed[sample] = -priors[sample]
-        for member in range(last):
-            member_odds = by_feature[runs[run, member]]
-            for sample in range(n_samples):
-                needed[sample] -= member_odds[sample]
-        first, length = runs[run, last], runs[run, last + 1]
-        for strip in range(first // _STRIP_FEATURES, (first + length - 1) // _STRIP_FEATURES + 1):
-            rows = strips[strip * STRIP * n_samples :]
-            true_positives = _count_called(rows, needed, 0, n_positive)
-            false_positives = _count_called(rows, needed, n_positive, n_samples)
-            true_negatives = (n_samples - n_positive) - false_positives
-            store(score_cells, strip * STRIP, weigh(true_positives, true_negatives, weights))
-        source, target = by_last_member[first:], scores[written:]
-        for step in range(length):
-            target[step] = source[step]
-        written += length
-
-
-@inlined
-def _count_called(rows: Cells, needed: Floats, start: int, stop: int) -> Lanes:
-    called = full_strip(rows, 0.0)
-    for sample in range(start, stop):
-        called += where(load_strip(rows, sample * STRIP) > needed[sample], 1.0, 0.0)
-    return called
-
-
-@compiled
-def _decide(
+def _cross_validate(
     values: Floats,
-    bounds: NDArray[np.int64],
-    fitted: tuple[Floats, Floats],
-    members: NDArray[np.int32],
-    model: Cells,
-    decisions: Cells,
+    splits: Splits,
+    totals: ClassTotals,
+    members: Members,
+    scratch: tuple[Cells, Cells, Cells],
+    out: Cells,
 ) -> None:
-    moments, priors = fitted
-    for group in range(len(decisions) // len(values)):
-        for fold in range(len(priors)):
-            offset = priors[fold] + _smooth(moments[fold], members, group, model)
-            for sample in range(bounds[fold], bounds[fold + 1]):
+    inputs, model, least_variances = scratch
+    for group in range(len(least_variances)):
+        gather_members(values, members, group, inputs, len(values))
+        decisions, least = out[group * len(splits.samples) :], full(out, np.inf)
+        for split in range(len(splits.middles)):
+            widest = full(out, 0.0)
+            for member in range(len(members)):
+                own, fitted = inputs[member * len(values) :], model[4 * member :]
+                variance = _fit(own, splits, split, totals, members[member], group, fitted)
+                widest = maximum(widest, variance)
+                least = minimum(least, minimum(load(fitted, 1), load(fitted, 3)))
+            offset = totals.priors[split] + _smooth(model, widest)
+            for slot in range(splits.bounds[split], splits.bounds[split + 1]):
                 odds = offset
                 for member in range(len(members)):
-                    value = gather(values[sample], members[member], group)
-                    odds += _surprise(value, model, 4 * member + _NEGATIVE)
-                    odds -= _surprise(value, model, 4 * member + _POSITIVE)
-                store(decisions, group * len(values) + sample, odds)
+                    value = load(inputs, member * len(values) + splits.samples[slot])
+                    at = 4 * member
+                    odds += _surprise(value, model, at + 2) - _surprise(value, model, at)
+                store(decisions, slot, odds)
+        store(least_variances, group, least)
 
 
 @inlined
-def _smooth(moments: Floats, members: NDArray[np.int32], group: int, model: Cells) -> Lanes:
-    """Put means and 1 / (2 variance) into `model`; return the variances' share of the log-odds."""
-    smoothing = full(model, 0.0)
-    for member in range(len(members)):
-        smoothing = maximum(smoothing, gather(moments[_SMOOTHING], members[member], group))
+def _fit(
+    inputs: Cells,
+    splits: Splits,
+    split: int,
+    totals: ClassTotals,
+    features: Members,
+    group: int,
+    model: Cells,
+) -> Lanes:
+    """Store each class's mean and variance, positive first; return the overall variance."""
+    within, n_training, product = full(model, 0.0), 0, 1
+    for side in (POSITIVE, NEGATIVE):
+        start, stop = tested_slots(splits, split, side)
+        count = totals.counts[side] - (stop - start)
+        mean = gather(totals.means[side], features, group)
+        whole = gather(totals.squares[side], features, group)
+        total, squares = tested_sums(inputs, mean, splits, start, stop)
+        shift = total * (1 / count)
+        remaining = without_noise(whole - squares - shift * total, whole)
+        store(model, 2 * side, mean - shift)
+        store(model, 2 * side + 1, remaining * (1 / count))
+        within += remaining
+        n_training += count
+        product *= count
+    gap = load(model, 0) - load(model, 2)
+    return (within + gap * gap * (product / n_training)) * (1 / n_training)
+
+
+@inlined
+def _smooth(model: Cells, widest: Lanes) -> Lanes:
+    """Turn each variance into 1 / (2 variance); return the variances' share of the log-odds."""
     # With every member constant in training, any shared variance leaves the call to the prior.
-    smoothing = where(smoothing > 0.0, smoothing, 1.0)
+    smoothing = where(widest > _CONSTANT, SMOOTHING * widest, 1.0)
     ratio = full(model, 1.0)
-    for member in range(len(members)):
-        at = 4 * member
-        for side in (_POSITIVE, _NEGATIVE):
-            variance = gather(moments[side + 1], members[member], group) + smoothing
-            store(model, at + side, gather(moments[side], members[member], group))
-            store(model, at + side + 1, 0.5 / variance)
-        ratio *= load(model, at + _POSITIVE + 1) / load(model, at + _NEGATIVE + 1)
+    for at in range(0, len(model), 4):
+        positive, negative = load(model, at + 1) + smoothing, load(model, at + 3) + smoothing
+        store(model, at + 1, 0.5 / positive)
+        store(model, at + 3, 0.5 / negative)
+        ratio *= negative / positive
     return 0.5 * log(ratio)
 
 

@@ -1,0 +1,61 @@
+"""The general, slow path: any scikit-learn classifier, fitted afresh for each split."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.utils import all_estimators
+
+from kscreen.engine.budget import Budget
+from kscreen.engine.kernels.base import Floats, SerialKernel
+from kscreen.engine.lanes import Cells
+from kscreen.engine.problem import Problem
+from kscreen.engine.subsets import Subsets
+from kscreen.errors import SettingsError
+
+
+def as_estimator(choice: object) -> Any:
+    """Return the classifier that was given or named, or None if it is not one."""
+    if not isinstance(choice, str):
+        return choice if isinstance(choice, BaseEstimator) and is_classifier(choice) else None
+    kinds = {name.lower(): kind for name, kind in all_estimators("classifier")}
+    try:
+        return kinds[choice.lower()]() if choice.lower() in kinds else None
+    except TypeError:
+        raise SettingsError(f"{choice} needs arguments, so build it in Python.") from None
+
+
+class General(SerialKernel):
+    holds_the_gil = True
+
+    def __init__(self, estimator: Any, problem: Problem, size: int) -> None:
+        super().__init__(problem, size)
+        unseeded = [
+            name
+            for name, value in estimator.get_params().items()
+            if name.split("__")[-1] == "random_state" and value is None
+        ]
+        self._estimator = clone(estimator).set_params(**dict.fromkeys(unseeded, problem.seed))
+
+    def _decide(self, subsets: Subsets, budget: Budget, out: Cells) -> None:
+        splits = range(self.problem.n_splits)
+        decisions = [self._fit(subset, split) for subset in subsets for split in splits]
+        out[:] = np.concatenate(decisions)[:, None]
+
+    def _fit(self, subset: Subsets, split: int) -> Floats:
+        values, tested = self.problem.values[:, subset], self.problem.splits.tested(split)
+        labels = np.delete(self.problem.is_positive, tested).astype(int)
+        try:
+            model = clone(self._estimator).fit(np.delete(values, tested, axis=0), labels)
+            return _decisions(model, values[tested])
+        except (ValueError, np.linalg.LinAlgError) as error:
+            name = type(self._estimator).__name__
+            raise SettingsError(f"{name} failed on standardised data: {error}") from error
+
+
+def _decisions(model: Any, values: Floats) -> Floats:
+    if hasattr(model, "decision_function"):
+        return np.asarray(model.decision_function(values))
+    if hasattr(model, "predict_proba"):
+        return np.asarray(np.diff(model.predict_proba(values))[:, 0])
+    return np.asarray(model.predict(values) - 0.5)

@@ -1,0 +1,179 @@
+"""Linear discriminant analysis, as scikit-learn's LinearDiscriminantAnalysis.
+
+The within-class scatter is summed once, and each split takes its test samples out of it.
+
+Where members are collinear, scikit-learn drops the directions in which their correlation matrix
+has an eigenvalue under 1e-8. Here a ridge of about that size makes the system solvable, and
+x - ridge * solve(x), repeated, removes those same directions from the solution.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kscreen.engine.budget import Budget
+from kscreen.engine.jit import compiled, inlined
+from kscreen.engine.kernels.base import Floats, LaneKernel, Members, gather_members
+from kscreen.engine.kernels.class_moments import (
+    NEGATIVE,
+    POSITIVE,
+    ClassTotals,
+    tested_slots,
+    tested_sums,
+    without_noise,
+)
+from kscreen.engine.kernels.small_systems import dot, factor, solve
+from kscreen.engine.lanes import (
+    Cells,
+    Lanes,
+    allocate,
+    any_lane,
+    full,
+    gather,
+    load,
+    sqrt,
+    store,
+    where,
+    whole_strips,
+)
+from kscreen.engine.problem import Problem, Splits
+
+_COLLINEAR = 1e-5
+_RIDGE, _PROJECTIONS = 2e-9, 4
+
+
+class _Scratch(NamedTuple):
+    inputs: Cells
+    deviations: Cells
+    means: Cells  # member x class
+    shifts: Cells  # of the means, once the test samples are out
+    total: Cells
+    scatter: Cells
+    factors: Cells
+    scales: Cells
+    weights: Cells
+    spare: Cells
+
+
+class Lda(LaneKernel):
+    def __init__(self, problem: Problem, size: int) -> None:
+        super().__init__(problem, size)
+        self._totals = ClassTotals.of(problem)
+        self._sides = np.where(problem.is_positive, POSITIVE, NEGATIVE)
+
+    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
+        size, column = self.size, self.size * whole_strips(len(values))
+        scratch = _Scratch(
+            *map(allocate, [column] * 2 + [2 * size] * 2 + [size**2] * 3 + [size] * 3)
+        )
+        scratch.deviations[:] = 0
+        _cross_validate(
+            values, self._sides, self.problem.splits, self._totals, members, scratch, out
+        )
+
+
+@compiled
+def _cross_validate(
+    values: Floats,
+    sides: NDArray[np.int64],
+    splits: Splits,
+    totals: ClassTotals,
+    members: Members,
+    work: _Scratch,
+    out: Cells,
+) -> None:
+    size, stride = len(members), len(work.inputs) // len(members)
+    for group in range(len(out) // len(splits.samples)):
+        gather_members(values, members, group, work.inputs, stride)
+        for i in range(size):
+            for side in (POSITIVE, NEGATIVE):
+                store(work.means, 2 * i + side, gather(totals.means[side], members[i], group))
+            for sample in range(len(values)):
+                at, mean = i * stride + sample, load(work.means, 2 * i + sides[sample])
+                store(work.deviations, at, load(work.inputs, at) - mean)
+            for j in range(i + 1):
+                product = dot(work.deviations, i * stride, work.deviations, j * stride, stride)
+                store(work.total, i * size + j, product)
+        decisions = out[group * len(splits.samples) :]
+        for split in range(len(splits.middles)):
+            start, stop = splits.bounds[split], splits.bounds[split + 1]
+            _scatter_without(splits, split, totals, work)
+            offset = totals.priors[split] + _find_weights(work, len(values) - (stop - start))
+            for slot in range(start, stop):
+                store(decisions, slot, offset)
+            for i in range(size):
+                weight, own = load(work.weights, i), work.inputs[i * stride :]
+                for slot in range(start, stop):
+                    term = weight * load(own, splits.samples[slot])
+                    store(decisions, slot, load(decisions, slot) + term)
+
+
+@inlined
+def _scatter_without(splits: Splits, split: int, totals: ClassTotals, work: _Scratch) -> None:
+    size, stride = len(work.scales), len(work.inputs) // len(work.scales)
+    start, stop = splits.bounds[split], splits.bounds[split + 1]
+    n_positive = totals.counts[POSITIVE] - (splits.middles[split] - start)
+    counts = n_positive, totals.counts[NEGATIVE] - (stop - splits.middles[split])
+    for i in range(size):
+        own, squares = work.deviations[i * stride :], full(work.total, 0.0)
+        for side in (POSITIVE, NEGATIVE):
+            first, last = tested_slots(splits, split, side)
+            total, side_squares = tested_sums(own, 0.0, splits, first, last)
+            store(work.shifts, 2 * i + side, total * (-1 / counts[side]))
+            squares += side_squares
+        for j in range(i + 1):
+            removed, other = squares, work.deviations[j * stride :]
+            if j < i:
+                removed = full(work.total, 0.0)
+                for slot in range(start, stop):
+                    removed += load(own, splits.samples[slot]) * load(other, splits.samples[slot])
+            for side in (POSITIVE, NEGATIVE):
+                shifts = load(work.shifts, 2 * i + side) * load(work.shifts, 2 * j + side)
+                removed += counts[side] * shifts
+            store(work.scatter, i * size + j, load(work.total, i * size + j) - removed)
+        variance = without_noise(load(work.scatter, i * size + i), load(work.total, i * size + i))
+        store(work.scales, i, where(variance > 0.0, 1.0 / sqrt(variance), 0.0))
+
+
+@inlined
+def _factor_correlations(work: _Scratch, ridge: Lanes) -> Lanes:
+    size = len(work.scales)
+    for i in range(size):
+        for j in range(i):
+            scale = load(work.scales, i) * load(work.scales, j)
+            store(work.factors, i * size + j, load(work.scatter, i * size + j) * scale)
+        store(work.factors, i * size + i, 1.0 + ridge)
+    return factor(work.factors, size)
+
+
+@inlined
+def _training_mean(work: _Scratch, member: int, side: int) -> Lanes:
+    return load(work.means, 2 * member + side) + load(work.shifts, 2 * member + side)
+
+
+@inlined
+def _find_weights(work: _Scratch, n_training: int) -> Lanes:
+    """Store the weights, and return the intercept without the prior."""
+    size, weights = len(work.scales), work.weights
+    ridge = where(_factor_correlations(work, full(weights, 0.0)) > _COLLINEAR, 0.0, _RIDGE)
+    n_projections = _PROJECTIONS if any_lane(ridge > 0.0) else 0
+    if n_projections:
+        _factor_correlations(work, ridge)
+    for i in range(size):
+        gap = _training_mean(work, i, POSITIVE) - _training_mean(work, i, NEGATIVE)
+        store(weights, i, gap * load(work.scales, i))
+    solve(work.factors, size, weights)
+    for _ in range(n_projections):
+        for i in range(size):
+            store(work.spare, i, ridge * load(weights, i))
+        solve(work.factors, size, work.spare)
+        for i in range(size):
+            store(weights, i, load(weights, i) - load(work.spare, i))
+    intercept = full(weights, 0.0)
+    for i in range(size):
+        weight = load(weights, i) * load(work.scales, i) * n_training
+        store(weights, i, weight)
+        middle = _training_mean(work, i, POSITIVE) + _training_mean(work, i, NEGATIVE)
+        intercept -= 0.5 * weight * middle
+    return intercept

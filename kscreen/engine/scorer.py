@@ -1,0 +1,154 @@
+"""Subsets to scores: a kernel's decisions under one measure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kscreen.engine import measures
+from kscreen.engine.budget import UNLIMITED, Budget, budget_for
+from kscreen.engine.kernels.base import EXACT, Floats, Kernel
+from kscreen.engine.lanes import Cells
+from kscreen.engine.problem import Problem
+from kscreen.engine.subsets import Runs, Subsets, as_runs, expand, pick
+from kscreen.metrics import Formula, metric_named
+
+DETAILS = ("Sensitivity", "Specificity", "AUC")
+_DECISIONS_AT_ONCE = 2**18
+# With more slots, so many subsets have a close call that a first pass saves nothing.
+_MOST_SLOTS_IN_SINGLE = 400
+
+Measure = Callable[[Cells, Problem, float], Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Scores of the runs that were not rejected, and the details of those that reach a floor."""
+
+    runs: Runs
+    scores: Floats
+    subsets: Subsets
+    measured: Floats  # for each of `subsets`: its score, then DETAILS
+
+
+class Scorer:
+    """`pair_kernel` gives the AUC. It is `kernel`, unless that leaves out one sample at a time."""
+
+    def __init__(self, kernel: Kernel, pair_kernel: Kernel, metric: str, specificity: float):
+        self.kernel, self._pair_kernel = kernel, pair_kernel
+        self._main = pair_kernel if metric == "auc" else kernel
+        formula = metric_named(metric).formula
+        self._formula = formula(*kernel.problem.slots_by_class) if formula else None
+        self._objective: Measure = measures.auc
+        if self._formula:
+            self._objective = partial(_by_calls, self._formula)
+        elif metric == "sens":
+            self._objective = partial(measures.sensitivity_at, specificity)
+
+    @property
+    def details_sample(self) -> int:
+        """How many subsets have details that take long enough to time, and not much longer."""
+        return max(self.kernel.fewest_subsets, 100_000 // self._pair_kernel.problem.n_slots)
+
+    def compile(self) -> None:
+        """Take every path once, so that no later call waits for the compiler."""
+        first = np.arange(self.kernel.size, dtype=np.int32)[None, :]
+        self.score_runs(as_runs(first), 0.9, -np.inf, 1)
+        self._fill(
+            np.empty((1, 1 + len(DETAILS))), first, np.arange(1), np.float64, -np.inf, UNLIMITED
+        )
+
+    def score_runs(self, runs: Runs, reject_below: float, floor: float, most: int) -> Scored:
+        """Score runs, and measure in full those that reach `floor`, or at least the `most` best.
+
+        Subsets under `reject_below` may be left out, or scored too low.
+        """
+        budget = budget_for(self._formula, reject_below) if self._formula else UNLIMITED
+        swept = self.kernel.sweep(runs, self._formula, budget) if self._formula else None
+        if swept is None:
+            subsets = expand(runs)
+            measured = self.measure(subsets, floor, budget)
+            scores = measured[:, 0].copy()
+            return Scored(runs, scores, subsets[scores >= floor], measured[scores >= floor])
+        runs, scores = swept
+        if np.isnan(scores.max(initial=0)):
+            left = np.flatnonzero(np.isnan(scores))
+            scores[left] = self.measure(pick(runs, left), np.inf)[:, 0]
+        wanted = np.flatnonzero(scores >= floor)
+        if len(wanted) > most:
+            wanted = np.sort(wanted[np.argsort(-scores[wanted], kind="stable")[:most]])
+        subsets = pick(runs, wanted)
+        measured = self.measure(subsets)
+        measured[:, 0] = scores[wanted]
+        return Scored(runs, scores, subsets, measured)
+
+    def measure(
+        self, subsets: Subsets, floor: float = -np.inf, budget: Budget = UNLIMITED
+    ) -> Floats:
+        """Return each subset's score and, if that reaches `floor`, its DETAILS."""
+        measured = np.full((len(subsets), 1 + len(DETAILS)), np.nan)
+        close, n_slots = self._main.close_call, self._main.problem.n_slots
+        left = np.arange(len(subsets))
+        if close is not None and (close == EXACT or n_slots <= _MOST_SLOTS_IN_SINGLE):
+            left = self._fill(measured, subsets, left, np.float32, floor, budget)
+        self._fill(measured, subsets, left, np.float64, floor, budget)
+        return measured
+
+    def _fill(
+        self,
+        measured: Floats,
+        subsets: Subsets,
+        rows: NDArray[np.intp],
+        dtype: Any,
+        floor: float,
+        budget: Budget,
+    ) -> NDArray[np.intp]:
+        """Measure some rows in one precision, and return those that were too close to call."""
+        main, is_doubtful = self._main, np.zeros(len(rows), bool)
+        close = main.close_call if main.close_call and dtype is np.float32 else EXACT
+        step = 16 * max(1, _DECISIONS_AT_ONCE // (16 * main.problem.n_slots))
+        for start in range(0, len(rows), step):
+            batch, doubtful = rows[start : start + step], is_doubtful[start : start + step]
+            decisions = main.decide_in_lanes(subsets.take(batch, axis=0), dtype, budget)
+            scores, doubts = self._objective(decisions, main.problem, close)
+            measured[batch, 0], doubtful[:] = scores[: len(batch)], doubts[: len(batch)] > 0
+            wanted = np.flatnonzero(scores[: len(batch)] >= floor)
+            if len(wanted):
+                known = partial(self._of_lanes, decisions, wanted, subsets[batch[wanted]], close)
+                true_positives, true_negatives, close_calls = known(measures.hits, self.kernel)
+                auc, close_pairs = known(measures.auc, self._pair_kernel)
+                n_positive, n_negative = self.kernel.problem.slots_by_class
+                details = true_positives / n_positive, true_negatives / n_negative, auc
+                measured[batch[wanted], 1:] = np.column_stack(details)
+                doubtful[wanted] |= close_calls + close_pairs > 0
+        return rows[is_doubtful]
+
+    def _of_lanes(
+        self,
+        decisions: Cells,
+        lanes: NDArray[np.intp],
+        subsets: Subsets,
+        close: float,
+        measure: Measure,
+        kernel: Kernel,
+    ) -> Floats:
+        """Apply a measure to some of the subsets just decided, reusing their decisions if able."""
+        n_slots, width = kernel.problem.n_slots, decisions.shape[1]
+        if kernel is self._main:
+            groups, group_of_lane = np.unique(lanes // width, return_inverse=True)
+            cells = decisions.reshape(-1, n_slots, width).take(groups, axis=0).reshape(-1, width)
+            values = np.array(measure(cells, kernel.problem, close))
+            return values[:, group_of_lane * width + lanes % width]
+        parts = []
+        for part in np.array_split(subsets, -(-len(subsets) // 64)):
+            cells = kernel.decide_in_lanes(part, np.float64, UNLIMITED)
+            parts.append(np.array(measure(cells, kernel.problem, EXACT))[:, : len(part)])
+        return np.hstack(parts)
+
+
+def _by_calls(formula: Formula, decisions: Cells, problem: Problem, close: float) -> Any:
+    true_positives, true_negatives, doubts = measures.hits(decisions, problem, close)
+    return measures.score_calls(true_positives, true_negatives, formula), doubts

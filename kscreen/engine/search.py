@@ -1,0 +1,59 @@
+"""A search as a pure function of a range of subsets. The runner decides who computes which."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kscreen.engine.scorer import Scorer
+from kscreen.engine.spaces import Space
+from kscreen.engine.subsets import count_subsets
+from kscreen.engine.tally import Tally
+
+
+class Known(NamedTuple):
+    """What earlier subsets have reached. It saves work, and changes no result."""
+
+    bar: float = -np.inf  # `keep` of them have at least this score
+    best: float = -np.inf
+
+    def after(self, tally: Tally, keep: int) -> "Known":
+        return Known(max(self.bar, tally.bar(keep)), max(self.best, tally.best_score))
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """Counts the subsets that reach `cutoff`, and keeps the best `keep` that reach `keep_from`."""
+
+    scorer: Scorer
+    space: Space
+    cutoff: float
+    keep_from: float
+    keep: int
+    stops_early: bool
+
+    def empty_tally(self) -> Tally:
+        return Tally.empty(self.scorer.kernel.problem.n_features, self.scorer.kernel.size)
+
+    def score_chunk(
+        self, numbers: range, block_size: int, known: Known, stopped: Callable[[], bool]
+    ) -> tuple[Tally, int]:
+        """Tally a range of subsets in blocks. Also return how many of its numbers were reached."""
+        tally, reached = self.empty_tally(), 0
+        while (block := numbers[reached : reached + block_size]) and not stopped():
+            part = self.score_block(block, known)
+            tally, reached = tally.merged(part, self.keep), reached + len(block)
+            known = known.after(tally if len(part.subsets) else part, self.keep)
+        return tally, reached
+
+    def score_block(self, numbers: range, known: Known) -> Tally:
+        runs, in_order = self.space.runs(numbers), self.space.in_table_order
+        # In table order, a subset that only ties with the bar comes too late to be kept.
+        floor = max(self.keep_from, np.nextafter(known.bar, np.inf) if in_order else known.bar)
+        # Until a subset passes, the best so far is the one to beat, so the best is always known.
+        reject_below = min(self.keep_from, known.best) if self.stops_early else -np.inf
+        most = self.keep if in_order else len(numbers)
+        scored = self.scorer.score_runs(runs, reject_below, floor, most)
+        n_features = self.scorer.kernel.problem.n_features
+        return Tally.of(scored, count_subsets(runs), n_features, self.cutoff)
