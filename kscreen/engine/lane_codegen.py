@@ -55,6 +55,10 @@ def truth(*_: Any) -> Any:
     return types.boolean
 
 
+def whole_number(*_: Any) -> Any:
+    return types.uint64
+
+
 def number_of(vector: Vector, *_: Any) -> Any:
     return vector.dtype
 
@@ -88,11 +92,14 @@ class Call:
         pattern = ir.VectorType(_INT32, count)([i % value.type.count for i in range(count)])
         return self.builder.shuffle_vector(value, value, pattern)
 
+    def index(self, position: int) -> Any:
+        value, kind = self.values[position], self.types[position]
+        return self.context.cast(self.builder, value, kind, types.int64)
+
     def cell_offset(self, position: int) -> Any:
         """Return where a numbered cell starts, in elements of the first argument."""
-        value, kind = self.values[position], self.types[position]
-        index = self.context.cast(self.builder, value, kind, types.int64)
-        return self.builder.mul(index, _INT64(cell_of(self.types[0]).count), flags=["nsw"])
+        width = _INT64(cell_of(self.types[0]).count)
+        return self.builder.mul(self.index(position), width, flags=["nsw"])
 
     def address(self, position: int, offset: Any) -> Any:
         kind = self.types[position]
@@ -131,6 +138,11 @@ def load(call: Call) -> Any:
     return call.builder.load(call.cell_address(call.result), align=1)
 
 
+def load_from(call: Call) -> Any:
+    address = call.builder.bitcast(call.address(0, call.index(1)), call.result.llvm.as_pointer())
+    return call.builder.load(address, align=1)
+
+
 def store(call: Call) -> Any:
     call.builder.store(call.values[2], call.cell_address(call.types[2]), align=1)
     return call.context.get_dummy_value()
@@ -166,6 +178,11 @@ def elementwise(intrinsic: str) -> Emitter:
 def any_lane(call: Call) -> Any:
     bits = call.builder.bitcast(call.values[0], ir.IntType(call.types[0].count))
     return call.builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
+def first_lane(call: Call) -> Any:
+    bits = call.builder.bitcast(call.values[0], ir.IntType(call.types[0].count))
+    return call.builder.cttz(call.builder.zext(bits, _INT64), cgutils.true_bit)
 
 
 def _halves(builder: Any, vector: Any) -> list[Any]:

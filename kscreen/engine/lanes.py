@@ -32,7 +32,7 @@ def lane_count(dtype: DTypeLike) -> int:
 def allocate(count: int, dtype: DTypeLike = np.float64) -> Cells:
     """Return `count` uninitialised cells, none of which straddles a cache line."""
     raw = np.empty(count * CELL_BYTES + _CACHE_LINE, np.uint8)
-    skip = -raw.ctypes.data % _CACHE_LINE
+    skip = -raw.__array_interface__["data"][0] % _CACHE_LINE
     return raw[skip : skip + count * CELL_BYTES].view(dtype).reshape(count, lane_count(dtype))
 
 
@@ -84,6 +84,12 @@ def gather(values: NDArray[Any], indices: NDArray[np.int32], group: int) -> Lane
     return values[indices[group * width : (group + 1) * width]]
 
 
+@codegen.lowered(codegen.load_from, returns=codegen.cell_of)
+def load_from(values: NDArray[Any], first: int) -> Lanes:
+    """Return a cell's worth of consecutive values of a flat array."""
+    return values[first : first + lane_count(values.dtype)].copy()
+
+
 @codegen.lowered(codegen.full, returns=codegen.cell_of)
 def full(like: Cells, value: float) -> Lanes:
     return np.full(like.shape[1], value, like.dtype)
@@ -117,6 +123,12 @@ def sqrt(value: Lanes) -> Lanes:
 @codegen.lowered(codegen.any_lane, returns=codegen.truth)
 def any_lane(mask: Lanes) -> bool:
     return bool(np.any(mask))
+
+
+@codegen.lowered(codegen.first_lane, returns=codegen.whole_number)
+def first_lane(mask: Lanes) -> int:
+    """Return the first lane that is true. One must be."""
+    return int(np.argmax(mask))
 
 
 @codegen.lowered(codegen.largest, returns=codegen.number_of)

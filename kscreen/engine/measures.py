@@ -38,10 +38,8 @@ def hits(decisions: Cells, problem: Problem, close: float) -> Floats:
 
 def auc(decisions: Cells, problem: Problem, close: float) -> tuple[Floats, Floats]:
     """Return the AUC within each split, averaged. A tie counts half."""
-    _, bounds, middles = problem.splits
-    n_pairs = (middles - bounds[:-1]) * (bounds[1:] - middles)
     # Splits with equally many pairs add their counts, which are exact in single precision too.
-    sizes, size_of_split = np.unique(n_pairs, return_inverse=True)
+    sizes, size_of_split = problem.pairs_by_split
     counts = allocate((len(sizes) + 1) * len(decisions) // problem.n_slots, decisions.dtype)
     counts[:] = 0
     _count_concordant(decisions, problem.splits, size_of_split, close, counts)

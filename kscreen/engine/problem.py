@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -57,14 +58,23 @@ class Problem:
     def n_slots(self) -> int:
         return len(self.splits.samples)
 
-    @property
+    @cached_property
     def slot_is_positive(self) -> NDArray[np.bool_]:
         return self.is_positive[self.splits.samples]
 
-    @property
+    @cached_property
     def slots_by_class(self) -> tuple[int, int]:
         n_positive = int((self.splits.middles - self.splits.bounds[:-1]).sum())
         return n_positive, self.n_slots - n_positive
+
+    @cached_property
+    def pairs_by_split(self) -> tuple[Indices, Indices]:
+        """The distinct numbers of positive-negative pairs in a split, and which each split has."""
+        _, bounds, middles = self.splits
+        counts, places = np.unique(
+            (middles - bounds[:-1]) * (bounds[1:] - middles), return_inverse=True
+        )
+        return counts, places
 
     @property
     def priors(self) -> NDArray[np.float64]:

@@ -17,7 +17,7 @@ from kscreen.engine.subsets import Runs, Subsets, as_runs, expand, pick
 from kscreen.metrics import Formula, metric_named
 
 DETAILS = ("Sensitivity", "Specificity", "AUC")
-_DECISIONS_AT_ONCE = 2**18
+_DECISIONS_AT_ONCE = 2**20
 # With more slots, so many subsets have a close call that a first pass saves nothing.
 _MOST_SLOTS_IN_SINGLE = 400
 
@@ -47,6 +47,11 @@ class Scorer:
             self._objective = partial(_by_calls, self._formula)
         elif metric == "sens":
             self._objective = partial(measures.sensitivity_at, specificity)
+        self._tries_single = (
+            kernel.close_call is not None
+            and (kernel.close_call == EXACT or self._main.problem.n_slots <= _MOST_SLOTS_IN_SINGLE)
+            and (kernel.single_compares_across_splits or metric != "sens")
+        )
 
     @property
     def details_sample(self) -> int:
@@ -90,9 +95,8 @@ class Scorer:
     ) -> Floats:
         """Return each subset's score and, if that reaches `floor`, its DETAILS."""
         measured = np.full((len(subsets), 1 + len(DETAILS)), np.nan)
-        close, n_slots = self._main.close_call, self._main.problem.n_slots
         left = np.arange(len(subsets))
-        if close is not None and (close == EXACT or n_slots <= _MOST_SLOTS_IN_SINGLE):
+        if self._tries_single:
             left = self._fill(measured, subsets, left, np.float32, floor, budget)
         self._fill(measured, subsets, left, np.float64, floor, budget)
         return measured

@@ -8,7 +8,17 @@ from numpy.typing import DTypeLike, NDArray
 
 from kscreen.engine.budget import UNLIMITED, Budget
 from kscreen.engine.jit import inlined
-from kscreen.engine.lanes import Cells, allocate, by_lane, gather, in_lanes, lane_count, store
+from kscreen.engine.lanes import (
+    Cells,
+    allocate,
+    by_lane,
+    full,
+    gather,
+    in_lanes,
+    lane_count,
+    load_from,
+    store,
+)
 from kscreen.engine.problem import Problem
 from kscreen.engine.subsets import Runs, Subsets
 from kscreen.metrics import Formula
@@ -24,6 +34,7 @@ class Kernel(ABC):
     # If not None, subsets are tried in single precision first. One is decided again in double if
     # a decision is NaN, or within this of a value that it is compared with.
     close_call: float | None = None
+    single_compares_across_splits = True
     fewest_subsets = lane_count(np.float32)
     holds_the_gil = False
 
@@ -79,18 +90,31 @@ class SerialKernel(Kernel):
     fewest_subsets = 1
 
     @abstractmethod
-    def _decide(self, subsets: Subsets, budget: Budget, out: Cells) -> None:
+    def _decide(self, subsets: Subsets, dtype: DTypeLike, budget: Budget, out: Cells) -> None:
         """Fill a cell of `out` for each slot of each subset, with the same value in all lanes."""
 
     def decide_in_lanes(self, subsets: Subsets, dtype: DTypeLike, budget: Budget) -> Cells:
         out = allocate(len(subsets) * self.problem.n_slots)
-        self._decide(np.ascontiguousarray(subsets), budget, out)
+        self._decide(np.ascontiguousarray(subsets), dtype, budget, out)
         return in_lanes(out[:, 0].reshape(len(subsets), -1), out.shape[1])
 
 
 @inlined
 def gather_members(values: Any, members: Members, group: int, inputs: Cells, stride: int) -> None:
     """Load a group's features: member `m` of sample `s` goes to cell `m * stride + s`."""
+    width = inputs.shape[1]
     for member in range(len(members)):
+        features, own = members[member][group * width :], inputs[member * stride :]
+        first = np.uint32(features[0])
+        # Within a run, the lanes share a member or have consecutive ones.
+        is_shared = is_consecutive = True
+        for lane in range(width):
+            is_shared &= features[lane] == first
+            is_consecutive &= features[lane] == first + lane
         for sample in range(len(values)):
-            store(inputs, member * stride + sample, gather(values[sample], members[member], group))
+            if is_shared:
+                store(own, sample, full(own, values[sample, first]))
+            elif is_consecutive:
+                store(own, sample, load_from(values[sample], first))
+            else:
+                store(own, sample, gather(values[sample], features, 0))

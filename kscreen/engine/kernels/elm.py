@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from kscreen.engine.budget import Budget, gives_up, spend
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import LaneKernel, Members
+from kscreen.engine.kernels.base import LaneKernel, Members, gather_members
 from kscreen.engine.lane_math import TANH_SCALE, scaled_tanh
 from kscreen.engine.lanes import (
     STRIP,
@@ -24,7 +24,6 @@ from kscreen.engine.lanes import (
     allocate,
     as_cells,
     full,
-    gather,
     load,
     load_strip,
     store,
@@ -68,7 +67,14 @@ class Elm(LaneKernel):
 
     def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
         splits, rows = self.problem.splits, len(values) * _ROW
-        counts = self.size, rows, rows, (len(self._blocks) + 2) * _GRAM, _ROW**2, _ROW**2
+        counts = (
+            self.size * len(values),
+            rows,
+            rows,
+            (len(self._blocks) + 2) * _GRAM,
+            _ROW**2,
+            _ROW**2,
+        )
         work = _Scratch(*(allocate(count, out.dtype) for count in counts))
         work.hidden[UNITS::_ROW] = np.where(self.problem.is_positive, 1.0, -1.0)[:, None]
         work.grams[-_GRAM:] = 0
@@ -90,12 +96,11 @@ def _cross_validate(
     n_blocks, hidden = len(blocks) - 1, work.hidden
     total, spare = work.grams[n_blocks * _GRAM :], work.grams[(n_blocks + 1) * _GRAM :]
     for group in range(len(out) // len(splits.samples)):
+        gather_members(values, members, group, work.inputs, len(values))
         _start_with_ridge(total)
         for block in range(n_blocks):
             for sample in range(blocks[block], blocks[block + 1]):
-                for member in range(len(members)):
-                    store(work.inputs, member, gather(values[sample], members[member], group))
-                _activate(work.inputs, layer, hidden, sample * _ROW)
+                _activate(work.inputs[sample:], len(values), layer, hidden[sample * _ROW :])
             rows = hidden[blocks[block] * _ROW : blocks[block + 1] * _ROW]
             _multiply_out(rows, work.grams[block * _GRAM :], total)
         decisions, spent = out[group * len(splits.samples) :], full(out, 0.0)
@@ -135,13 +140,13 @@ def _start_with_ridge(total: Cells) -> None:
 
 
 @inlined
-def _activate(inputs: Cells, layer: Cells, hidden: Cells, row: int) -> None:
-    size = len(inputs)
+def _activate(inputs: Cells, stride: int, layer: Cells, hidden: Cells) -> None:
+    size = len(layer) // UNITS - 1
     for unit in range(0, UNITS, STRIP):
         activation = load_strip(layer, size * UNITS + unit)
         for member in range(size):
-            activation += load_strip(layer, member * UNITS + unit) * load(inputs, member)
-        store(hidden, row + unit, scaled_tanh(activation))
+            activation += load_strip(layer, member * UNITS + unit) * load(inputs, member * stride)
+        store(hidden, unit, scaled_tanh(activation))
 
 
 @inlined

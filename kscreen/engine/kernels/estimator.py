@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import all_estimators
 
@@ -37,7 +38,7 @@ class General(SerialKernel):
         ]
         self._estimator = clone(estimator).set_params(**dict.fromkeys(unseeded, problem.seed))
 
-    def _decide(self, subsets: Subsets, budget: Budget, out: Cells) -> None:
+    def _decide(self, subsets: Subsets, dtype: DTypeLike, budget: Budget, out: Cells) -> None:
         splits = range(self.problem.n_splits)
         decisions = [self._fit(subset, split) for subset in subsets for split in splits]
         out[:] = np.concatenate(decisions)[:, None]

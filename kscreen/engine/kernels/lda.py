@@ -24,6 +24,7 @@ from kscreen.engine.kernels.class_moments import (
     without_noise,
 )
 from kscreen.engine.kernels.small_systems import dot, factor, solve
+from kscreen.engine.lane_math import minimum
 from kscreen.engine.lanes import (
     Cells,
     Lanes,
@@ -40,6 +41,8 @@ from kscreen.engine.lanes import (
 from kscreen.engine.problem import Problem, Splits
 
 _COLLINEAR = 1e-5
+# In single precision, a pivot or a within-class variance under this is left to double.
+_DELICATE = 0.03
 _RIDGE, _PROJECTIONS = 2e-9, 4
 
 
@@ -57,19 +60,21 @@ class _Scratch(NamedTuple):
 
 
 class Lda(LaneKernel):
+    close_call = 5e-4
+
     def __init__(self, problem: Problem, size: int) -> None:
         super().__init__(problem, size)
-        self._totals = ClassTotals.of(problem)
+        totals = ClassTotals.of(problem)
+        self._totals = {d: totals._replace(means=totals.means.astype(d)) for d in self._values}
         self._sides = np.where(problem.is_positive, POSITIVE, NEGATIVE)
 
     def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
         size, column = self.size, self.size * whole_strips(len(values))
-        scratch = _Scratch(
-            *map(allocate, [column] * 2 + [2 * size] * 2 + [size**2] * 3 + [size] * 3)
-        )
+        counts = [column] * 2 + [2 * size] * 2 + [size**2] * 3 + [size] * 3
+        scratch = _Scratch(*(allocate(count, out.dtype) for count in counts))
         scratch.deviations[:] = 0
         _cross_validate(
-            values, self._sides, self.problem.splits, self._totals, members, scratch, out
+            values, self._sides, self.problem.splits, self._totals[out.dtype], members, scratch, out
         )
 
 
@@ -83,7 +88,25 @@ def _cross_validate(
     work: _Scratch,
     out: Cells,
 ) -> None:
-    size, stride = len(members), len(work.inputs) // len(members)
+    # The same code twice: knowing the usual size lets the compiler unroll its loops.
+    if len(members) == 3:
+        _for_size(3, values, sides, splits, totals, members, work, out)
+    else:
+        _for_size(len(members), values, sides, splits, totals, members, work, out)
+
+
+@inlined
+def _for_size(
+    size: int,
+    values: Floats,
+    sides: NDArray[np.int64],
+    splits: Splits,
+    totals: ClassTotals,
+    members: Members,
+    work: _Scratch,
+    out: Cells,
+) -> None:
+    stride = len(work.inputs) // size
     for group in range(len(out) // len(splits.samples)):
         gather_members(values, members, group, work.inputs, stride)
         for i in range(size):
@@ -98,20 +121,19 @@ def _cross_validate(
         decisions = out[group * len(splits.samples) :]
         for split in range(len(splits.middles)):
             start, stop = splits.bounds[split], splits.bounds[split + 1]
-            _scatter_without(splits, split, totals, work)
-            offset = totals.priors[split] + _find_weights(work, len(values) - (stop - start))
+            _scatter_without(size, stride, splits, split, totals, work)
+            offset = totals.priors[split] + _find_weights(size, work, len(values) - (stop - start))
             for slot in range(start, stop):
-                store(decisions, slot, offset)
-            for i in range(size):
-                weight, own = load(work.weights, i), work.inputs[i * stride :]
-                for slot in range(start, stop):
-                    term = weight * load(own, splits.samples[slot])
-                    store(decisions, slot, load(decisions, slot) + term)
+                odds, sample = offset, splits.samples[slot]
+                for i in range(size):
+                    odds += load(work.weights, i) * load(work.inputs, i * stride + sample)
+                store(decisions, slot, odds)
 
 
 @inlined
-def _scatter_without(splits: Splits, split: int, totals: ClassTotals, work: _Scratch) -> None:
-    size, stride = len(work.scales), len(work.inputs) // len(work.scales)
+def _scatter_without(
+    size: int, stride: int, splits: Splits, split: int, totals: ClassTotals, work: _Scratch
+) -> None:
     start, stop = splits.bounds[split], splits.bounds[split + 1]
     n_positive = totals.counts[POSITIVE] - (splits.middles[split] - start)
     counts = n_positive, totals.counts[NEGATIVE] - (stop - splits.middles[split])
@@ -137,8 +159,7 @@ def _scatter_without(splits: Splits, split: int, totals: ClassTotals, work: _Scr
 
 
 @inlined
-def _factor_correlations(work: _Scratch, ridge: Lanes) -> Lanes:
-    size = len(work.scales)
+def _factor_correlations(size: int, work: _Scratch, ridge: Lanes) -> Lanes:
     for i in range(size):
         for j in range(i):
             scale = load(work.scales, i) * load(work.scales, j)
@@ -153,13 +174,14 @@ def _training_mean(work: _Scratch, member: int, side: int) -> Lanes:
 
 
 @inlined
-def _find_weights(work: _Scratch, n_training: int) -> Lanes:
+def _find_weights(size: int, work: _Scratch, n_training: int) -> Lanes:
     """Store the weights, and return the intercept without the prior."""
-    size, weights = len(work.scales), work.weights
-    ridge = where(_factor_correlations(work, full(weights, 0.0)) > _COLLINEAR, 0.0, _RIDGE)
+    weights = work.weights
+    least = _factor_correlations(size, work, full(weights, 0.0))
+    ridge = where(least > _COLLINEAR, 0.0, _RIDGE)
     n_projections = _PROJECTIONS if any_lane(ridge > 0.0) else 0
     if n_projections:
-        _factor_correlations(work, ridge)
+        _factor_correlations(size, work, ridge)
     for i in range(size):
         gap = _training_mean(work, i, POSITIVE) - _training_mean(work, i, NEGATIVE)
         store(weights, i, gap * load(work.scales, i))
@@ -176,4 +198,5 @@ def _find_weights(work: _Scratch, n_training: int) -> Lanes:
         store(weights, i, weight)
         middle = _training_mean(work, i, POSITIVE) + _training_mean(work, i, NEGATIVE)
         intercept -= 0.5 * weight * middle
-    return intercept
+        least = minimum(least, load(work.scatter, i * size + i) * (1 / n_training))
+    return where(least > _DELICATE, intercept, np.nan) if weights.itemsize == 4 else intercept

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from kscreen.engine.budget import Budget
 from kscreen.engine.jit import compiled, inlined
@@ -39,7 +39,7 @@ from kscreen.engine.lanes import (
     where,
 )
 from kscreen.engine.problem import Problem, Splits
-from kscreen.engine.subsets import Runs
+from kscreen.engine.subsets import Runs, Subsets
 from kscreen.metrics import Formula
 
 SMOOTHING = 1e-9
@@ -55,6 +55,18 @@ class NaiveBayes(LaneKernel):
 
     def sweep(self, runs: Runs, formula: Formula, budget: Budget) -> tuple[Runs, Floats] | None:
         return self._table.sweep(runs, formula, budget) if self._table else None
+
+    def decide_in_lanes(self, subsets: Subsets, dtype: DTypeLike, budget: Budget) -> Cells:
+        if not self._table:
+            return super().decide_in_lanes(subsets, dtype, budget)
+        cells, inexact = self._table.decide_in_lanes(subsets)
+        if len(inexact):
+            n_slots, width = self.problem.n_slots, cells.shape[1]
+            direct = by_lane(super().decide_in_lanes(subsets[inexact], dtype, budget), n_slots)
+            cells.reshape(-1, n_slots, width)[inexact // width, :, inexact % width] = direct[
+                : len(inexact)
+            ]
+        return cells
 
     def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
         self._run(self._totals, members, out)

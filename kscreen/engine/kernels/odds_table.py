@@ -33,7 +33,7 @@ from kscreen.engine.lanes import (
 )
 from kscreen.engine.measures import score_calls
 from kscreen.engine.problem import Problem
-from kscreen.engine.subsets import Runs, append_run, count_subsets
+from kscreen.engine.subsets import Runs, Subsets, append_run, as_runs, count_subsets
 from kscreen.metrics import Formula
 
 MOST_BYTES = 300e6
@@ -77,7 +77,7 @@ class OddsTable:
         else:
             order = np.lexsort((ease, is_positive))
             sides = (n_negative, len(order)), (0, n_negative)
-        odds = odds.take(order, axis=1)
+        odds, self._slots = odds.take(order, axis=1), order.astype(np.uint32)
         self._terms = _Terms(odds, priors[order], signs[order], is_inexact, *sides)
         self._strips = in_lanes(odds, _STRIP_FEATURES)
         self._rounded = [self._round(dtype, scale) for dtype, scale in _STEPS_A_UNIT.items()]
@@ -97,6 +97,13 @@ class OddsTable:
         scores, cells = np.empty(count_subsets(runs)), allocate(len(self._strips) // n_slots)
         _count(self._terms, self._strips, formula, runs, (needed, cells, cells.ravel()), scores)
         return runs, scores
+
+    def decide_in_lanes(self, subsets: Subsets) -> tuple[Cells, NDArray[np.intp]]:
+        """Return the decisions, and which subsets have an inexact member."""
+        n_slots, n_groups = len(self._slots), -(-len(subsets) // lane_count(np.float64))
+        cells = allocate(n_groups * n_slots)
+        _decide(self._terms, self._slots, as_runs(subsets), np.empty(n_slots), cells)
+        return cells, np.unique(np.flatnonzero(self._terms.is_inexact[subsets]) // subsets.shape[1])
 
     def _round(self, dtype: Any, scale: float) -> _Rounded:
         terms, largest = self._terms, float(np.iinfo(dtype).max)
@@ -133,6 +140,20 @@ def _find_needed(terms: _Terms, run: Runs, needed: Floats) -> bool:
         for slot in range(len(needed)):
             needed[slot] -= own[slot]
     return is_exact
+
+
+@compiled
+def _decide(
+    terms: _Terms, slots: NDArray[np.uint32], runs: Runs, needed: Floats, out: Cells
+) -> None:
+    width = out.shape[1]
+    for row in range(len(out) // len(slots) * width):
+        run = runs[min(row, len(runs) - 1)]
+        _find_needed(terms, run, needed)
+        last, group = terms.by_feature[run[len(run) - 2]], out[row // width * len(slots) :]
+        lane = np.uint64(row % width)
+        for slot in range(len(slots)):
+            group[slots[slot], lane] = last[slot] - needed[slot]
 
 
 @compiled

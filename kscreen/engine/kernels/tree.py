@@ -4,7 +4,7 @@ Each feature is sorted once, and a node's samples stay sorted as they are parted
 a test sample reaches are grown. With n samples in a node, p of them positive, a cut that leaves
 l samples and q positives on the left lowers Gini impurity in proportion to
 (q n - p l)^2 / (l (n - l)). That is one division of whole numbers, so equal cuts tie exactly.
-Of equal cuts, the better-ranked feature wins, then the lower threshold.
+Of equal cuts, the better-ranked feature wins, then the lower threshold. Lanes run over cuts.
 
 The decision is the leaf's positive share less a half.
 """
@@ -12,71 +12,101 @@ The decision is the leaf's positive share less a half.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from kscreen.engine.budget import Budget, gives_up, spend
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.kernels.base import SerialKernel
-from kscreen.engine.lanes import Cells, full, store
+from kscreen.engine.lane_math import maximum
+from kscreen.engine.lanes import Cells, allocate, full, lane_count, largest, load, store, where
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Subsets
 
 # As in scikit-learn, values are single precision, and no cut parts two that are this near.
 _INDISTINCT = np.float32(1e-7)
-_ONE = np.uint64(1)
+_WIDTH = lane_count(np.float64)
 
-Samples = NDArray[np.uint32]
+# An entry is a sample's rank among distinct values, its number and its label, high bits to low.
+Entries = NDArray[np.int64]
+_RANK_BIT = 32
 
 
 class _Data(NamedTuple):
     values: NDArray[np.float32]  # features x samples
-    orders: Samples
-    labels: NDArray[np.int64]
+    ranks: NDArray[np.int32]
+    entries: Entries  # each feature's in ascending order
 
 
 class _Scratch(NamedTuple):
-    orders: Samples  # for each member; every node is one stretch of each
-    spare: Samples
-    slots: Samples  # every node's test slots are one stretch, too
-    goes_left: NDArray[np.uint8]
-    nodes: NDArray[np.int64]  # still to grow: samples from, to, positives, slots from, to
+    # Two copies for each member, parted from one into the other. A node is one stretch of each.
+    entries: Entries
+    slots: NDArray[np.uint32]  # a node's test slots are one stretch, too
+    is_tested: NDArray[np.int32]
+    lefts: Cells  # 1, 2, 3, ...
+    positives_left: Cells
+    nodes: NDArray[np.int64]
+
+
+class _Node(NamedTuple):
+    start: int
+    stop: int
+    positives: int
+    first_slot: int
+    last_slot: int
+    copies: int  # a bit for each member: which of its two copies is current
 
 
 class Tree(SerialKernel):
     def __init__(self, problem: Problem, size: int) -> None:
         super().__init__(problem, size)
         values = np.ascontiguousarray(problem.values.T, np.float32)
-        orders = np.argsort(values, axis=1, kind="stable").astype(np.uint32)
-        self._data = _Data(values, orders, problem.is_positive.astype(np.int64))
+        orders = np.argsort(values, axis=1, kind="stable")
+        ascending = np.take_along_axis(values, orders, axis=1)
+        steps = np.pad(ascending[:, 1:] > ascending[:, :-1] + _INDISTINCT, ((0, 0), (1, 0)))
+        sorted_ranks, ranks = steps.cumsum(axis=1, dtype=np.int64), np.empty(values.shape, np.int32)
+        np.put_along_axis(ranks, orders, sorted_ranks, axis=1)
+        entries = sorted_ranks << _RANK_BIT | orders << 1 | problem.is_positive[orders]
+        self._data = _Data(values, ranks, entries)
 
-    def _decide(self, subsets: Subsets, budget: Budget, out: Cells) -> None:
-        room = self.problem.n_samples + 1
-        orders, spare, slots = (np.empty(n, np.uint32) for n in ((self.size, room), room, room))
+    def _decide(self, subsets: Subsets, dtype: DTypeLike, budget: Budget, out: Cells) -> None:
+        n_samples, n_cells = self.problem.n_samples, self.problem.n_samples // _WIDTH + 1
         work = _Scratch(
-            orders, spare, slots, np.empty(room, np.uint8), np.empty((room, 5), np.int64)
+            np.empty((2 * self.size, n_samples), np.int64),
+            np.empty(n_samples, np.uint32),
+            np.zeros(n_samples, np.int32),
+            allocate(n_cells),
+            allocate(n_cells),
+            np.empty((n_samples, len(_Node._fields)), np.int64),
         )
-        _cross_validate(self._data, self.problem.splits, subsets, budget, work, out)
+        work.lefts.flat, work.positives_left[:] = np.arange(work.lefts.size) + 1, 0
+        n_positive = int(self.problem.is_positive.sum())
+        _cross_validate(self._data, n_positive, self.problem.splits, subsets, budget, work, out)
 
 
 @compiled
 def _cross_validate(
-    data: _Data, splits: Splits, subsets: Subsets, budget: Budget, work: _Scratch, out: Cells
+    data: _Data,
+    n_positive: int,
+    splits: Splits,
+    subsets: Subsets,
+    budget: Budget,
+    work: _Scratch,
+    out: Cells,
 ) -> None:
-    n_samples, n_positive = len(data.labels), 0
-    for sample in range(n_samples):
-        n_positive += data.labels[sample]
     for subset in range(len(subsets)):
         decisions, spent = out[subset * len(splits.samples) :], full(out, 0.0)
         for split in range(len(splits.middles)):
             start, stop = splits.bounds[split], splits.bounds[split + 1]
-            for sample in range(n_samples):
-                work.goes_left[sample] = 1
+            n_training = len(work.slots) - (stop - start)
             for slot in range(start, stop):
-                work.goes_left[splits.samples[slot]], work.slots[slot - start] = 0, slot
+                work.is_tested[splits.samples[slot]], work.slots[slot - start] = 1, slot
             for member in range(subsets.shape[1]):
-                _part(data.orders[subsets[subset, member]], work.orders[member], work)
+                source = data.entries[subsets[subset, member]]
+                _part(source, work.entries[2 * member], work.is_tested, 0, n_training)
+            for slot in range(start, stop):
+                work.is_tested[splits.samples[slot]] = 0
             positives = n_positive - (splits.middles[split] - start)
-            _push(work, 0, (0, n_samples - (stop - start), positives, 0, stop - start))
+            _push(work, 0, _Node(0, n_training, positives, 0, stop - start, 0))
             _grow(data, splits, subsets[subset], work, decisions)
             spent = spend(spent, decisions, splits, split, budget)
             if gives_up(spent, decisions, splits, split, budget):
@@ -84,9 +114,24 @@ def _cross_validate(
 
 
 @inlined
-def _push(work: _Scratch, place: int, node: tuple[int, int, int, int, int]) -> None:
-    for field in range(5):
+def _push(work: _Scratch, place: int, node: _Node) -> None:
+    for field in range(len(node)):
         work.nodes[place, field] = node[field]
+
+
+@inlined
+def _sample_of(entry: int) -> np.uint32:
+    return np.uint32(np.uint32(entry) >> 1)
+
+
+@inlined
+def _copy(node: _Node, member: int) -> int:
+    return 2 * member + (node.copies >> member & 1)
+
+
+@inlined
+def _is_mixed(node: _Node) -> bool:
+    return 0 < node.positives < node.stop - node.start
 
 
 @inlined
@@ -94,74 +139,81 @@ def _grow(data: _Data, splits: Splits, subset: Subsets, work: _Scratch, decision
     n_open = 1
     while n_open:
         n_open -= 1
-        node = work.nodes[n_open]
-        start, stop, positives, first_slot, last_slot = node[0], node[1], node[2], node[3], node[4]
-        slots = work.slots[first_slot:last_slot]
-        best_gain, member, n_left = -1.0, -1, 0
-        for candidate in range(len(subset) if 0 < positives < stop - start else 0):
-            order = work.orders[candidate][start:stop]
-            gain, cut = _best_cut(data.values[subset[candidate]], data.labels, order, positives)
+        row = work.nodes[n_open]
+        node = _Node(row[0], row[1], row[2], row[3], row[4], row[5])
+        start, stop, slots = node.start, node.stop, work.slots[node.first_slot : node.last_slot]
+        best_gain, member, n_left, on_left = -1.0, -1, 0, 0
+        for candidate in range(len(subset) if _is_mixed(node) else 0):
+            entries = work.entries[_copy(node, candidate)][start:stop]
+            gain, cut = _best_cut(entries, node.positives, work)
             if gain > best_gain:
                 best_gain, member, n_left = gain, candidate, cut
+                on_left = int(work.positives_left.flat[cut - 1])
         if member < 0:
             for slot in slots:
-                store(decisions, slot, full(decisions, positives / (stop - start) - 0.5))
+                store(decisions, slot, full(decisions, node.positives / (stop - start) - 0.5))
             continue
 
-        values, order = data.values[subset[member]], work.orders[member][start:stop]
+        values, middle = data.values[subset[member]], start + n_left
+        low, high = work.entries[_copy(node, member)][middle - 1 : middle + 1]
         threshold = (
-            np.float64(values[order[n_left - 1]]) / 2 + np.float64(values[order[n_left]]) / 2
+            np.float64(values[_sample_of(low)]) / 2 + np.float64(values[_sample_of(high)]) / 2
         )
-        middle_slot = first_slot + _send_left(slots, splits.samples, values, threshold)
-        on_left = 0
-        for place in range(len(order)):
-            work.goes_left[order[place]] = place < n_left
-            on_left += data.labels[order[place]] * (place < n_left)
-        middle, on_right, grows = start + n_left, positives - on_left, False
-        if first_slot < middle_slot:
-            _push(work, n_open, (start, middle, on_left, first_slot, middle_slot))
-            n_open, grows = n_open + 1, 0 < on_left < n_left
-        if middle_slot < last_slot:
-            _push(work, n_open, (middle, stop, on_right, middle_slot, last_slot))
-            n_open, grows = n_open + 1, grows or 0 < on_right < stop - middle
+        middle_slot = node.first_slot + _send_left(slots, splits.samples, values, threshold)
+        copies, grows = ~node.copies ^ (1 << member), False
+        for child in (
+            _Node(start, middle, on_left, node.first_slot, middle_slot, copies),
+            _Node(middle, stop, node.positives - on_left, middle_slot, node.last_slot, copies),
+        ):
+            _push(work, n_open, child)
+            n_open += child.first_slot < child.last_slot
+            grows |= (child.first_slot < child.last_slot) & _is_mixed(child)
         for other in range(len(subset) if grows else 0):
             if other != member:
-                order = work.orders[other][start:stop]
-                _part(order, order, work)
+                source, target = (
+                    work.entries[_copy(node, other)],
+                    work.entries[_copy(node, other) ^ 1],
+                )
+                ranks = data.ranks[subset[member]]
+                _part(source[start:stop], target[start:], ranks, low >> _RANK_BIT, n_left)
 
 
 @inlined
-def _best_cut(
-    values: NDArray[np.float32], labels: NDArray[np.int64], order: Samples, positives: int
-) -> tuple[float, int]:
+def _best_cut(entries: Entries, positives: int, work: _Scratch) -> tuple[float, int]:
     """Return the greatest gain and how many samples go left; the gain is -1 if no cut exists."""
-    count = len(order)
-    best, best_left, excess, value = -1.0, 0, 0, values[order[0]]
+    count, running = len(entries), 0
     for place in range(count - 1):
-        excess += labels[order[place]] * count - positives
-        following = values[order[np.uint64(place) + _ONE]]
-        gain = float(excess) * float(excess) / float((place + 1) * (count - 1 - place))
-        is_better = (gain > best) & (following > value + _INDISTINCT)
-        best, best_left = (gain, place + 1) if is_better else (best, best_left)
-        value = following
-    return best, best_left
+        running += entries[place] & 1
+        is_distinct = (entries[place] ^ entries[place + 1]) >> _RANK_BIT
+        work.positives_left.flat[place] = running if is_distinct else -1
+    best, best_left = full(work.lefts, -1.0), full(work.lefts, 0.0)
+    for cell in range((count - 2) // _WIDTH + 1):
+        left, on_left = load(work.lefts, cell), load(work.positives_left, cell)
+        excess, right = on_left * count - left * positives, count - left
+        gain = where((on_left + 1.0) * right > 0.0, excess * excess / (left * right), -1.0)
+        best_left = where(gain > best, left, best_left)
+        best = maximum(gain, best)
+    most = largest(best)
+    return most, int(-largest(where(best < most, -np.inf, 0.0 - best_left)))
 
 
 @inlined
-def _part(source: Samples, target: Samples, work: _Scratch) -> None:
-    """Put the samples that go left before the others, each side in its order, without a branch."""
-    n_left = n_right = np.uint64(0)
+def _part(
+    source: Entries, target: Entries, keys: NDArray[np.int32], edge: int, n_left: int
+) -> None:
+    """Put the samples with a key up to `edge` first, each side in its order, without a branch."""
+    left, right = np.uint64(0), np.uint64(n_left)
     for place in range(len(source)):
-        sample = source[place]
-        goes_left = np.uint64(work.goes_left[sample])
-        target[n_left] = work.spare[n_right] = sample
-        n_left, n_right = n_left + goes_left, n_right + _ONE - goes_left
-    for right in range(n_right):
-        target[n_left + right] = work.spare[right]
+        entry = source[place]
+        goes_right = keys[_sample_of(entry)] > edge
+        target[right if goes_right else left] = entry
+        left, right = left + np.uint64(not goes_right), right + np.uint64(goes_right)
 
 
 @inlined
-def _send_left(slots: Samples, samples: Samples, values: NDArray[np.float32], edge: float) -> int:
+def _send_left(
+    slots: NDArray[np.uint32], samples: NDArray[np.uint32], values: NDArray[np.float32], edge: float
+) -> int:
     n_left = 0
     for place in range(len(slots)):
         slot = slots[place]
