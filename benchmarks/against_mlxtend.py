@@ -1,26 +1,35 @@
-"""Panels a second against mlxtend's ExhaustiveFeatureSelector, and two threads against one."""
+"""Triplets a second against mlxtend's ExhaustiveFeatureSelector, and two threads against one.
 
+kscreen's time is the whole call and its table, ranking included, with early stopping off.
+"""
+
+import sys
 from functools import partial
 
 import kscreen as ks
-from kscreen.examples import EXAMPLES
 from kscreen.screening.screen import warm_up
 
-from harness import peer_rate, print_header, print_machine, print_row, timed
+from harness import peer_rate, print_header, print_machine, print_row, studies, timed
 
-TOP_X = {"elm": 200, "nb": 1000}
+TOP_X = {"elm": 200, "nb": 1000, "lda": 400, "knn": 150, "logistic": 150, "svm": 75, "tree": 75}
+
+
+def screen_to_table(*arguments, **options):
+    result = ks.screen(*arguments, early_stopping=False, **options)
+    return result, result.table
 
 
 def main():
     print_machine()
-    warm_up()
+    classifiers = sys.argv[1:] or list(TOP_X)
+    warm_up(classifiers)
     print_header("Classifier", "Data", "Top_X", "kscreen", "mlxtend", "Ratio", "2 threads / 1")
-    for classifier, top_x in TOP_X.items():
-        for name, example in EXAMPLES.items():
-            options = {"classifier": classifier, "top_x": top_x}
-            screen = partial(ks.screen, ks.example(name), example.positive, **options)
+    for classifier in classifiers:
+        for name, data, positive in studies():
+            top_x = TOP_X[classifier]
+            screen = partial(screen_to_table, data, positive, classifier=classifier, top_x=top_x)
             alone, _ = timed(partial(screen, workers=1))
-            together, result = timed(partial(screen, workers=2))
+            together, (result, _) = timed(partial(screen, workers=2))
             ours, theirs = result.n_screened / together, peer_rate(result, workers=2)
             rates = f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:,.0f}x"
             print_row(classifier, name, f"{top_x:,}", *rates, f"{alone / together:.2f}")

@@ -92,6 +92,15 @@ class Dataset:
         counts = Counter(self._samples[CLASS])
         return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
+    @property
+    def column_names(self) -> set[str]:
+        """The names of the features and of the sample columns."""
+        return {*self._values.columns.tolist(), *self._samples.columns}
+
+    @property
+    def n_missing(self) -> int:
+        return int(np.isnan(self._values.to_numpy()).sum())
+
     def find_features(self, keyword: str = "") -> list[str]:
         """Return the features with the keyword anywhere in their name, an exact match first."""
         keyword = keyword.strip().casefold()

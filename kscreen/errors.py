@@ -20,6 +20,15 @@ class SettingsError(KscreenError, ValueError):
 class TooSlowError(SettingsError):
     """A search is expected to take longer than its time limit."""
 
-    def __init__(self, message: str, top_x_that_fits: int | None = None) -> None:
-        super().__init__(message)
-        self.top_x_that_fits = top_x_that_fits
+    def __init__(self, reason: str, top_x_that_fits: int | None, offers_beam: bool) -> None:
+        super().__init__(reason, top_x_that_fits, offers_beam)
+        self.reason, self.top_x_that_fits, self.offers_beam = reason, top_x_that_fits, offers_beam
+
+    def advice(self, top_x: str, beam: str, insist: str) -> str:
+        """Return the reason and the ways on, given how a front end spells each."""
+        ways = [f"{top_x}{self.top_x_that_fits} would fit."] * bool(self.top_x_that_fits)
+        ways += [f"{beam} grows only the best panels, and is not exhaustive."] * self.offers_beam
+        return " ".join([self.reason, *ways, f"To run it anyway, use {insist}."])
+
+    def __str__(self) -> str:
+        return self.advice("top_x=", "search='beam'", "time_limit=None")

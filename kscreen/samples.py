@@ -51,7 +51,8 @@ def clean_labels(labels: pd.Series, notes: list[str]) -> pd.Series:
         for spelling in map(str, text.value_counts().index)
     }
     # Where only case tells the classes apart, as with genotypes, it is meant.
-    if len(commonest) < 2:
+    counts = text.value_counts()
+    if len(commonest) < 2 or (counts[counts > 2].index.str.casefold().value_counts() > 2).any():
         return text
     notes.extend(f"Read class '{old}' as '{new}'." for old, new in spellings.items() if old != new)
     return text.map(spellings).astype("str")

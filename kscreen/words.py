@@ -6,8 +6,14 @@ from collections.abc import Iterable
 def some_of(names: Iterable[object], most: int = 5) -> str:
     """Quote the first few names for a message, and count the rest."""
     texts = [str(name) for name in names]
-    quoted = ", ".join(f"'{text[:40]}{'…' * (len(text) > 40)}'" for text in texts[:most])
+    quoted = ", ".join(f"'{shortened(text, 40)}'" for text in texts[:most])
     return quoted + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def shortened(text: str, most: int) -> str:
+    """Fit a name to a length. Both ends stay, since long names often differ only at one."""
+    tail = (most - 1) // 2
+    return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[-tail:]}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -22,5 +28,5 @@ def duration(seconds: float) -> str:
     """Say a time in the largest unit of which it is at least two."""
     for unit, length in (("year", 31_557_600), ("day", 86_400), ("hour", 3_600), ("minute", 60)):
         if seconds >= 2 * length:
-            return f"{large_count(round(seconds / length))} {unit}s"
+            return f"{large_count(int(float(f'{seconds / length:.2g}') + 0.5))} {unit}s"
     return counted(max(1, round(seconds)), "second")

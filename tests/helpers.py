@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import kscreen as ks
+from kscreen.screening.study import Study
+from kscreen.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -56,6 +58,10 @@ def synthetic(kind="plain", seed=0, n_cases=17, n_controls=26, n_features=12, sh
     features = [f"g{number}" for number in range(n_features)]
     frame = pd.DataFrame(KINDS[kind](values, is_case, random), samples, features)
     return ks.Dataset(frame, pd.Series(np.where(is_case, "case", "control"), samples))
+
+
+def study_of(data, classifier, positive="case", **options):
+    return Study.of(data, positive, None, Settings(classifier=classifier, **options))
 
 
 def write(data, folder):

@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 import sys
 
@@ -5,6 +7,7 @@ import pandas as pd
 import pytest
 
 import kscreen as ks
+from kscreen.examples import EXAMPLES
 
 from helpers import rows_of, synthetic, write
 
@@ -29,6 +32,48 @@ def test_analyze_writes_the_table_of_the_api(files, tmp_path, name, delimiter):
     assert expected.headline in done.stderr
 
 
+def test_every_option_reaches_the_screen(files, tmp_path):
+    (tmp_path / "list.txt").write_text("Gene\n" + "\n".join(f"g{n}" for n in range(9)))
+    (tmp_path / "groups.tsv").write_text("g0\tA\ng1\tA\ng2\t\n")
+    typed = "--size 2-4 --metric sens --specificity 0.8 --folds loo --include g11 --exclude g3,g4"
+    typed += " --classifier lda --search beam --beam-width 3 --time-limit none --cutoff 0.2"
+    lists = "--candidates", tmp_path / "list.txt", "--one-per", tmp_path / "groups.tsv"
+    done = kscreen("analyze", *files, "--positive", "case", *typed.split(), *lists)
+    options = {"size": (2, 4), "metric": "sens", "specificity": 0.8, "folds": "loo", "cutoff": 0.2}
+    options |= {"include": "g11", "exclude": ["g3", "g4"], "one_per": {"g0": "A", "g1": "A"}}
+    options |= {"candidates": [f"g{n}" for n in range(9)], "search": "beam", "beam_width": 3}
+    expected = ks.screen(synthetic(), "case", classifier="lda", **options).for_export()
+    assert len(expected) > 5
+    assert done.stdout.split() == expected.to_csv(index=False, na_rep="None").split()
+
+
+def test_a_refusal_and_ctrl_c(tmp_path):
+    example = EXAMPLES["ALL2"]
+    arguments = [
+        "analyze",
+        example.matrix,
+        example.labels,
+        "--positive",
+        "relapse",
+        "--top-x",
+        "all",
+    ]
+    assert "--search beam" in kscreen(*arguments).stderr
+    assert "335,304,749,000 panels" in kscreen(*arguments, "--dry-run").stderr
+    command = [sys.executable, "-m", "kscreen", *arguments, "--time-limit", "none"]
+    environment = {**os.environ, "FORCE_COLOR": "1", "TERM": "xterm"}
+    with subprocess.Popen(
+        [*command, "-o", tmp_path / "out.csv"], stderr=subprocess.PIPE, env=environment
+    ) as process:
+        for _ in range(5):  # The bar starts each new state with a carriage return.
+            while process.stderr.read(1) not in (b"\r", b""):
+                pass
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    assert process.returncode == 130
+    assert set(pd.read_csv(tmp_path / "out.csv")["Search"]) == {"partial screen"}
+
+
 def test_without_a_file_only_the_table_goes_to_standard_output(files):
     done = kscreen("analyze", *files, "--positive", "case", "--reduce")
     reduced = ks.reduce(ks.screen(synthetic(), "case"))
@@ -37,7 +82,11 @@ def test_without_a_file_only_the_table_goes_to_standard_output(files):
 
 def test_errors_are_one_sentence_and_inputs_are_never_overwritten(files):
     before = files[0].read_bytes()
-    for extra, message in (([], "no class 'ill'"), (["-o", files[0]], "overwrite your input")):
+    for extra, message in (
+        ([], "no class 'ill'"),
+        (["-o", files[0]], "overwrite your input"),
+        (["-o", "p.xlsx"], "not be a workbook"),
+    ):
         done = kscreen("analyze", *files, "--positive", "ill", *extra)
         assert done.returncode == 1
         assert message in done.stderr

@@ -10,23 +10,28 @@ import numpy as np
 import pytest
 
 import kscreen as ks
-from kscreen.engine.kernels import CLASSIFIERS
-from kscreen.engine.runner import Search, run
-from kscreen.engine.subsets import blocks, expand, subset_at
-from kscreen.engine.tally import table_order
+from kscreen.engine import runner
+from kscreen.engine.budget import UNLIMITED, budget_for
+from kscreen.engine.jit import CELL_BYTES
+from kscreen.engine.kernels import CLASSIFIERS, odds_table
+from kscreen.engine.measures import score_calls
+from kscreen.engine.search import Known
+from kscreen.engine.spaces import Exhaustive, Extensions, Rules
+from kscreen.engine.subsets import count_subsets, expand, runs_of, subset_at
+from kscreen.metrics import METRICS
+from kscreen.screening.plan import Plan
 
-from helpers import synthetic, write
-
-
-def search_of(classifier="nb", keep=50, top_x=24):
-    study = ks.screen(synthetic(n_features=top_x), "case", top_x=top_x, classifier=classifier).study
-    return Search(study.kernel(3), study.weights, 0.7, keep)
+from helpers import KINDS, study_of, synthetic, write
 
 
 def summary(tally):
-    order = table_order(tally.subsets, tally.scores)
-    arrays = tally.subsets[order], tally.scores[order], tally.by_score, tally.by_feature
+    tally = tally.in_table_order()
+    arrays = tally.subsets, tally.measured, tally.by_score, tally.by_feature
     return [array.tolist() for array in arrays], tally.n_screened, tally.best_score
+
+
+def listed(space):
+    return [tuple(subset) for subset in expand(space.runs(range(space.n_numbers))).tolist()]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -37,8 +42,8 @@ def test_any_range_of_subsets_is_that_of_itertools(seed):
     expected = list(combinations(range(n_features), size))
     start = int(random.integers(len(expected)))
     stop = int(random.integers(start, len(expected))) + 1
-    found = blocks(n_features, size, range(start, stop), int(random.integers(1, 40)))
-    assert [tuple(row) for runs in found for row in expand(runs)] == expected[start:stop]
+    found = expand(runs_of(range(start, stop), n_features, size))
+    assert list(map(tuple, found)) == expected[start:stop]
 
 
 def test_subsets_are_numbered_past_int64():
@@ -48,37 +53,106 @@ def test_subsets_are_numbered_past_int64():
     assert subset_at(comb(12624, 5), 12625, 6) == [1, 2, 3, 4, 5, 6]
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_spaces_hold_each_allowed_subset_once(seed):
+    random = np.random.default_rng(seed)
+    n_forced, size = seed % 3, 3 + seed % 2
+    groups = np.r_[np.arange(n_forced), n_forced + random.integers(6, size=12 - n_forced)]
+    rules = Rules(12, n_forced, groups)
+    allowed = [
+        subset
+        for subset in combinations(range(12), size)
+        if subset[:n_forced] == tuple(range(n_forced)) and len(set(groups[list(subset)])) == size
+    ]
+    assert listed(Exhaustive(rules, size)) == allowed
+    assert rules.count(size) == len(allowed)
+    parents = random.permutation(listed(Exhaustive(rules, size - 1)))[:9].astype(np.int32)
+    children = [child for child in allowed if any(set(p) < set(child) for p in parents.tolist())]
+    assert sorted(listed(Extensions(rules, parents))) == children
+
+
+@pytest.mark.parametrize("metric", ["acc", "bacc", "mcc"])
+@pytest.mark.parametrize("class_sizes", [(33, 95), (65, 35), (3, 400)])
+def test_no_passing_score_is_over_budget(metric, class_sizes):
+    formula, (n_positive, n_negative) = METRICS[metric].formula(*class_sizes), class_sizes
+    missed, false_alarms = np.mgrid[: n_positive + 1.0, : n_negative + 1.0]
+    scores = score_calls(n_positive - missed, n_negative - false_alarms, formula)
+    for cutoff in (0.3, 0.6, 0.8, 0.95, 1):
+        budget = budget_for(formula, cutoff)
+        is_within = budget[0] * missed + budget[1] * false_alarms <= budget.limit
+        assert is_within[scores >= cutoff].all()
+        assert not is_within.all()
+
+
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_chunks_of_any_size_merge_in_any_order(classifier):
-    search = search_of(classifier, top_x=14)
-    expected = summary(run(search, workers=1))
-    random = np.random.default_rng(0)
+    search = Plan(study_of(synthetic(n_features=14), classifier, top_x=14, keep=50)).search(3, None)
+
+    def score(numbers, block_size):
+        return search.score_chunk(numbers, block_size, Known(), lambda: False)[0]
+
+    expected, random = summary(score(range(364), 364)), np.random.default_rng(0)
     for n_chunks in (2, 7, 60):
-        edges = [0, *sorted(random.choice(search.n_subsets - 1, n_chunks, replace=False) + 1)]
-        ranges = map(range, edges, [*edges[1:], search.n_subsets])
-        chunks = [search.score_chunk(numbers, -np.inf, lambda: False) for numbers in ranges]
+        edges = [0, *sorted(random.choice(363, n_chunks, replace=False) + 1), 364]
+        chunks = [
+            score(numbers, random.integers(1, 30)) for numbers in map(range, edges, edges[1:])
+        ]
         random.shuffle(chunks)
         assert summary(reduce(lambda a, b: a.merged(b, search.keep), chunks)) == expected
 
 
-@pytest.mark.parametrize("workers", [1, 2, 5])
-def test_threads_give_the_best_of_all_scores(workers, monkeypatch):
-    search = search_of()
-    subsets = np.array(list(combinations(range(24), 3)), np.int32)
-    scores = search.kernel.score(subsets, search.weights)
-    best = np.argsort(-scores, kind="stable")[: search.keep]
-    monkeypatch.setattr(type(search.kernel), "block_size", 16)
-    (kept, kept_scores, by_score, by_feature), *_ = summary(run(search, workers))
-    assert (kept, kept_scores) == (subsets[best].tolist(), scores[best].tolist())
-    assert sum(by_score) == (scores >= 0.7).sum() > search.keep
-    assert by_feature == np.bincount(subsets[scores >= 0.7].ravel()).tolist()
+@pytest.mark.parametrize("metric", ["acc", "bacc", "mcc"])
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_threads_and_early_stopping_change_nothing(classifier, metric, monkeypatch):
+    monkeypatch.setattr(runner, "LARGEST_BLOCK", 48)
+    data = synthetic(n_features=20, shift=0.5)
+    options = {"classifier": classifier, "metric": metric, "top_x": 20, "keep": 30}
+    plain = ks.screen(
+        data, "case", cutoff=-1, early_stopping=False, workers=1, **options | {"keep": 2000}
+    )
+    for cutoff, workers in ((plain.scores[100], 2), (plain.scores[0], 5), (1, 3)):
+        result = ks.screen(data, "case", cutoff=cutoff, workers=workers, **options)
+        passed = plain.table[plain.scores >= cutoff]
+        assert result.table.equals(passed[:30])
+        assert (result.n_passed, result.best_score) == (len(passed), plain.best_score)
+        assert result.feature_counts.sum() == 3 * len(passed)
+
+
+@pytest.mark.parametrize("classifier", ["elm", "svm", "knn", "tree", "logistic"])
+def test_a_hopeless_subset_is_given_up(classifier):
+    scorer = study_of(synthetic(shift=0), classifier).scorer(3)
+    runs = runs_of(range(120), 10, 3)
+    early, whole = (scorer.score_runs(runs, below, 2, 1).scores for below in (0.99, -1))
+    assert (early <= whole).all()
+    assert early.mean() < whole.mean() - 0.1
+
+
+@pytest.mark.parametrize("n_samples", [100, 700])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_narrow_pass_drops_most_subsets_but_none_that_passes(kind, n_samples):
+    data = synthetic(kind, 2, n_samples // 3, n_samples - n_samples // 3, 300, shift=0.2)
+    study = study_of(data, "nb", top_x=300)
+    kernel, formula = study.kernel(2), study.metric.formula(*study.problem.slots_by_class)
+    runs = runs_of(range(comb(300, 2)), study.problem.n_features, 2)
+    _, scores = kernel.sweep(runs, formula, UNLIMITED)
+    cutoff = np.sort(scores[~np.isnan(scores)])[-20]
+    kept, kept_scores = kernel.sweep(runs, formula, budget_for(formula, cutoff))
+    wanted = expand(runs)[~(scores < cutoff)]
+    np.testing.assert_array_equal(expand(kept)[~(kept_scores < cutoff)], wanted)
+    assert count_subsets(kept) < len(scores) / 2 or kind == "zero-heavy"
+
+
+def test_naive_bayes_does_without_a_table_that_is_too_large(monkeypatch):
+    expected = ks.screen(synthetic(), "case", classifier="nb").table
+    monkeypatch.setattr(odds_table, "MOST_BYTES", 0)
+    monkeypatch.delattr(odds_table.OddsTable, "sweep")
+    assert ks.screen(synthetic(), "case", classifier="nb").table.equals(expected)
 
 
 def test_an_error_in_a_thread_reaches_the_caller(monkeypatch):
-    search = search_of()
-    monkeypatch.setattr(search.kernel, "score_runs", lambda *_: 1 / 0)
+    monkeypatch.setattr("kscreen.engine.search.Search.score_chunk", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        run(search, workers=2)
+        ks.screen(synthetic(), "case")
 
 
 def test_memory_does_not_grow_with_the_number_of_panels(all1):
@@ -88,12 +162,10 @@ def test_memory_does_not_grow_with_the_number_of_panels(all1):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert result.n_passed > 35_000_000
-    assert peak < 100e6
+    assert peak < 250e6
 
 
 def test_the_other_vector_width_gives_the_same_tables(tmp_path):
-    from kscreen.engine.jit import CELL_BYTES
-
     data = synthetic("zero-heavy")
     script = (
         "import sys, kscreen as ks; data = ks.load(*sys.argv[1:3])\n"

@@ -8,6 +8,7 @@ import pytest
 import kscreen as ks
 from kscreen.io import delimited
 from kscreen.io.export import table_bytes
+from kscreen.io.lists import split_names
 
 from helpers import SHARED, needs_shared, synthetic, write
 
@@ -91,6 +92,34 @@ def test_a_spreadsheets_total_row_and_minus_sign_are_understood(load):
     assert "Total" in load(MATRIX + "Total,1,2,3\n").values
 
 
+def test_row_numbers_are_not_taken_for_numbered_samples(load):
+    data = load("id,1,2,3\nx,1,2,3\n", '"",Sample,Class\n1,3,a\n2,1,b\n3,2,b\n')
+    assert data.samples["Class"].to_dict() == {"1": "b", "2": "b", "3": "a"}
+
+
+def test_numbered_features_are_not_taken_for_numbered_samples(load):
+    labels, rows = "id,Class\n1,a\n2,b\n", "id,X1,X2,X3\n1,1,2,3\n2,4,5,6\n"
+    assert load(rows, labels).values.shape == (2, 3)
+    assert load("id,1,2\n1,1,2\n2,3,4\n3,5,6\n", labels).values.shape == (2, 3)
+
+
+def test_a_class_row_never_becomes_a_marker(load):
+    assert "class" not in load(MATRIX + "class,1,0,0\n").values
+
+
+def test_genotypes_are_not_merged_by_case():
+    data = synthetic()
+    labels = pd.Series(np.resize(["AA", "Aa", "aa", "unknown"], 43), data.samples.index)
+    assert len(ks.Dataset(data.values, labels).classes) == 4
+
+
+def test_lists_of_names_may_be_typed_in_any_way():
+    known = {"a, b", "c", "d", "e f", "g"}
+    assert split_names('a, b\n c;d\n\n"a, b",e f\nc g\tx y', known) == (
+        ("a, b", "c", "d", "a, b", "e f", "c", "g", "x y")
+    )
+
+
 def test_unlabelled_and_unmeasured_samples_are_listed(load):
     data = load(labels="id,Class\n01005,T\n01010,NA\nS-9,B\n")
     assert data.unlabelled == ("01010", "S-3")
@@ -131,6 +160,10 @@ def test_repeated_features_stay_apart_and_text_columns_are_ignored(load):
         ({"matrix": gzip.compress(MATRIX.encode())[:-9]}, "damaged or incomplete"),
         ({"matrix": b"PK\x03\x04..."}, "workbook"),
         ({"matrix": "01005,01010,id\n1,2,a\n3,4,b\n"}, "first column .* is sample '01005'"),
+        ({"matrix": 'id,01005\n"a,1\nb,2\nc",3\n'}, "stray quote joins rows from 'a,1'"),
+        ({"matrix": "id;01005\nx;1.853\ny;700\n"}, "'.' in '1.853'"),
+        ({"matrix": b"\x89PNG\r\n\x1a\n\0\0,\0"}, "not a text file"),
+        ({"labels": "id,age,Class,sex\n01005,1,T,F\n01010,B,F\n"}, "Row 3 .* has 3 cells"),
         ({"matrix": LABELS}, "looks like the class labels"),
         ({"labels": MATRIX}, "no column named 'Class' in l.csv"),
         ({"labels": LABELS + "01005,B,1\n"}, "label table repeats '01005'"),

@@ -13,6 +13,10 @@ def every_operation(cells, values, indices, out):
     lanes.store(out, 2, maximum(a, lanes.full(cells, 0.25)) + lanes.gather(values, indices, 1))
     lanes.store(out, 3, lanes.rint(a) * lanes.exp2_rint(b))
     lanes.store(out, 4, strip * a + lanes.full_strip(cells, 1.5))
+    lanes.store(out, 8, lanes.add_cells(strip) + lanes.sqrt(lanes.load_from(values, 3)))
+    is_largest = lanes.where(a < lanes.largest(a), 0.0, 1.0) > 0.0
+    lanes.store(out, 9, lanes.full(cells, lanes.first_lane(is_largest) + lanes.largest(strip)))
+    lanes.store(out, 10, lanes.full(cells, lanes.any_lane(a > 99.0) + 2 * lanes.any_lane(a > b)))
 
 
 @numba.njit
@@ -24,9 +28,9 @@ def tanh_in_place(cells):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_compiled_operations_mean_what_their_numpy_bodies_say(dtype):
     random = np.random.default_rng(0)
-    cells, plain, compiled = (lanes.allocate(8, dtype) for _ in range(3))
+    cells, plain, compiled = (lanes.allocate(11, dtype) for _ in range(3))
     cells[:] = 5 * random.normal(size=cells.shape)
-    arguments = cells, random.random(9).astype(dtype), random.integers(9, size=64, dtype=np.int32)
+    arguments = cells, random.random(29).astype(dtype), random.integers(9, size=64, dtype=np.int32)
     every_operation(*arguments, plain)
     numba.njit(every_operation)(*arguments, compiled)
     np.testing.assert_allclose(compiled, plain, rtol=100 * np.finfo(dtype).eps)

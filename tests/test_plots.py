@@ -23,6 +23,11 @@ def test_the_best_panels_include_ties_and_sit_at_their_ranks(result, all2):
     assert list(points.marker.color) == list(expected["Acc"])
 
 
+def test_a_displayed_score_admits_its_own_panels(all1):
+    result = ks.screen(all1, "T")
+    assert len(plots.panels_above(result, 0.9922).data[0].x) == (result.scores >= 127 / 128).sum()
+
+
 def test_the_curves_follow_the_table(result):
     scores = result.table["Acc"]
     assert list(plots.score_curve(result).data[0].y) == list(scores)

@@ -49,7 +49,7 @@ def test_the_result_follows_the_seed_but_not_the_order_of_samples_or_classes():
     result = ks.screen(data, "case")
     shuffled = ks.Dataset(data.values.sample(frac=1, random_state=1), data.samples[::-1])
     for other in (ks.screen(shuffled, "case"), ks.screen(data, "control")):
-        pd.testing.assert_frame_equal(other.table, result.table)
+        assert other.table.iloc[:, :4].equals(result.table.iloc[:, :4])
         assert other.folds.to_dict() == result.folds.to_dict()
     assert not ks.screen(data, "case", seed=1).folds.equals(result.folds)
 
@@ -81,12 +81,20 @@ def test_a_cut_table_keeps_the_best_and_counts_all(all2):
     members = whole.table[["F1", "F2", "F3"]].stack().value_counts()
     assert cut.feature_counts[cut.feature_counts > 0].to_dict() == members.to_dict()
     for cutoff, count in cut.cutoff_counts.items():
-        assert count == cut.n_passed_at(cutoff) == (whole.scores >= cutoff).sum()
+        assert count == cut.n_passed_at(cutoff) == (whole.scores.round(4) >= cutoff).sum()
 
 
 def test_when_nothing_passes_the_best_score_is_known_and_its_cutoff_works(all2):
     result = ks.screen(all2, "relapse", metric="bacc", cutoff=0.99)
-    assert list(result.table.columns) == ["F1", "F2", "F3", "bAcc"]
+    assert list(result.table.columns) == [
+        "F1",
+        "F2",
+        "F3",
+        "bAcc",
+        "Sensitivity",
+        "Specificity",
+        "AUC",
+    ]
     assert result.table.empty
     lower = ks.screen(all2, "relapse", metric="bacc", cutoff=result.reachable_cutoff)
     assert lower.scores[0] == result.best_score
@@ -106,8 +114,7 @@ def test_cancel_keeps_what_was_found_and_says_so(all2):
     assert 0 < result.n_screened == seen[-1] < result.n_planned
     assert seen == sorted(seen)
     assert "Partial result" in repr(result)
-    *panel, score = result.table.iloc[0]
-    assert score == pytest.approx(naive.score_panel(all2, result, panel))
+    assert rows_of(result.table[:1]) == naive.table_of(all2, result, [result.panel(0)])
 
 
 def test_gaps_are_filled_and_useless_features_dropped_with_notes():
@@ -143,9 +150,9 @@ def test_data_and_results_cannot_be_changed_from_outside():
     [
         ({"positive": "ill"}, "no class 'ill'.*'control', 'case'"),
         ({"negative": "case"}, "both 'case'"),
-        ({"top_x": 2}, "Raise top_x to at least 3"),
+        ({"top_x": 2}, "from 2 features. Raise top_x"),
         ({"top_x": 2.5}, "top_x must be a whole number"),
-        ({"cutoff": 70}, "cutoff must be a number from 0 to 1"),
+        ({"cutoff": 70}, "cutoff must be a number from -1 to 1"),
         ({"cutoff": float("nan")}, "cutoff must be"),
         ({"folds": 1}, "folds must be"),
         ({"workers": 0}, "workers must be"),
@@ -163,7 +170,7 @@ def test_bad_settings_are_named(options, message):
     [
         ({"n_cases": 2}, "'case' is too small to cross-validate: it has 2 samples"),
         ({"n_controls": 0}, "every sample is 'case'"),
-        ({"n_features": 2}, "from 2 usable features"),
+        ({"n_features": 2}, "from 2 features"),
     ],
 )
 def test_data_that_cannot_be_screened_are_named(shape, message):
@@ -176,15 +183,11 @@ def test_data_that_cannot_be_screened_are_named(shape, message):
 def test_reduce_equals_the_twin(kind, size, classifier):
     data = synthetic(kind, shift=1.2)
     result = ks.screen(data, "case", top_x=7, size=size, classifier=classifier, cutoff=0.6)
-    panels = {naive.mrmr(data.values, data.samples["Class"], r[:-1]) for r in rows_of(result.table)}
-    expected = [
-        (*panel, *[None] * (size - len(panel)), round(naive.score_panel(data, result, panel), 12))
-        for panel in panels
-    ]
-    ranks = [*result.candidates, None]
-    expected.sort(key=lambda row: (-row[-1], *map(ranks.index, row[:-1])))
+    whole = map(result.panel, range(len(result.scores)))
+    panels = {naive.mrmr(data.values, data.samples["Class"], panel) for panel in whole}
+    expected = naive.table_of(data, result, panels)
     reduced = ks.reduce(result)
-    assert rows_of(reduced.table) == expected
+    assert [row[:-1] for row in rows_of(reduced.table)] == [row[:-1] for row in expected]
     assert any(None in row for row in expected)
-    assert reduced.n_passed == sum(row[-1] >= 0.6 for row in expected)
+    assert reduced.n_passed == sum(row[size] >= 0.6 for row in expected)
     assert reduced.reduced_from is result

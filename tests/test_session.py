@@ -5,7 +5,8 @@ import pytest
 import kscreen as ks
 from kscreen.app.code import code_for
 from kscreen.app.dashboard import Dashboard
-from kscreen.app.session import LABELS, MATRIX, Loaded, Session
+from kscreen.app.loading import LABELS, MATRIX, Loaded
+from kscreen.app.session import Session
 from kscreen.app.store import Store
 
 from helpers import synthetic
@@ -66,8 +67,10 @@ def test_reduce_can_be_undone_and_its_code_reproduces_it(session):
     whole = session.outcome.result
     do(session, session.reduce)
     names = {"data": synthetic()}
-    exec(code_for(session.outcome), names)
-    assert names["result"].table.equals(session.outcome.result.table)
+    do(session, session.refine, cutoff=round(whole.scores[9], 4), keyword=whole.panel(0)[0])
+    exec(code_for(session.outcome, session.refinement), names)
+    assert names["table"].equals(session.outcome.result.rows(session.listed_rows()))
+    assert 0 < len(names["table"]) < len(session.outcome.result.table)
     assert not whole.table.equals(before.result.table)
     do(session, session.undo_reduce)
     assert session.outcome.result is whole
@@ -76,7 +79,7 @@ def test_reduce_can_be_undone_and_its_code_reproduces_it(session):
 def test_a_new_study_replaces_the_old_only_once_both_files_fit(session, tmp_path):
     old, outcome, new = session.loaded, session.outcome, synthetic(seed=5, n_features=5)
     upload(session, tmp_path, MATRIX, new.values.T.to_csv())
-    assert "Load the class labels" in session.jobs.message.text
+    assert "load the class labels" in session.jobs.message.text
     upload(session, tmp_path, LABELS, "id,Class\nP1,a\nP2,b\n")
     assert "No sample name" in session.jobs.message.text
     upload(session, tmp_path, LABELS, "")
@@ -85,6 +88,50 @@ def test_a_new_study_replaces_the_old_only_once_both_files_fit(session, tmp_path
     upload(session, tmp_path, LABELS, new.samples.to_csv())
     assert session.loaded.data.values.shape == (43, 5)
     assert (session.waiting, session.jobs.message) == ({}, None)
+
+
+def test_a_file_of_another_study_is_not_paired_with_the_old_one(session, tmp_path):
+    old = synthetic()
+    upload(session, tmp_path, MATRIX, old.values.T.to_csv())
+    upload(session, tmp_path, LABELS, old.samples.to_csv())
+    loaded = session.loaded
+    upload(session, tmp_path, MATRIX, synthetic(n_cases=5).values.T.to_csv())
+    assert session.loaded is loaded
+    assert "Only 31 of 43 sample names match" in session.jobs.message.text
+    upload(session, tmp_path, MATRIX, (old.values * 2).T.to_csv())
+    assert "paired with the class labels loaded before" in session.jobs.message.text
+
+
+def test_one_files_error_outlasts_the_next_files_success(session, tmp_path):
+    (tmp_path / "bad").write_text("id,a\nx,1\ny,high\n")
+    with session.jobs.changing():
+        session.load_upload(MATRIX, tmp_path / "bad", "bad.csv")
+        session.load_example("ALL1")
+    session.jobs.wait()
+    assert "'high'" in session.jobs.message.text
+
+
+@pytest.mark.parametrize("control", ["Contrôle", "no_relapse", "healthy donor", "0"])
+def test_a_control_is_not_the_positive_class_by_default(control):
+    data = synthetic()
+    labels = data.samples["Class"].map({"case": control, "control": "nodule"})
+    assert Loaded(ks.Dataset(data.values, labels)).likely_classes == ("nodule", control)
+
+
+def test_a_refused_search_can_be_insisted_on(session):
+    do(session, session.analyze, time_limit=0, top_x=5)
+    assert session.outcome.result.n_screened == 120
+    do(session, dict(session.jobs.message.offers)["Run anyway"])
+    assert (session.outcome.result.n_screened, session.staleness) == (10, None)
+
+
+def test_a_full_disk_is_reported_and_the_page_goes_on(tmp_path):
+    session = Session()
+    Store(tmp_path, None).attach(session)
+    next(tmp_path.iterdir()).rmdir()
+    do(session, session.use, Loaded(synthetic()))
+    assert "will not survive a reload" in session.jobs.message.text
+    assert session.request.positive == "case"
 
 
 def test_an_unexpected_error_is_shown_and_the_page_goes_on(session, monkeypatch):

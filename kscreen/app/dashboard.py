@@ -8,13 +8,14 @@ from threading import Thread
 import ipywidgets as w
 
 from kscreen.app.hosting import EXAMPLE_VARIABLE
-from kscreen.app.session import Loaded, Session
+from kscreen.app.loading import Loaded
+from kscreen.app.session import Session
 from kscreen.app.store import Store
 from kscreen.app.views.context import Context
 from kscreen.app.views.data_tab import DataTab
 from kscreen.app.views.screen_tab import ScreenTab
 from kscreen.app.views.status import Status
-from kscreen.app.widgets.controls import Wiring, row, show, styled, text
+from kscreen.app.widgets.controls import Wiring, row, show, styled, text, toggle_class
 from kscreen.app.widgets.page import Page
 from kscreen.dataset import Dataset
 from kscreen.errors import InputError
@@ -53,7 +54,7 @@ class Dashboard(w.Box):
         for place, (tab, view) in enumerate(zip(self._tabs, self._views, strict=True)):
             is_current = place == self.session.tab
             tab.disabled = place > 0 and not loaded
-            (tab.add_class if is_current else tab.remove_class)("ks-current")
+            toggle_class(tab, "ks-current", is_current)
             show(view, is_current)
 
     def __repr__(self) -> str:

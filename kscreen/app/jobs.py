@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event, RLock
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import traitlets
 
@@ -14,10 +14,13 @@ from kscreen.errors import KscreenError
 
 _log = logging.getLogger("kscreen")
 
+Action = Callable[[], None]
+
 
 class Message(NamedTuple):
     kind: str  # "error" or "info"
     text: str
+    offers: tuple[tuple[str, Action], ...] = ()
 
 
 class Activity(NamedTuple):
@@ -28,11 +31,15 @@ class Activity(NamedTuple):
     seconds: float = 0.0
 
 
+def holding(default: object = None) -> Any:
+    return traitlets.Any(default)
+
+
 class Jobs(traitlets.HasTraits):
     """Runs one job at a time in the background, and says what is going on."""
 
-    message: Message | None = traitlets.Any(None)  # type: ignore[assignment]
-    activity: Activity | None = traitlets.Any(None)  # type: ignore[assignment]
+    message: Message | None = holding()
+    activity: Activity | None = holding()
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,10 +54,15 @@ class Jobs(traitlets.HasTraits):
         with self._lock, self._errors_shown():
             yield
 
-    def start(self, activity: Activity, job: Callable[[], None]) -> None:
-        """Queue a job. It must make its changes inside `changing`."""
-        self.activity = self.activity or activity
+    def start(self, activity: Activity, job: Callable[[], Action]) -> None:
+        """Queue a job. It changes nothing itself, but returns the change to make."""
+        self.message, self.activity = None, self.activity or activity
         self._thread.submit(self._run, activity, job)
+
+    def inform(self, text: str) -> None:
+        """Show news, unless that would hide an error that the user has had no time to see."""
+        if not self.message or self.message.kind != "error":
+            self.message = Message("info", text) if text else None
 
     def cancel(self) -> None:
         if self.activity:
@@ -59,6 +71,7 @@ class Jobs(traitlets.HasTraits):
     def report(self, done: int, total: int) -> None:
         with self._lock:
             if self.activity:
+                self._started = self._started if self.activity.done else monotonic()
                 seconds = monotonic() - self._started
                 self.activity = self.activity._replace(done=done, total=total, seconds=seconds)
 
@@ -66,14 +79,18 @@ class Jobs(traitlets.HasTraits):
         """Return once the jobs queued so far are done."""
         self._thread.submit(lambda: None).result()
 
-    def _run(self, activity: Activity, job: Callable[[], None]) -> None:
+    def _run(self, activity: Activity, job: Callable[[], Action]) -> None:
         with self.changing():
-            self.activity, self._started = activity, monotonic()
+            self.activity = activity
+        change: Action | None = None
         with self._errors_shown():
-            job()
+            change = job()
+        # In one step, so that a click on what the change shows never finds the job still running.
         with self.changing():
             self.activity = None
             self.cancelled.clear()
+            if change is not None:
+                change()
 
     @contextmanager
     def _errors_shown(self) -> Iterator[None]:

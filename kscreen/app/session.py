@@ -1,46 +1,26 @@
 """What one user has loaded, chosen and found. It knows no widget; views observe it."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
-from uuid import uuid4
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import traitlets
 from numpy.typing import NDArray
 
-from kscreen import io
-from kscreen.app.jobs import Activity, Jobs, Message
-from kscreen.dataset import Dataset
-from kscreen.errors import SampleMismatchError
-from kscreen.examples import example_named
+from kscreen.app.jobs import Action, Activity, Jobs, Message, holding
+from kscreen.app.loading import READERS, Loaded, partner_of, replace_file
+from kscreen.errors import SampleMismatchError, TooSlowError
+from kscreen.io.lists import read_groups
 from kscreen.io.table import Table
 from kscreen.screening.reduce import reduce
 from kscreen.screening.result import Result
 from kscreen.screening.screen import screen
 from kscreen.settings import Settings
 
-MATRIX, LABELS = "data matrix", "class labels"
-_READERS = {MATRIX: io.read_matrix, LABELS: io.read_labels}
-
-
-@dataclass(frozen=True, eq=False)
-class Loaded:
-    """The data in use, and the files behind it, either of which may be replaced alone."""
-
-    data: Dataset
-    tables: dict[str, Table] = field(default_factory=dict)
-    example: str | None = None
-    key: str = field(default_factory=lambda: uuid4().hex)
-
-    @property
-    def code(self) -> str:
-        if self.example:
-            return f"data = ks.example({self.example!r})"
-        if not self.tables:
-            return "# data is the Dataset that the dashboard was given"
-        return f"data = ks.load({', '.join(repr(source.name) for source in self.data.sources)})"
+Content = TypeVar("Content")
 
 
 class Request(NamedTuple):
@@ -66,88 +46,77 @@ class Refinement(NamedTuple):
     keyword: str = ""
 
 
-def _holding(default: object = None) -> Any:
-    return traitlets.Any(default)
-
-
 class Session(traitlets.HasTraits):
-    loaded: Loaded | None = _holding()
-    waiting: dict[str, Table] = _holding({})  # files that have no matching partner yet
-    request: Request = _holding(Request())
-    outcome: Outcome | None = _holding()
-    refinement: Refinement = _holding(Refinement())
-    picked: int | None = _holding()
-    tab: int = _holding(0)
+    loaded: Loaded | None = holding()
+    waiting: dict[str, Table] = holding({})  # files that have no matching partner yet
+    request: Request = holding(Request())
+    outcome: Outcome | None = holding()
+    refinement: Refinement = holding(Refinement())
+    picked: int | None = holding()
+    tab: int = holding(0)
 
     def __init__(self) -> None:
         super().__init__()
         self.jobs = Jobs()
 
-    def watch(self, names: str, show: Callable[[], None]) -> None:
+    def watch(self, names: str, show: Action) -> None:
         """Call `show` now, and whenever one of the named traits changes."""
         self.observe(lambda change: show(), names.split())
         show()
 
-    def use(self, loaded: Loaded) -> None:
-        classes = list(loaded.data.classes)
-        positive, negative = self.request.positive, self.request.negative
-        if loaded.example or positive not in classes or negative not in classes:
-            # Cases are usually the rarer class.
-            rarer = classes[:2][-1]
-            positive = example_named(loaded.example).positive if loaded.example else rarer
-            negative = next((name for name in classes if name != positive), positive)
+    def use(self, loaded: Loaded, news: str = "") -> None:
+        classes = self.request.positive, self.request.negative
+        if loaded.example or not set(classes) <= set(loaded.data.classes):
+            classes = loaded.likely_classes
         with self.hold_trait_notifications():
             self.loaded, self.waiting = loaded, {}
-            self.request = Request(loaded.key, positive, negative, self.request.settings)
-        self.jobs.message = None
+            self.request = Request(loaded.key, *classes, self.request.settings)
+        self.jobs.inform(news)
 
     def load_example(self, name: str) -> None:
-        files = example_named(name)
-
-        def job() -> None:
-            tables = {MATRIX: io.read_matrix(files.matrix), LABELS: io.read_labels(files.labels)}
-            data = io.join(tables[MATRIX], tables[LABELS], name)
-            with self.jobs.changing():
-                self.use(Loaded(data, tables, example=name, key=name))
-
-        self.jobs.start(Activity(f"Loading {name}"), job)
+        self.jobs.start(
+            Activity(f"Loading {name}"), lambda: partial(self.use, Loaded.of_example(name))
+        )
 
     def load_upload(self, kind: str, path: Path, name: str) -> None:
-        """Read an uploaded file, and delete it."""
+        job = partial(_consume, READERS[kind], path, name)
+        self.jobs.start(Activity(f"Reading {name}"), lambda: self._pair(kind, job()))
 
-        def job() -> None:
-            try:
-                table = _READERS[kind](path, name)
-            finally:
-                path.unlink()
-            self._pair(kind, table)
+    def load_groups(self, path: Path, name: str) -> None:
+        job = partial(_consume, read_groups, path, name)
+        self.jobs.start(
+            Activity(f"Reading {name}"), lambda: partial(self.change_settings, one_per=job())
+        )
 
-        self.jobs.start(Activity(f"Reading {name}"), job)
-
-    def _pair(self, kind: str, table: Table) -> None:
+    def _pair(self, kind: str, table: Table) -> Action:
         """Join a new file to the one that waits for it, or else to the one in use."""
-        other = LABELS if kind == MATRIX else MATRIX
-        in_use = self.loaded.tables if self.loaded else {}
-        mismatches = []
-        for partner in [tables[other] for tables in (self.waiting, in_use) if other in tables]:
-            tables = {kind: table, other: partner}
+        other, name, loaded = partner_of(kind), table.source.name, self.loaded
+        message = Message("info", f"Now load the {other} for {name}.")
+        if loaded:
+            message = Message(
+                "info", f"{message.text} Until then, {loaded.data.name} stays in use."
+            )
+        if other in self.waiting:
             try:
-                data = io.join(tables[MATRIX], tables[LABELS])
+                return partial(self.use, Loaded.of_tables(self.waiting | {kind: table}))
             except SampleMismatchError as error:
-                mismatches.append(
-                    f"{table.source.name} does not fit {partner.source.name}. {error}"
-                )
-                continue
-            with self.jobs.changing():
-                self.use(Loaded(data, tables))
-            return
-        next_step = f"Load the {other} for {table.source.name}."
-        if self.loaded:
-            next_step += f" Until then, the data in use stay {self.loaded.data.name}."
-        with self.jobs.changing():
-            self.waiting = {**self.waiting, kind: table}
-            text = " ".join([*mismatches[:1], next_step])
-            self.jobs.message = Message("error" if mismatches else "info", text)
+                partner = self.waiting[other].source.name
+                message = Message("error", f"{name} does not fit {partner}. {error}")
+        if loaded and loaded.tables:
+            partner = loaded.tables[other].source.name
+            try:
+                news = f"{name} is now paired with the {other} loaded before, {partner}."
+                return partial(self.use, replace_file(loaded, kind, table), news)
+            except SampleMismatchError as error:
+                if message.kind == "info":
+                    message = Message("info", f"{message.text} It does not fit {partner}. {error}")
+        return partial(self._hold, kind, table, message)
+
+    def _hold(self, kind: str, table: Table, message: Message) -> None:
+        self.waiting = self.waiting | {kind: table}
+        if message.kind == "error":
+            self.jobs.message = message
+        self.jobs.inform(message.text)
 
     def choose_class(self, role: str, name: str) -> None:
         """Set the positive or negative class. Taking the other's class swaps the two."""
@@ -160,56 +129,64 @@ class Session(traitlets.HasTraits):
     def change_settings(self, **changes: Any) -> None:
         self.request = self.request._replace(settings=replace(self.request.settings, **changes))
 
-    def analyze(self) -> None:
+    def analyze(self, insist: bool = False, **changes: Any) -> None:
         if self.jobs.activity or not self.loaded:
             return
+        self.change_settings(**changes)
         loaded, request = self.loaded, self.request
 
-        def job() -> None:
-            result = screen(
-                loaded.data,
-                request.positive,
-                negative=request.negative,
-                progress=self.jobs.report,
-                cancel=self.jobs.cancelled,
-                **asdict(request.settings),
-            )
-            with self.jobs.changing():
-                if not result.partial:
-                    self._show(Outcome(request, result, loaded.code))
-                else:
-                    self.jobs.message = Message("info", "The analysis was cancelled.")
+        def job() -> Action:
+            try:
+                result = screen(
+                    loaded.data,
+                    request.positive,
+                    negative=request.negative,
+                    progress=self.jobs.report,
+                    cancel=self.jobs.cancelled,
+                    **request.settings.changed() | ({"time_limit": None} if insist else {}),
+                )
+            except TooSlowError as refusal:
+                return partial(self._offer_ways_on, refusal)
+            if not result.n_screened:
+                return partial(self.jobs.inform, result.headline)
+            return partial(self._show, Outcome(request, result, loaded.code))
 
-        self.jobs.message = None
         self.jobs.start(Activity("Screening panels", can_cancel=True), job)
+
+    def _offer_ways_on(self, refusal: TooSlowError) -> None:
+        offers = []
+        if top_x := refusal.top_x_that_fits:
+            offers.append((f"Use Top_X {top_x:,}", partial(self.analyze, top_x=top_x)))
+        if refusal.offers_beam:
+            offers.append(("Beam search (not exhaustive)", partial(self.analyze, search="beam")))
+        offers.append(("Run anyway", partial(self.analyze, insist=True)))
+        self.jobs.message = Message("error", refusal.reason, tuple(offers))
 
     def lower_cutoff(self) -> None:
         if self.outcome:
-            self.change_settings(cutoff=self.outcome.result.reachable_cutoff)
-            self.analyze()
+            self.analyze(cutoff=self.outcome.result.reachable_cutoff)
 
     def reduce(self) -> None:
         if self.jobs.activity or not self.outcome:
             return
         outcome = self.outcome
 
-        def job() -> None:
-            reduced = reduce(outcome.result)
-            with self.jobs.changing():
-                self._show(outcome._replace(result=reduced), self.refinement)
+        def job() -> Action:
+            reduced = outcome._replace(result=reduce(outcome.result))
+            return partial(self._show, reduced, keeps_refinement=True)
 
         self.jobs.start(Activity("Reducing panels"), job)
 
     def undo_reduce(self) -> None:
         if self.outcome and self.outcome.result.reduced_from:
             whole = self.outcome._replace(result=self.outcome.result.reduced_from)
-            self._show(whole, self.refinement)
+            self._show(whole, keeps_refinement=True)
 
-    def _show(self, outcome: Outcome, kept: Refinement | None = None) -> None:
-        fresh = Refinement(outcome.result.settings.cutoff, self.refinement.n_best)
+    def _show(self, outcome: Outcome, keeps_refinement: bool = False) -> None:
         with self.hold_trait_notifications():
             self.outcome, self.picked = outcome, None
-            self.refinement = kept or fresh
+            if not keeps_refinement:
+                self.refinement = Refinement(outcome.result.settings.cutoff, self.refinement.n_best)
 
     def refine(self, **changes: Any) -> None:
         if not self.outcome:
@@ -237,7 +214,9 @@ class Session(traitlets.HasTraits):
         result, (cutoff, _, keyword) = self.outcome.result, self.refinement
         rows = result.rows_with(keyword)
         # Unrefined, it also lists the reduced panels that fell below the run's cutoff.
-        return rows[result.scores[rows] >= cutoff] if cutoff > result.settings.cutoff else rows
+        return (
+            rows[rows < result.n_at_or_above(cutoff)] if cutoff > result.settings.cutoff else rows
+        )
 
     @property
     def staleness(self) -> str | None:
@@ -246,3 +225,10 @@ class Session(traitlets.HasTraits):
             return None
         same_data = self.outcome.request.data_key == self.request.data_key
         return f"The {'settings' if same_data else 'data'} have changed since this result."
+
+
+def _consume(read: Callable[[Path, str], Content], upload: Path, name: str) -> Content:
+    try:
+        return read(upload, name)
+    finally:
+        upload.unlink()

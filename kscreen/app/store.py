@@ -8,11 +8,13 @@ import os
 import pickle
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qs
 from uuid import uuid4
 
 from kscreen.app.hosting import STORE_VARIABLE, is_voila_page
+from kscreen.app.jobs import Activity, Message
 from kscreen.app.session import Session
 
 _KEPT = ("loaded", "waiting", "request", "outcome", "refinement", "tab")
@@ -49,10 +51,28 @@ class Store:
                     setattr(session, name, pickle.load(stream))
         if session.loaded and session.loaded.key != session.request.data_key:
             session.use(session.loaded)  # The page closed between the two writes.
-        session.observe(lambda change: self._save(change.name, change.new), _KEPT)
+        if self._running.exists():
+            self._running.unlink()
+            session.jobs.inform(
+                "Reloading the page stopped the analysis. Click Analyze to restart it."
+            )
+        session.observe(lambda change: self._save(session, change.name, change.new), _KEPT)
+        session.jobs.observe(lambda change: self._note_run(change.new), "activity")
 
-    def _save(self, name: str, value: object) -> None:
+    @property
+    def _running(self) -> Path:
+        return self._folder / "running"
+
+    def _note_run(self, activity: Activity | None) -> None:
+        with suppress(OSError):
+            self._running.touch() if activity and activity.can_cancel else self._running.unlink()
+
+    def _save(self, session: Session, name: str, value: object) -> None:
         partial = self._folder / f"{name}.{os.getpid()}"
-        with partial.open("wb") as stream:
-            pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)
-        partial.replace(self._folder / f"{name}.pickle")
+        try:
+            with partial.open("wb") as stream:
+                pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)
+            partial.replace(self._folder / f"{name}.pickle")
+        except OSError as error:
+            text = f"Your latest work will not survive a reload of this page: {error.strerror}."
+            session.jobs.message = Message("error", text)

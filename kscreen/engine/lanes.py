@@ -23,10 +23,18 @@ _CACHE_LINE = 64
 
 Cells = NDArray[Any]
 Lanes = Any
+Index = int | np.integer[Any]  # An unsigned one spares numba its test for negatives.
 
 
 def lane_count(dtype: DTypeLike) -> int:
     return CELL_BYTES // np.dtype(dtype).itemsize
+
+
+def numbered(count: int, dtype: DTypeLike) -> Cells:
+    """Return cells whose lanes count up from zero."""
+    cells = allocate(count, dtype)
+    cells[:] = np.arange(cells.size).reshape(cells.shape)
+    return cells
 
 
 def allocate(count: int, dtype: DTypeLike = np.float64) -> Cells:
@@ -62,17 +70,17 @@ def by_lane(cells: Cells, length: int) -> NDArray[Any]:
 
 
 @codegen.lowered(codegen.load, returns=codegen.cell_of)
-def load(cells: Cells, index: int) -> Lanes:
+def load(cells: Cells, index: Index) -> Lanes:
     return cells[index].copy()
 
 
 @codegen.lowered(codegen.load, returns=codegen.strip_of)
-def load_strip(cells: Cells, index: int) -> Lanes:
+def load_strip(cells: Cells, index: Index) -> Lanes:
     return cells[index : index + STRIP].copy()
 
 
 @codegen.lowered(codegen.store, returns=codegen.nothing)
-def store(cells: Cells, index: int, value: Lanes) -> None:
+def store(cells: Cells, index: Index, value: Lanes) -> None:
     rows = np.atleast_2d(value)
     cells[index : index + len(rows)] = rows
 
@@ -85,7 +93,7 @@ def gather(values: NDArray[Any], indices: NDArray[np.int32], group: int) -> Lane
 
 
 @codegen.lowered(codegen.load_from, returns=codegen.cell_of)
-def load_from(values: NDArray[Any], first: int) -> Lanes:
+def load_from(values: NDArray[Any], first: Index) -> Lanes:
     """Return a cell's worth of consecutive values of a flat array."""
     return values[first : first + lane_count(values.dtype)].copy()
 

@@ -58,6 +58,10 @@ class Scorer:
         """How many subsets have details that take long enough to time, and not much longer."""
         return max(self.kernel.fewest_subsets, 100_000 // self._pair_kernel.problem.n_slots)
 
+    @property
+    def has_cheap_details(self) -> bool:
+        return self._pair_kernel is self._main
+
     def compile(self) -> None:
         """Take every path once, so that no later call waits for the compiler."""
         first = np.arange(self.kernel.size, dtype=np.int32)[None, :]

@@ -38,7 +38,7 @@ class Delimited:
     def open(cls, path: Path, name: str | None, header_word: str | None = None) -> "Delimited":
         """Look at the top of a file. A row that holds `header_word` is its header."""
         name = name or path.name
-        content = _as_utf8(_unpacked(path, name), name)
+        content = read_text(path, name)
         samples = {mark: _sample(content, mark) for mark in _DELIMITERS}
         delimiter = max(samples, key=lambda mark: _regularity(samples[mark]))
         rows = samples[delimiter]
@@ -69,6 +69,7 @@ class Delimited:
         """Return the rows under the header. Columns are numbered, and the first stays text."""
         # The spare column shows a row that is too long, which pandas would cut or shift.
         spare = len(self.header)
+        options["na_values"] = dict.fromkeys(range(1, spare + 1), missing)
         try:
             with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -80,7 +81,6 @@ class Delimited:
                     index_col=False,
                     converters={0: str.strip},
                     keep_default_na=False,
-                    na_values=dict.fromkeys(range(1, spare + 1), missing),
                     skipinitialspace=True,
                     **options,
                 )
@@ -90,6 +90,9 @@ class Delimited:
         if frame.iloc[:, spare:].notna().any(axis=None):
             self.require_whole_rows()
         frame = frame.iloc[:, :spare]
+        if (runaway := frame[0][frame[0].astype("str").str.contains(r"[\r\n]")]).size:
+            start = runaway.iloc[0].splitlines()[0][:40]
+            raise InputError(f"In {self.source.name}, a stray quote joins rows from '{start}' on.")
         return frame[(frame[0] != "") | frame.iloc[:, 1:].notna().any(axis=1)]
 
     def require_whole_rows(self) -> None:
@@ -122,12 +125,16 @@ def _unpacked(path: Path, name: str) -> bytes:
         raise InputError(f"{name} cannot be opened: {error.strerror}.") from None
 
 
-def _as_utf8(content: bytes, name: str) -> bytes:
+def read_text(path: Path, name: str) -> bytes:
+    """Return a text file as UTF-8."""
+    content = _unpacked(path, name)
     if kind := _OTHER_FORMATS.get(content[:4]):
         raise InputError(f"{name} is {kind}. Save it as CSV or TSV, and load that.")
     # A byte order mark decides. Statistical guessers misread tables, which hold few letters.
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
-    return (text or "").encode()
+    if text is None or "\0" in text[:4096]:
+        raise InputError(f"{name} is not a text file. Save the table as CSV or TSV.")
+    return text.encode()
 
 
 def _rows(content: bytes, delimiter: str) -> Iterator[list[str]]:

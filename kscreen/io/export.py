@@ -21,16 +21,28 @@ def table_bytes(table: pd.DataFrame, form: str) -> bytes:
     return content.encode("ascii" if content.isascii() else "utf-8-sig")
 
 
+def form_of(path: Path) -> str:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"{path} would not be a workbook. Name it .csv, which Excel opens.")
+    return "tsv" if suffix in (".tsv", ".txt") else "csv"
+
+
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write TSV if the name says so, otherwise CSV. The file appears whole or not at all."""
-    suffixes = [suffix.lower() for suffix in path.suffixes[-2:]]
-    content = table_bytes(table, "tsv" if {".tsv", ".txt"} & set(suffixes) else "csv")
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    """Write TSV if the name says so, otherwise CSV. A file appears whole or not at all."""
+    content = table_bytes(table, form_of(path))
+    content = gzip.compress(content) if path.suffix.lower() == ".gz" else content
     try:
-        partial.write_bytes(gzip.compress(content) if suffixes[-1:] == [".gz"] else content)
-        partial.replace(path)
+        if path.exists() and not path.is_file():  # a pipe or a device
+            path.write_bytes(content)
+            return
+        partial = path.resolve().with_name(f".{path.name}.{os.getpid()}")
+        try:
+            partial.write_bytes(content)
+            partial.replace(path.resolve())
+        finally:
+            partial.unlink(missing_ok=True)
     except OSError as error:
-        partial.unlink(missing_ok=True)
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 

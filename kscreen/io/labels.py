@@ -19,6 +19,7 @@ def read_labels(path: Path, name: str | None = None, class_column: str | None = 
     if len(titled) < 2 or header.columns.has_duplicates:
         raise InputError(f"{name} needs a column of sample names, and a different title on each.")
 
+    text.require_whole_rows()
     rows = text.read([""], dtype={at: str for at in titled if at})
     frame = rows[list(titled)].set_axis(header.columns, axis=1)
     frame = frame.set_index(header.columns.drop(CLASS)[0])

@@ -19,7 +19,7 @@ MISSING_CELLS = [
 _TOTALS = ("total", "sum", "grand total")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 _DECIMAL_POINT = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}")
 
 
 def read_matrix(path: Path, name: str | None = None) -> Table:
@@ -32,6 +32,9 @@ def read_matrix(path: Path, name: str | None = None) -> Table:
         )
     rows = text.read(MISSING_CELLS, decimal=decimal)
     cells = rows.set_index(0)
+    if (is_class := cells.index.astype("str").str.casefold() == CLASS.casefold()).any():
+        notes.append(f"Ignored the row named Class in {name}: labels are not a feature.")
+        cells = cells[~is_class]
     if cells[max(at for at, title in enumerate(text.header) if title)].isna().any():
         text.require_whole_rows()
     cells = _without_untitled(_as_numbers(cells, text, decimal, notes), text)
@@ -54,14 +57,17 @@ def read_matrix(path: Path, name: str | None = None) -> Table:
 def _decimal_mark(text: Delimited) -> str:
     cells = [cell.strip() for row in text.first_rows for cell in row[1:200]]
     with_comma = [cell for cell in cells if _DECIMAL_COMMA.fullmatch(cell)]
-    if len(with_comma) <= sum(1 for cell in cells if _DECIMAL_POINT.fullmatch(cell)):
-        return "."
-    if text.delimiter != ";" and all(map(_THOUSANDS.fullmatch, with_comma)):
+    with_point = [cell for cell in cells if _DECIMAL_POINT.fullmatch(cell)]
+    mark, marked = (",", with_comma) if len(with_comma) > len(with_point) else (".", with_point)
+    # Where a spreadsheet parts columns by semicolons, its decimal mark is a comma.
+    may_part_thousands = mark == "," or any(cell.isdigit() for cell in cells)
+    is_unusual = (mark == ",") != (text.delimiter == ";")
+    if is_unusual and may_part_thousands and marked and all(map(_THOUSANDS.fullmatch, marked)):
         raise InputError(
-            f"The comma in '{with_comma[0]}' in {text.source.name} may be a decimal mark or part "
-            "thousands. Save the file with decimal points and no thousands separators."
+            f"The '{mark}' in '{marked[0]}' in {text.source.name} may be a decimal mark or part "
+            "thousands. Save the file without thousands separators, as plain CSV."
         )
-    return ","
+    return mark
 
 
 def _as_numbers(

@@ -19,9 +19,16 @@ def as_text(name: object) -> str:
 def layout(title: str, **settings: Any) -> dict[str, Any]:
     return {
         "template": {},
-        "title": {"text": title, "x": 0.02, "y": 0.97, "yanchor": "top", "font": {"size": 13}},
+        "title": {
+            "text": title,
+            "x": 0.02,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 20 if "<br>" in title else 10},
+            "font": {"size": 13},
+        },
         "font": {"family": "Arial, Helvetica, sans-serif", "size": 11, "color": INK},
-        "margin": {"l": 60, "r": 20, "t": 40, "b": 45},
+        "margin": {"l": 60, "r": 20, "t": 44, "b": 45},
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
         "showlegend": False,

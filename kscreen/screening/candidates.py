@@ -109,7 +109,7 @@ def _forced(
 
 def _as_numbers(column: pd.Series, notes: list[str]) -> Matrix:
     if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float).replace([np.inf, -np.inf], np.nan).to_numpy()
+        return np.asarray(column.astype(float).replace([np.inf, -np.inf], np.nan), np.float64)
     codes, levels = pd.factorize(column.astype("str"), sort=True)
     if len(levels) > 2:
         raise SettingsError(
@@ -117,4 +117,4 @@ def _as_numbers(column: pd.Series, notes: list[str]) -> Matrix:
             f"but it has {some_of(levels)}."
         )
     notes.append(f"{column.name}: read {some_of(levels)} as 0 and 1.")
-    return np.where(codes < 0, np.nan, codes)
+    return np.where(codes < 0, np.nan, codes).astype(np.float64)

@@ -77,6 +77,11 @@ class Result:
         )
         return pd.DataFrame(names[members], index, columns, dtype=object).assign(**dict(measures))
 
+    def panel(self, row: int) -> list[str]:
+        """Return the names of one row's members."""
+        members = self.members[row]
+        return list(self.candidates[members[members < len(self.candidates)]])
+
     @property
     def n_screened(self) -> int:
         return (self.reduced_from or self).tally.n_screened

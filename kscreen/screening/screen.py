@@ -49,7 +49,8 @@ def screen(
     plan = Plan(Study.of(data, positive, negative, Settings.of(options)))
     limit = plan.study.settings.time_limit
     if limit is not None and (expected := plan.estimate(limit * _CLEARLY_WITHIN)).is_refused:
-        raise TooSlowError(_refusal(expected, limit), expected.top_x_that_fits)
+        reason = f"{expected}: over the limit of {duration(limit)}."
+        raise TooSlowError(reason, expected.top_x_that_fits, offers_beam=not plan.is_beam)
     result = _carry_out(plan, progress or (lambda done, total: None), cancel or Event())
     if result.partial and cancel is None:
         warnings.warn(result.notes[0], stacklevel=2)
@@ -67,16 +68,6 @@ def estimate(
 ) -> Estimate:
     """Return the number of panels and the seconds that `screen` would take with these arguments."""
     return Plan(Study.of(data, positive, negative, Settings.of(options))).estimate()
-
-
-def _refusal(expected: Estimate, limit: float) -> str:
-    remedies = []
-    if expected.top_x_that_fits:
-        remedies.append(f"top_x={expected.top_x_that_fits} would fit.")
-    if not expected.is_beam:
-        remedies.append("search='beam' grows only the best panels, and is not exhaustive.")
-    remedies.append("To run it anyway, set time_limit=None.")
-    return f"{expected}: over the limit of {duration(limit)}. {' '.join(remedies)}"
 
 
 def _carry_out(plan: Plan, progress: Progress, cancel: Event) -> Result:

@@ -76,7 +76,9 @@ def test_analyze_in_jupyterlab(user, tmp_path):
         user.click("Analyze")
         expect(user.outcome).to_contain_text("120 of 120 panels")
         eventually(lambda: len(user.drawn("panels-above-cutoff")) == 120)
-        assert user.download("CSV").startswith(b"F1,F2,F3,Acc\n38319_at,")
+        assert user.download("CSV").startswith(
+            b"F1,F2,F3,Acc,Sensitivity,Specificity,AUC\n38319_at,"
+        )
 
 
 def test_the_binder_link_opens_the_app_and_keeps_its_state(user, tmp_path):

@@ -31,7 +31,7 @@ def exported(user, form):
 def test_from_upload_to_export(user, app, all1):
     user.open(app.url)
     user.upload("data matrix", EXAMPLES["ALL1"].matrix)
-    expect(user.banner).to_contain_text("Load the class labels")
+    expect(user.banner).to_contain_text("load the class labels")
     user.upload("class labels", EXAMPLES["ALL1"].labels)
     for fact in ("12,625", "128", "B (95), T (33)", "4.4 MB", "Every sample has a label"):
         expect(user.summary).to_contain_text(fact)
@@ -151,17 +151,16 @@ def test_errors_and_changes_keep_the_result_but_never_as_current(user, app, tmp_
     expect(stale).to_be_visible()
     user.click("Analyze")
     expect(user.outcome).to_contain_text("No panel of 120 reached Acc ≥ 0.99")
+    expect(user.page.locator(".ks-plots")).to_be_hidden()
     user.page.get_by_role("button", name="Analyze with cutoff").click()
     expect(user.outcome).to_contain_text("of 120 panels reached")
     expect(stale).to_have_count(0)
 
-    headline = user.outcome.inner_text()
     user.type("Top features (Top_X)", 600)
     user.click("Analyze")
     expect(user.page.locator(".ks-progress")).to_contain_text("of 35,820,200")
     user.click("Cancel")
-    expect(user.banner).to_contain_text("cancelled")
-    expect(stale).to_contain_text(headline.split(".")[0])
+    expect(user.outcome).to_contain_text("Partial result")
 
     user.click("Data")
     (tmp_path / "few.csv").write_text("id,Class\n01005,a\n01010,b\n03002,b\n04006,b\n")
@@ -170,6 +169,36 @@ def test_errors_and_changes_keep_the_result_but_never_as_current(user, app, tmp_
     expect(user.field("Class Positive").locator("select")).to_have_value("a (1)")
     user.click("Analyze")
     expect(user.banner).to_contain_text("Class 'a' is too small to cross-validate")
+
+
+def test_a_refused_search_becomes_a_labelled_beam_with_constraints(user, app, all2, tmp_path):
+    analyze_example(user, app)
+    groups = dict.fromkeys(["37502_at", "37458_at", "36912_at"], "A")
+    pd.Series(groups).to_csv(tmp_path / "groups.csv")
+    user.click("More…")
+    user.upload("groups", tmp_path / "groups.csv")
+    expect(user.page.locator(".ks-more")).to_have_text("More (1 set)")
+    user.type("Top features (Top_X)", 400)
+    smallest, largest = user.field("Panel size").locator("select").all()
+    largest.select_option("7")
+    smallest.select_option("4")
+    user.choose("Classifier", "Naive Bayes")
+    user.choose("Measure", "AUC")
+    user.field("Always include").locator("textarea").fill("age")
+    user.click("Analyze")
+    expect(user.banner).to_contain_text("over the limit of 60 minutes")
+    expect(user.page.locator(".ks-workload")).to_contain_text("panels, about")
+    user.click("Beam search (not exhaustive)")
+    expect(user.outcome).to_contain_text("beam search, not exhaustive")
+
+    options = {"classifier": "nb", "metric": "auc", "include": "age", "one_per": groups}
+    result = ks.screen(all2, "relapse", top_x=400, size=(4, 7), search="beam", **options)
+    assert exported(user, "CSV") == rows_of(result.for_export())
+    eventually(lambda: user.drawn("best-by-size") == [4, 5, 6, 7])
+    user.rows.nth(1).click()
+    expect(user.page.locator(".ks-members")).to_have_text(" + ".join(result.panel(1)))
+    eventually(lambda: user.drawn("best-panels", 1) == [2] * len(result.panel(1)))
+    assert b"not exhaustive" in user.download("Save SVG", ".ks-best-panels")
 
 
 def test_a_200_mb_upload_shows_progress_and_arrives_whole(user, app, tmp_path):
@@ -200,4 +229,4 @@ def test_on_binder_nothing_is_sent_without_consent(user, tmp_path):
         expect(user.banner).to_be_hidden()
         user.page.once("dialog", lambda ask: ask.accept())
         user.upload("class labels", labels)
-        expect(user.banner).to_contain_text("Load the data matrix")
+        expect(user.banner).to_contain_text("load the data matrix")

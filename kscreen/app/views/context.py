@@ -1,16 +1,35 @@
+"""What every view is handed."""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from kscreen.app.hosting import is_public_server
 from kscreen.app.session import Session
 from kscreen.app.widgets.controls import Wiring
 from kscreen.app.widgets.page import Page
+from kscreen.app.widgets.upload import Upload
+from kscreen.io.delimited import MOST_BYTES
+
+_PUBLIC_QUESTION = (
+    "This demo runs on a public Binder server, and your file would be sent there. "
+    "Do not send patient or unpublished data.\n\nUpload it?"
+)
 
 
 @dataclass(frozen=True)
 class Context:
-    """What every view is handed."""
-
     session: Session
     wiring: Wiring
     page: Page
     upload_folder: Path | None
+
+
+def upload_control(context: Context, label: str, on_file: Callable[[Path, str], None]) -> Upload:
+    return Upload(
+        context.upload_folder,
+        context.wiring.guarded(on_file),
+        label=label,
+        question=_PUBLIC_QUESTION if is_public_server() else "",
+        most_bytes=MOST_BYTES,
+    )

@@ -7,24 +7,18 @@ import ipywidgets as w
 from rich.filesize import decimal as file_size
 
 from kscreen.app.hosting import is_public_server
-from kscreen.app.session import LABELS, MATRIX
-from kscreen.app.views.context import Context
+from kscreen.app.loading import LABELS, MATRIX
+from kscreen.app.views.context import Context, upload_control
 from kscreen.app.views.feature_search import FeatureSearch
 from kscreen.app.widgets.controls import column, paragraphs, row, show, styled, text
-from kscreen.app.widgets.upload import Upload
 from kscreen.dataset import Dataset
 from kscreen.examples import EXAMPLES
-from kscreen.io.delimited import MOST_BYTES
-from kscreen.words import counted, some_of
+from kscreen.words import counted, shortened, some_of
 
 _HINTS = {
     MATRIX: "A row for each feature, a column for each sample",
     LABELS: "Sample names, and a column titled Class",
 }
-_PUBLIC_QUESTION = (
-    "This demo runs on a public Binder server, and your file would be sent there. "
-    "Do not send patient or unpublished data.\n\nUpload it?"
-)
 _MOST_CLASSES_LISTED = 12
 
 
@@ -32,7 +26,10 @@ class DataTab:
     def __init__(self, context: Context) -> None:
         self._session = session = context.session
         wiring = context.wiring
-        self._uploads = {kind: _upload(context, kind) for kind in _HINTS}
+        self._uploads = {
+            kind: upload_control(context, f"Load {kind}", partial(session.load_upload, kind))
+            for kind in _HINTS
+        }
         self._examples = [
             wiring.button(f"Example {name}", partial(session.load_example, name), "ks-example")
             for name in EXAMPLES
@@ -84,19 +81,9 @@ class DataTab:
             control.disabled = bool(activity and activity.can_cancel)
 
 
-def _upload(context: Context, kind: str) -> Upload:
-    return Upload(
-        context.upload_folder,
-        context.wiring.guarded(partial(context.session.load_upload, kind)),
-        label=f"Load {kind}",
-        question=_PUBLIC_QUESTION if is_public_server() else "",
-        most_bytes=MOST_BYTES,
-    )
-
-
 def _summary(data: Dataset) -> str:
     n_samples, n_features = data.values.shape
-    classes = [f"{name} ({count})" for name, count in data.classes.items()]
+    classes = [f"{shortened(name, 24)} ({count})" for name, count in data.classes.items()]
     facts = {
         "features": f"{n_features:,}",
         "labelled samples": f"{n_samples:,}",
@@ -109,6 +96,10 @@ def _summary(data: Dataset) -> str:
     lines = [f"Files: {' and '.join(files)}."] if files else []
     if not data.unlabelled:
         lines.append("Every sample has a label.")
+    if n_missing := data.n_missing:
+        lines.append(
+            f"{counted(n_missing, 'missing value')}; a screen fills each with its feature's median."
+        )
     summary = f'<h2>{escape(data.name)}</h2><div class="ks-facts">{tiles}</div>'
     summary += paragraphs([*lines, *data.notes], "ks-muted")
     if data.unlabelled:

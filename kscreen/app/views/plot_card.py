@@ -8,10 +8,10 @@ import ipywidgets as w
 import plotly.graph_objects as go
 
 from kscreen.app.views.context import Context
-from kscreen.app.widgets.controls import column, row, show
+from kscreen.app.widgets.controls import column, row, show, toggle_class
 from kscreen.app.widgets.figure import LiveFigure
 from kscreen.plots import for_print
-from kscreen.plots.panels import Position
+from kscreen.plots.results import Position
 
 _ENLARGED = "ks-enlarged"
 
@@ -39,7 +39,10 @@ class PlotCard:
         self.widget: w.Box = column(classes=f"ks-card ks-plot ks-{name} {classes}")
 
     def draw(self, figure: go.Figure) -> None:
-        show(self._tune, figure.data[0].type == "scatter3d")
+        is_3d = figure.data[0].type == "scatter3d"
+        if not is_3d and self._tune.description != "3D tuning":
+            self._toggle_size()
+        show(self._tune, is_3d)
         if self.figure is None:
             self.figure = LiveFigure(figure, self._on_click)
             self.widget.children = [self.figure, self._buttons]
@@ -56,7 +59,7 @@ class PlotCard:
     def _toggle_size(self) -> None:
         grows = self._tune.description == "3D tuning"
         self._tune.description = "Back to all plots" if grows else "3D tuning"
-        (self.widget.add_class if grows else self.widget.remove_class)(_ENLARGED)
+        toggle_class(self.widget, _ENLARGED, grows)
 
     def _save(self, form: str) -> None:
         self._page.save_figure(self._name, for_print(self.figure), form)

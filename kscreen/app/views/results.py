@@ -18,12 +18,15 @@ from kscreen.app.widgets.controls import (
     show,
     styled,
     text,
+    toggle_class,
 )
 from kscreen.app.widgets.slider import NumberSlider
 from kscreen.app.widgets.table import PagedTable
 from kscreen.io.export import DELIMITERS, table_bytes
-from kscreen.plots import panels
+from kscreen.plots import curves, panels
 from kscreen.screening.result import Result
+
+_MOST_MEMBERS_BESIDE_A_PLOT = 5
 
 
 class Results:
@@ -37,11 +40,20 @@ class Results:
         self._lower = button("", session.lower_cutoff, "ks-primary")
         self._refinements = self._refinement_controls()
         self._table = PagedTable(self._wiring.guarded(session.pick))
-        self._best = PlotCard(context, "best-panels", "ks-third", self._pick_point)
-        self._above = PlotCard(context, "panels-above-cutoff", "ks-third", self._pick_point)
-        self._scores = PlotCard(context, "score-by-place", "ks-half", self._pick_point)
-        self._counts = PlotCard(context, "panels-by-cutoff", "ks-half", self._pick_cutoff)
-        cards = [card.widget for card in (self._best, self._above, self._scores, self._counts)]
+        self._member_names = text(classes="ks-members")
+        self._best = PlotCard(context, "best-panels", "ks-beside", self._pick_point)
+        self._above = PlotCard(context, "panels-above-cutoff", on_click=self._pick_point)
+        self._scores = PlotCard(context, "score-by-place", on_click=self._pick_point)
+        self._counts = PlotCard(context, "panels-by-cutoff", on_click=self._pick_cutoff)
+        self._sizes = PlotCard(context, "best-by-size")
+        self._positions = {
+            self._best: panels.panel_position,
+            self._above: panels.panel_position,
+            self._scores: curves.score_position,
+            self._counts: curves.cutoff_position,
+            self._sizes: curves.size_position,
+        }
+        cards = [card.widget for card in self._positions]
         self._grid = styled(w.Box([self._table_card(), *cards]), "ks-plots")
         head = column(row(self._summary, self._lower), self._refinements, classes="ks-card")
         self._body = column(head, self._grid, self._code, classes="ks-result")
@@ -78,13 +90,14 @@ class Results:
             self._wiring.button(form.upper(), partial(self._export, form), "ks-small")
             for form in DELIMITERS
         ]
-        footer = row(text("Export the Table"), *exports)
-        return column(self._table, footer, classes="ks-card ks-third")
+        self._exported = text(classes="ks-muted")
+        footer = row(text("Export the Table"), *exports, self._exported)
+        return column(self._table, self._member_names, footer, classes="ks-card ks-listing")
 
     def _show_staleness(self) -> None:
         reason = self._session.staleness
         self._stale.value = f"{reason} Click Analyze to bring it up to date." if reason else ""
-        (self._body.add_class if reason else self._body.remove_class)("ks-stale")
+        toggle_class(self._body, "ks-stale", reason)
         show(self._stale, reason)
         show(self._body, self._session.outcome)
         show(self._invitation, not self._session.outcome)
@@ -101,7 +114,7 @@ class Results:
             + paragraphs([result.caution] * has_panels, "ks-muted")
         )
         self._lower.description = f"Analyze with cutoff {result.reachable_cutoff:.2f}"
-        code = escape(code_for(self._session.outcome))
+        code = escape(code_for(self._session.outcome, self._session.refinement))
         self._code.value = f"<details><summary>Show code</summary><pre>{code}</pre></details>"
         for widget in (self._refinements, self._grid):
             show(widget, has_panels)
@@ -118,7 +131,16 @@ class Results:
         show(self._reduce, not result.reduced_from)
         show(self._undo, result.reduced_from)
         n_passing = result.n_at_or_above(result.settings.cutoff)
-        self._table.list_rows(self._session.listed_rows(), result.rows, n_passing)
+        rows, n_rows = self._session.listed_rows(), len(result.scores)
+        self._table.list_rows(rows, result.rows, n_passing)
+        self._exported.value = f"the {len(rows):,} listed, of {n_rows:,}" * (len(rows) < n_rows)
+        has_sizes = len(result.settings.sizes) > 1
+        toggle_class(
+            self._grid, "ks-wide-table", result.members.shape[1] > _MOST_MEMBERS_BESIDE_A_PLOT
+        )
+        show(self._sizes.widget, has_sizes)
+        if has_sizes:
+            self._draw(self._sizes, plots.size_curve, result)
         self._draw(self._best, plots.best_panels, result, n_best, cutoff)
         self._draw(self._above, plots.panels_above, result, cutoff)
         self._draw(self._scores, plots.score_curve, result, cutoff)
@@ -133,13 +155,14 @@ class Results:
     def _show_pick(self) -> None:
         outcome, picked = self._session.outcome, self._session.picked
         self._table.mark(picked)
-        for card, position in (
-            (self._best, panels.rank_position),
-            (self._above, panels.rank_position),
-            (self._scores, panels.score_position),
-            (self._counts, panels.cutoff_position),
-        ):
-            card.mark(position(outcome.result, picked) if outcome and picked is not None else None)
+        self._member_names.value = ""
+        for card, position in self._positions.items():
+            if outcome and picked is not None and card.figure is not None:
+                card.mark(position(card.figure, outcome.result, picked))
+            else:
+                card.mark(None)
+        if outcome and picked is not None:
+            self._member_names.value = paragraphs([" + ".join(outcome.result.panel(picked))])
 
     def _pick_point(self, trace: Any, point: int) -> None:
         self._session.pick(int(trace.customdata[point]))
@@ -149,5 +172,5 @@ class Results:
 
     def _export(self, form: str) -> None:
         if self._session.outcome:
-            table = self._session.outcome.result.rows(self._session.listed_rows())
+            table = self._session.outcome.result.for_export(self._session.listed_rows())
             self._page.save_file(f"panels.{form}", table_bytes(table, form))

@@ -1,92 +1,145 @@
 """Choose the classes and settings, and start the screen."""
 
 from functools import partial
-from math import comb
+from html import escape
 from typing import Any
 
 import ipywidgets as w
 
-from kscreen.app.views.context import Context
+from kscreen.app.forecast import Forecast
+from kscreen.app.views.context import Context, upload_control
 from kscreen.app.views.results import Results
-from kscreen.app.widgets.controls import column, field, row, show, text
-from kscreen.app.widgets.slider import NumberSlider
+from kscreen.app.views.settings_fields import SettingsFields
+from kscreen.app.widgets.controls import column, field, row, show, text, toggle_class
 from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.metrics import METRICS
-from kscreen.settings import OPTIONS
-from kscreen.words import counted
+from kscreen.screening.plan import Estimate
+from kscreen.settings import LARGEST_SIZE, Settings
+from kscreen.words import counted, shortened
 
 _TOP_X_SLIDER_END = 200
-_ADVANCED = {"folds": "Folds", "seed": "Seed", "keep": "Panels to list"}
+_FOLDS = [*((f"{count} folds", count) for count in (3, 5, 10, 20)), ("Leave-one-out", "loo")]
+_SEARCHES = [("Every panel", "exhaustive"), ("Beam (not exhaustive)", "beam")]
+_IN_MAIN_ROW = {"top_x", "size", "classifier", "metric", "cutoff", "specificity"}
 
 
 class ScreenTab:
     def __init__(self, context: Context) -> None:
         self._session, self._wiring = session, wiring = context.session, context.wiring
+        self._fields, self._forecast = SettingsFields(context), Forecast(session)
         self._classes = {
             role: wiring.on_value(w.Dropdown(), partial(session.choose_class, role))
             for role in ("positive", "negative")
         }
-        self._top_x = NumberSlider(1, wiring.guarded(partial(self._set, "top_x")))
-        self._cutoff = NumberSlider(0.01, wiring.guarded(partial(self._set, "cutoff")))
-        self._controls = {
-            "classifier": w.Dropdown(options=[(c.title, name) for name, c in CLASSIFIERS.items()]),
-            "metric": w.Dropdown(options=[(m.column, name) for name, m in METRICS.items()]),
-            **{name: _whole_number(name) for name in _ADVANCED},
-        }
-        for name, control in self._controls.items():
-            wiring.on_value(control, partial(self._set, name))
         self._analyze = wiring.button("Analyze", session.analyze, "ks-primary")
         self._workload = text(classes="ks-muted ks-workload")
-        self.widget = column(self._settings_card(), Results(context).widget)
-        session.watch("loaded request", self._show)
-        session.jobs.observe(
-            lambda change: setattr(self._analyze, "disabled", bool(change.new)), "activity"
-        )
-
-    def _settings_card(self) -> w.Widget:
-        hints = {name: option.help for name, option in OPTIONS.items()}
-        top_x, cutoff, controls = self._top_x, self._cutoff, self._controls
-        controls["metric"].layout.width, controls["classifier"].layout.width = "80px", "120px"
-        advanced = row(
-            *(field(label, hints[name], controls[name]) for name, label in _ADVANCED.items()),
-            classes="ks-fields",
-        )
+        advanced = self._advanced(context)
         show(advanced, False)
-        more = self._wiring.button("More…", lambda: show(advanced, advanced.layout.display))
-        main = row(
+        self._more = wiring.button("", lambda: show(advanced, advanced.layout.display), "ks-more")
+        last = column(self._workload, row(self._more, self._analyze), classes="ks-field")
+        settings = column(row(*self._main(), last, classes="ks-fields"), advanced)
+        self.widget = column(
+            column(settings, classes="ks-card ks-settings"), Results(context).widget
+        )
+        self._fields.refresh()
+        session.watch("loaded request", self._show)
+        session.jobs.observe(lambda c: setattr(self._analyze, "disabled", bool(c.new)), "activity")
+        self._forecast.observe(lambda _: self._show_forecast(), "value")
+        self._show_forecast()
+
+    def _main(self) -> list[w.Widget]:
+        fields = self._fields
+        classifiers = [(classifier.title, name) for name, classifier in CLASSIFIERS.items()]
+        metrics = [(metric.column, name) for name, metric in METRICS.items()]
+        self._specificity = fields.slider(
+            "specificity", "At specificity", 0.01, lambda _: (0.01, 1)
+        )
+        return [
             field("Class Positive", "The class to detect.", self._classes["positive"]),
             field("Class Negative", "The class to tell it from.", self._classes["negative"]),
-            field("Top features (Top_X)", f"pTopX. {hints['top_x']}", top_x),
-            field("Classifier", hints["classifier"], controls["classifier"]),
-            field("Measure", f"pMeasurement. {hints['metric']}", controls["metric"]),
-            field("Cutoff", f"pCutoff. {hints['cutoff']}", cutoff),
-            more,
-            column(self._workload, self._analyze, classes="ks-field"),
+            fields.slider("top_x", "Top features (Top_X)", 1, self._top_x_limits),
+            self._sizes(),
+            fields.stock("classifier", "Classifier", w.Dropdown(options=classifiers), 122),
+            fields.stock("metric", "Measure", w.Dropdown(options=metrics), 82),
+            self._specificity,
+            fields.slider("cutoff", "Cutoff", 0.01, lambda s: (-1 if s.metric == "mcc" else 0, 1)),
+        ]
+
+    def _sizes(self) -> Any:
+        ends = [
+            w.Dropdown(options=range(1, LARGEST_SIZE + 1), layout={"width": "52px"}) for _ in "ab"
+        ]
+
+        def set_smallest(size: int) -> None:
+            sizes = self._session.request.settings.sizes
+            self._fields.change(size=size if len(sizes) == 1 else (size, max(size, sizes[-1])))
+
+        def set_largest(size: int) -> None:
+            self._fields.change(size=(min(size, self._session.request.settings.sizes[0]), size))
+
+        def show_sizes(settings: Settings) -> None:
+            ends[0].value, ends[1].value = settings.sizes[0], settings.sizes[-1]
+
+        self._wiring.on_value(ends[0], set_smallest)
+        self._wiring.on_value(ends[1], set_largest)
+        control = row(ends[0], text("to"), ends[1], classes="ks-tight")
+        return self._fields.add("size", "Panel size", control, show_sizes)
+
+    def _advanced(self, context: Context) -> w.Widget:
+        fields, button = self._fields, self._wiring.button
+        other = w.Text(placeholder="RandomForestClassifier", continuous_update=False)
+        self._wiring.on_value(other, lambda name: fields.change(classifier=name.strip() or "elm"))
+        self._beam_width = fields.number("beam_width", "Beam width")
+        self._groups = upload_control(context, "Load groups", self._session.load_groups)
+        self._no_groups = button("Remove", partial(fields.change, one_per=()), "ks-small")
+        groups = column(self._groups, self._no_groups)
+        how = row(
+            button("Use all features", lambda: fields.change(top_x=self._n_features())),
+            fields.stock("folds", "Cross-validation", w.Dropdown(options=_FOLDS), 130),
+            fields.number("repeats", "Repeats"),
+            fields.number("seed", "Seed"),
+            fields.stock("search", "Search", w.Dropdown(options=_SEARCHES), 175),
+            self._beam_width,
+            fields.number("keep", "Panels to list"),
+            field("Other classifier (slow)", "The name of any scikit-learn classifier.", other),
             classes="ks-fields",
         )
-        return column(main, advanced, classes="ks-card ks-settings")
+        which = row(
+            fields.names("candidates", "Only these features", "Paste names, in place of Top_X"),
+            fields.names("include", "Always include", "Features, or label columns such as age"),
+            fields.names("exclude", "Never include", "One name on each line"),
+            fields.add("one_per", "At most one of a group", groups, lambda _: None),
+            classes="ks-fields ks-lists",
+        )
+        return column(how, which, classes="ks-advanced")
 
-    def _set(self, name: str, value: Any) -> None:
-        self._session.change_settings(**{name: value})
+    def _n_features(self) -> int:
+        return self._session.loaded.data.values.shape[1] if self._session.loaded else 1
+
+    def _top_x_limits(self, settings: Settings) -> tuple[int, int, int]:
+        return 1, self._n_features(), _TOP_X_SLIDER_END
 
     def _show(self) -> None:
         if not self._session.loaded:
             return
-        data, request = self._session.loaded.data, self._session.request
-        settings, n_features = request.settings, max(data.values.shape[1], request.settings.size)
-        classes = tuple((f"{name} ({count})", name) for name, count in data.classes.items())
-        top_x = min(settings.top_x, n_features)
+        request, counts = self._session.request, self._session.loaded.data.classes
+        settings = request.settings
+        classes = tuple((f"{shortened(name, 14)} ({n})", name) for name, n in counts.items())
         with self._wiring.muted():
             for role, dropdown in self._classes.items():
                 if dropdown.options != classes:
                     dropdown.options = classes
-                dropdown.value = getattr(request, role)
-            for name, control in self._controls.items():
-                control.value = getattr(settings, name)
-        self._top_x.set(top_x, settings.size, n_features, _TOP_X_SLIDER_END)
-        self._cutoff.set(settings.cutoff, 0, 1)
-        self._workload.value = counted(comb(top_x, settings.size), "panel")
+                dropdown.index = list(counts).index(getattr(request, role))
+        n_hidden = len(settings.changed().keys() - _IN_MAIN_ROW)
+        self._more.description = f"More ({n_hidden} set)" if n_hidden else "More…"
+        grouped = f"{counted(len(settings.one_per), 'row')} in use"
+        self._groups.caption = grouped if settings.one_per else "Two columns: feature and group"
+        show(self._no_groups, settings.one_per)
+        show(self._specificity, settings.metric == "sens")
+        show(self._beam_width, settings.search == "beam")
 
-
-def _whole_number(name: str) -> w.Widget:
-    return w.BoundedIntText(min=OPTIONS[name].least, max=OPTIONS[name].most)
+    def _show_forecast(self) -> None:
+        value = self._forecast.value
+        self._workload.value = escape(str(value or "Estimating the time…"))
+        is_fine = value is None or (isinstance(value, Estimate) and not value.is_refused)
+        toggle_class(self._workload, "ks-failed", not is_fine)

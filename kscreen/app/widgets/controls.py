@@ -38,6 +38,10 @@ def paragraphs(lines: Iterable[str], classes: str = "") -> str:
     return "".join(f'<p class="{classes}">{escape(line)}</p>' for line in lines)
 
 
+def toggle_class(widget: w.Widget, name: str, is_on: object) -> None:
+    (widget.add_class if is_on else widget.remove_class)(name)
+
+
 def show(widget: w.Widget, is_shown: object) -> None:
     widget.layout.display = None if is_shown else "none"
 

@@ -13,7 +13,9 @@ export default {
     function enter({ target }) {
       if (target.value === "") return show();
       const { least, most, step } = model.get("state");
-      const rounded = Number(target.valueAsNumber.toFixed(Number.isInteger(step) ? 0 : 4));
+      const isPercent = most === 1 && step < 1 && target.valueAsNumber >= 2;
+      const typed = target.valueAsNumber / (isPercent ? 100 : 1);
+      const rounded = Number(typed.toFixed(Number.isInteger(step) ? 0 : 4));
       const value = Math.min(Math.max(rounded, least), most);
       slider.value = box.value = value;
       model.send(value);

@@ -25,4 +25,10 @@ class NumberSlider(anywidget.AnyWidget):
     def set(self, value: float, least: float, most: float, slider_end: float | None = None) -> None:
         """Show a value. A typed number may lie past `slider_end`, up to `most`."""
         end = most if slider_end is None else min(most, slider_end)
-        self.state = {"value": value, "least": least, "most": most, "end": end, "step": self._step}
+        self.state = {
+            "value": min(value, most),
+            "least": least,
+            "most": most,
+            "end": end,
+            "step": self._step,
+        }

@@ -12,10 +12,14 @@ export default {
     table.tabIndex = 0;
 
     function show() {
-      const { columns = [], rows = [], start, total = 0, page_rows } = model.get("content");
+      const { columns = [], rows = [], start, total = 0, page_rows, n_names } = model.get("content");
       table.replaceChildren();
       const header = table.createTHead().insertRow();
-      for (const title of columns) add(header, "th", title);
+      // Names share the width that the numbers leave, so that no score is pushed out of view.
+      columns.forEach((title, place) => {
+        const characters = place ? Math.max(title.length, 6) : rows.at(-1)?.cells[0].length;
+        add(header, "th", title).style.width = place && place <= n_names ? "" : `${characters}ch`;
+      });
       const body = table.createTBody();
       rows.forEach(({ cells, is_picked, is_faint }, place) => {
         const row = body.insertRow();

@@ -1,4 +1,5 @@
 const PIECE_BYTES = 4 * 2 ** 20;
+const PATIENCE_MS = 120_000;
 
 export default {
   render({ model, el }) {
@@ -30,6 +31,7 @@ export default {
         const piece = { name: file.name, offset, is_last: offset + PIECE_BYTES >= file.size };
         const answer = await new Promise((resolve) => {
           acknowledge = resolve;
+          setTimeout(resolve, PATIENCE_MS, { error: "kscreen did not answer. Is it still running?" });
           model.send(piece, undefined, [content]);
         });
         if (answer.error) throw new Error(answer.error);

@@ -5,7 +5,7 @@ matrix is computed when first needed. A weight is label x alpha, so it lies in [
 and all weights sum to zero.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ from kscreen.engine.lanes import (
     lane_count,
     largest,
     load,
+    numbered,
     store,
     where,
 )
@@ -32,7 +33,7 @@ _AT_BOUND = 1e-12
 _FLATTEST = 1e-7
 _FAR = 1e30
 
-Choice = tuple[int, float]  # a sample, and the value that it was chosen by
+Choice = tuple[Any, float]  # a sample, and the value that it was chosen by
 
 
 class Machine(NamedTuple):
@@ -49,8 +50,8 @@ class Machine(NamedTuple):
     def of(cls, is_positive: NDArray[np.bool_], size: int) -> "Machine":
         n_samples, length = len(is_positive), -(-len(is_positive) // WIDTH)
         inputs = allocate(size * length, np.float32).reshape(size, length, WIDTH)
-        gram, numbers, spare = (allocate(n, np.float32) for n in (n_samples * length, length, 1))
-        numbers.flat = np.arange(numbers.size)
+        gram, spare = allocate(n_samples * length, np.float32), allocate(1, np.float32)
+        numbers = numbered(length, np.float32)
         labels = np.where(is_positive, 1.0, -1.0)
         return cls(inputs, gram, np.empty(n_samples, bool), labels, numbers, spare)
 
@@ -112,7 +113,8 @@ def best_to_lower(machine: Machine, solution: Solution, raised: Choice) -> Choic
 @inlined
 def step(machine: Machine, solution: Solution, raised: Choice, lowered: int) -> Choice:
     """Move weight between two samples, and return the next one to raise."""
-    rising, row = raised[0], raised[0] * len(solution.outputs)
+    rising: int = raised[0]
+    row = rising * len(solution.outputs)
     gap = raised[1] - (machine.labels[lowered] - solution.outputs.flat[lowered])
     curvature = max(2 - 2 * machine.gram.flat[row * WIDTH + lowered], _FLATTEST)
     room = min(
@@ -129,19 +131,25 @@ def leave_out(machine: Machine, solution: Solution, tested: NDArray[np.uint32]) 
     """Bar some samples from holding weight, and hand theirs to their nearest neighbours."""
     for sample in tested:
         solution.rising.flat[sample], solution.falling.flat[sample] = -_FAR, _FAR
-    for sample in tested:
-        label = machine.labels[sample]
-        left = label * solution.weights[sample]
-        while left > _AT_BOUND:
-            row = _row(machine, sample)
-            heir, nearness = _nearest_with_room(machine, solution, row, label)
-            if nearness < 0:
-                break
-            room = _room_to_rise(machine, solution, heir)
-            amount = min(left, room if label > 0 else 1 - room)
-            _set_weight(machine, solution, heir, solution.weights[heir] + label * amount)
-            _shift(machine, solution, _row(machine, heir), row, label * amount)
-            left -= amount
+    # Room for one class's weight may appear only once the other's has been handed over.
+    for _ in range(2):
+        for sample in tested:
+            _hand_over(machine, solution, sample)
+
+
+@inlined
+def _hand_over(machine: Machine, solution: Solution, sample: int) -> None:
+    label = machine.labels[sample]
+    while label * solution.weights[sample] > _AT_BOUND:
+        row = _row(machine, sample)
+        heir, nearness = _nearest_with_room(machine, solution, row, label)
+        if nearness < 0:
+            return
+        room = _room_to_rise(machine, solution, heir)
+        amount = label * min(label * solution.weights[sample], room if label > 0 else 1 - room)
+        _set_weight(machine, solution, heir, solution.weights[heir] + amount)
+        solution.weights[sample] -= amount
+        _shift(machine, solution, _row(machine, heir), row, amount)
 
 
 @inlined
@@ -169,7 +177,7 @@ def _set_weight(machine: Machine, solution: Solution, sample: int, weight: float
 
 
 @inlined
-def _row(machine: Machine, sample: int) -> int:
+def _row(machine: Machine, sample: Any) -> Any:
     """Return where a sample's row of the kernel matrix starts, computing it if need be."""
     length = len(machine.numbers)
     if not machine.has_row[sample]:

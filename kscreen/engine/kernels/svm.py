@@ -114,7 +114,7 @@ def _begin(
         smo.copy(overall, own)
         smo.leave_out(machine, own, splits.samples[splits.bounds[split] : splits.bounds[split + 1]])
     steps = _STEPS_A_SAMPLE * len(machine.labels)
-    return _Task(np.int64(split), tolerance, steps, smo.best_to_raise(machine, own))
+    return _Task(split, tolerance, steps, smo.best_to_raise(machine, own))
 
 
 @inlined

@@ -18,7 +18,17 @@ from kscreen.engine.budget import Budget, gives_up, spend
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.kernels.base import SerialKernel
 from kscreen.engine.lane_math import maximum
-from kscreen.engine.lanes import Cells, allocate, full, lane_count, largest, load, store, where
+from kscreen.engine.lanes import (
+    Cells,
+    allocate,
+    full,
+    lane_count,
+    largest,
+    load,
+    numbered,
+    store,
+    where,
+)
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Subsets
 
@@ -26,14 +36,13 @@ from kscreen.engine.subsets import Subsets
 _INDISTINCT = np.float32(1e-7)
 _WIDTH = lane_count(np.float64)
 
-# An entry is a sample's rank among distinct values, its number and its label, high bits to low.
+# An entry is a sample's value, its number and its label, high bits to low.
 Entries = NDArray[np.int64]
-_RANK_BIT = 32
+_VALUE_BIT = 32
 
 
 class _Data(NamedTuple):
     values: NDArray[np.float32]  # features x samples
-    ranks: NDArray[np.int32]
     entries: Entries  # each feature's in ascending order
 
 
@@ -41,7 +50,7 @@ class _Scratch(NamedTuple):
     # Two copies for each member, parted from one into the other. A node is one stretch of each.
     entries: Entries
     slots: NDArray[np.uint32]  # a node's test slots are one stretch, too
-    is_tested: NDArray[np.int32]
+    is_tested: NDArray[np.float32]
     lefts: Cells  # 1, 2, 3, ...
     positives_left: Cells
     nodes: NDArray[np.int64]
@@ -62,23 +71,21 @@ class Tree(SerialKernel):
         values = np.ascontiguousarray(problem.values.T, np.float32)
         orders = np.argsort(values, axis=1, kind="stable")
         ascending = np.take_along_axis(values, orders, axis=1)
-        steps = np.pad(ascending[:, 1:] > ascending[:, :-1] + _INDISTINCT, ((0, 0), (1, 0)))
-        sorted_ranks, ranks = steps.cumsum(axis=1, dtype=np.int64), np.empty(values.shape, np.int32)
-        np.put_along_axis(ranks, orders, sorted_ranks, axis=1)
-        entries = sorted_ranks << _RANK_BIT | orders << 1 | problem.is_positive[orders]
-        self._data = _Data(values, ranks, entries)
+        value_bits = ascending.view(np.int32).astype(np.int64) << _VALUE_BIT
+        self._data = _Data(values, value_bits | orders << 1 | problem.is_positive[orders])
 
     def _decide(self, subsets: Subsets, dtype: DTypeLike, budget: Budget, out: Cells) -> None:
         n_samples, n_cells = self.problem.n_samples, self.problem.n_samples // _WIDTH + 1
         work = _Scratch(
             np.empty((2 * self.size, n_samples), np.int64),
             np.empty(n_samples, np.uint32),
-            np.zeros(n_samples, np.int32),
-            allocate(n_cells),
+            np.zeros(n_samples, np.float32),
+            numbered(n_cells, np.float64),
             allocate(n_cells),
             np.empty((n_samples, len(_Node._fields)), np.int64),
         )
-        work.lefts.flat, work.positives_left[:] = np.arange(work.lefts.size) + 1, 0
+        work.lefts[:] += 1
+        work.positives_left[:] = 0
         n_positive = int(self.problem.is_positive.sum())
         _cross_validate(self._data, n_positive, self.problem.splits, subsets, budget, work, out)
 
@@ -102,7 +109,7 @@ def _cross_validate(
                 work.is_tested[splits.samples[slot]], work.slots[slot - start] = 1, slot
             for member in range(subsets.shape[1]):
                 source = data.entries[subsets[subset, member]]
-                _part(source, work.entries[2 * member], work.is_tested, 0, n_training)
+                _part(source, work.entries[2 * member], work.is_tested, np.float32(0), n_training)
             for slot in range(start, stop):
                 work.is_tested[splits.samples[slot]] = 0
             positives = n_positive - (splits.middles[split] - start)
@@ -122,6 +129,11 @@ def _push(work: _Scratch, place: int, node: _Node) -> None:
 @inlined
 def _sample_of(entry: int) -> np.uint32:
     return np.uint32(np.uint32(entry) >> 1)
+
+
+@inlined
+def _value_of(entry: int) -> np.float32:
+    return np.int32(entry >> _VALUE_BIT).view(np.float32)
 
 
 @inlined
@@ -156,9 +168,7 @@ def _grow(data: _Data, splits: Splits, subset: Subsets, work: _Scratch, decision
 
         values, middle = data.values[subset[member]], start + n_left
         low, high = work.entries[_copy(node, member)][middle - 1 : middle + 1]
-        threshold = (
-            np.float64(values[_sample_of(low)]) / 2 + np.float64(values[_sample_of(high)]) / 2
-        )
+        threshold = np.float64(_value_of(low)) / 2 + np.float64(_value_of(high)) / 2
         middle_slot = node.first_slot + _send_left(slots, splits.samples, values, threshold)
         copies, grows = ~node.copies ^ (1 << member), False
         for child in (
@@ -174,8 +184,7 @@ def _grow(data: _Data, splits: Splits, subset: Subsets, work: _Scratch, decision
                     work.entries[_copy(node, other)],
                     work.entries[_copy(node, other) ^ 1],
                 )
-                ranks = data.ranks[subset[member]]
-                _part(source[start:stop], target[start:], ranks, low >> _RANK_BIT, n_left)
+                _part(source[start:stop], target[start:], values, _value_of(low), n_left)
 
 
 @inlined
@@ -184,7 +193,7 @@ def _best_cut(entries: Entries, positives: int, work: _Scratch) -> tuple[float, 
     count, running = len(entries), 0
     for place in range(count - 1):
         running += entries[place] & 1
-        is_distinct = (entries[place] ^ entries[place + 1]) >> _RANK_BIT
+        is_distinct = _value_of(entries[place + 1]) > _value_of(entries[place]) + _INDISTINCT
         work.positives_left.flat[place] = running if is_distinct else -1
     best, best_left = full(work.lefts, -1.0), full(work.lefts, 0.0)
     for cell in range((count - 2) // _WIDTH + 1):
@@ -199,7 +208,7 @@ def _best_cut(entries: Entries, positives: int, work: _Scratch) -> tuple[float, 
 
 @inlined
 def _part(
-    source: Entries, target: Entries, keys: NDArray[np.int32], edge: int, n_left: int
+    source: Entries, target: Entries, keys: NDArray[np.float32], edge: np.float32, n_left: int
 ) -> None:
     """Put the samples with a key up to `edge` first, each side in its order, without a branch."""
     left, right = np.uint64(0), np.uint64(n_left)
