@@ -9,7 +9,15 @@ from functools import partial
 import kscreen as ks
 from kscreen.screening.screen import warm_up
 
-from harness import peer_rate, print_header, print_machine, print_row, studies, timed
+from harness import (
+    peak_megabytes,
+    peer_rate,
+    print_header,
+    print_machine,
+    print_row,
+    studies,
+    timed,
+)
 
 TOP_X = {"elm": 200, "nb": 1000, "lda": 400, "knn": 150, "logistic": 150, "svm": 75, "tree": 75}
 
@@ -33,6 +41,7 @@ def main():
             ours, theirs = result.n_screened / together, peer_rate(result, workers=2)
             rates = f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:,.0f}x"
             print_row(classifier, name, f"{top_x:,}", *rates, f"{alone / together:.2f}")
+    print(f"\nPeak memory: {peak_megabytes():.0f} MB.")
 
 
 if __name__ == "__main__":

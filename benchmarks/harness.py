@@ -2,6 +2,7 @@
 
 import os
 import platform
+import resource
 import sys
 import time
 from importlib.metadata import version
@@ -35,6 +36,12 @@ def timed(action, repeats=3):
         value = action()
         seconds.append(time.perf_counter() - started)
     return median(seconds), value
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e6 if sys.platform == "darwin" else 1e3
+    )
 
 
 def print_row(*cells):

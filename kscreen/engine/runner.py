@@ -10,7 +10,7 @@ import numpy as np
 from joblib import cpu_count
 
 from kscreen.engine.scorer import Scorer
-from kscreen.engine.search import Known, Search
+from kscreen.engine.search import Gathering, Known, Search
 from kscreen.engine.subsets import Subsets
 from kscreen.engine.tally import Floats, Tally
 
@@ -35,7 +35,7 @@ def run(
     """Return the tally, and whether it is complete. `cancel` stops the run; Ctrl-C sets it."""
     workers = usable_workers(search.scorer, workers)
     pace = _Pace(search.space.n_numbers, search.scorer.kernel.fewest_subsets, workers)
-    tally, known, n_reached = search.empty_tally(), Known(), 0
+    gathered, n_reached = Gathering(search, Known()), 0
     running: set[Future[tuple[Tally, int]]] = set()
     failed = Event()
 
@@ -52,14 +52,14 @@ def run(
             try:
                 # One chunk in reserve, so that no thread waits for a merge.
                 while len(running) <= workers and not cancel.is_set() and (numbers := pace.take()):
-                    running.add(pool.submit(score, numbers, pace.block_size, known))
+                    running.add(pool.submit(score, numbers, pace.block_size, gathered.known))
                 if not running:
-                    return tally, n_reached == search.space.n_numbers
+                    return gathered.total(), n_reached == search.space.n_numbers
                 finished, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
                 for chunk, reached in (future.result() for future in finished):
-                    tally, n_reached = tally.merged(chunk, search.keep), n_reached + reached
-                    known = known.after(tally if len(chunk.subsets) else chunk, search.keep)
-                progress(tally.n_screened)
+                    gathered.add(chunk)
+                    n_reached += reached
+                progress(gathered.n_screened)
             except KeyboardInterrupt:
                 cancel.set()
             except BaseException:

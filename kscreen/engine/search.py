@@ -18,9 +18,6 @@ class Known(NamedTuple):
     bar: float = -np.inf  # `keep` of them have at least this score
     best: float = -np.inf
 
-    def after(self, tally: Tally, keep: int) -> "Known":
-        return Known(max(self.bar, tally.bar(keep)), max(self.best, tally.best_score))
-
 
 @dataclass(frozen=True, eq=False)
 class Search:
@@ -40,12 +37,11 @@ class Search:
         self, numbers: range, block_size: int, known: Known, stopped: Callable[[], bool]
     ) -> tuple[Tally, int]:
         """Tally a range of subsets in blocks. Also return how many of its numbers were reached."""
-        tally, reached = self.empty_tally(), 0
+        gathered, reached = Gathering(self, known), 0
         while (block := numbers[reached : reached + block_size]) and not stopped():
-            part = self.score_block(block, known)
-            tally, reached = tally.merged(part, self.keep), reached + len(block)
-            known = known.after(tally if len(part.subsets) else part, self.keep)
-        return tally, reached
+            gathered.add(self.score_block(block, gathered.known))
+            reached += len(block)
+        return gathered.total(), reached
 
     def score_block(self, numbers: range, known: Known) -> Tally:
         runs, in_order = self.space.runs(numbers), self.space.in_table_order
@@ -57,3 +53,25 @@ class Search:
         scored = self.scorer.score_runs(runs, reject_below, floor, most)
         n_features = self.scorer.kernel.problem.n_features
         return Tally.of(scored, count_subsets(runs), n_features, self.cutoff)
+
+
+class Gathering:
+    """Merges tallies as they come. New rows wait until there are enough to be worth a sort."""
+
+    def __init__(self, search: Search, known: Known) -> None:
+        self.known, self._keep, self._empty = known, search.keep, search.empty_tally()
+        self._settled = self._recent = self._empty
+
+    @property
+    def n_screened(self) -> int:
+        return self._settled.n_screened + self._recent.n_screened
+
+    def add(self, part: Tally) -> None:
+        self._recent, bar = self._recent.merged(part, self._keep), self.known.bar
+        if len(self._recent.subsets) > self._keep // 4:
+            self._settled, self._recent = self.total(), self._empty
+            bar = max(bar, self._settled.bar(self._keep))
+        self.known = Known(bar, max(self.known.best, part.best_score))
+
+    def total(self) -> Tally:
+        return self._settled.merged(self._recent, self._keep)
