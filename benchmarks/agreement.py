@@ -10,7 +10,7 @@ from kscreen.engine.kernels import CLASSIFIERS
 
 from harness import print_header, print_machine, print_row, studies
 
-N_PANELS = 400
+N_PANELS = 1000
 
 
 def library_decisions(classifier, problem, subset):

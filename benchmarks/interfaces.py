@@ -71,6 +71,9 @@ def dashboard(folder):
                 user.type("Top features (Top_X)", top_x)
                 report("Dashboard", f"{step}: table", partial(analyze, top_x))
                 report("Dashboard", "then the plots", partial(plotted, comb(top_x, 3)))
+            user.choose("Classifier", "SVM")
+            user.type("Top features (Top_X)", 20)
+            report("Dashboard", "First SVM, at once (compiles): table", partial(analyze, 20))
             processes = [psutil.Process(app.process.pid), *app.kernels()]
             memory = sum(process.memory_info().rss for process in processes)
             print(f"\nServer and kernel hold {memory / 1e6:.0f} MB.")

@@ -2,9 +2,11 @@
 
 import signal
 from math import comb
+from threading import Event
 
 import numpy as np
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 import kscreen as ks
 from kscreen import plots
@@ -144,6 +146,19 @@ def test_ctrl_c_keeps_what_was_found(all2):
     assert result.partial
     assert result.n_planned == comb(12625, 6) + comb(12625, 7)
     assert rows_of(result.table[:1]) == naive.table_of(all2, result, [result.panel(0)])
+
+
+def test_the_slow_path_stops_within_a_panel(data):
+    cancel, fits = Event(), []
+
+    class Cancelling(GaussianNB):
+        def fit(self, *arguments):
+            fits.append(cancel.set())
+            return super().fit(*arguments)
+
+    result = ks.screen(data, "case", classifier=Cancelling(), cancel=cancel, time_limit=None)
+    assert (len(fits), result.n_screened, result.partial) == (1, 0, True)
+    assert "stopped before any panel" in repr(result)
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, (2, 6)])

@@ -1,11 +1,13 @@
 """A search as a pure function of a range of subsets. The runner decides who computes which."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from kscreen.engine.kernels.base import Stopped, is_stopped
 from kscreen.engine.scorer import Scorer
 from kscreen.engine.spaces import Space
 from kscreen.engine.subsets import count_subsets
@@ -38,9 +40,11 @@ class Search:
     ) -> tuple[Tally, int]:
         """Tally a range of subsets in blocks. Also return how many of its numbers were reached."""
         gathered, reached = Gathering(self, known), 0
-        while (block := numbers[reached : reached + block_size]) and not stopped():
-            gathered.add(self.score_block(block, gathered.known))
-            reached += len(block)
+        is_stopped.set(stopped)
+        with suppress(Stopped):
+            while (block := numbers[reached : reached + block_size]) and not stopped():
+                gathered.add(self.score_block(block, gathered.known))
+                reached += len(block)
         return gathered.total(), reached
 
     def score_block(self, numbers: range, known: Known) -> Tally:

@@ -19,11 +19,11 @@ def predict_seconds(search: Search, workers: int | None, patience: float, enough
     """Sample for about `patience` seconds, or until the run is sure to take under `enough`."""
     scorer, total = search.scorer, search.space.n_numbers
     speed_up = max(1, _SCALING * min(usable_workers(scorer, workers), default_workers()))
+    is_slow = scorer.kernel.holds_the_gil  # Each subset that is sampled then counts.
     # The thread's own clock ignores a page being drawn meanwhile. It is too coarse on Windows.
-    clock = (
-        time.perf_counter if os.name == "nt" or scorer.kernel.holds_the_gil else time.thread_time
-    )
-    scorer.compile()
+    clock = time.perf_counter if os.name == "nt" or is_slow else time.thread_time
+    if not is_slow:
+        scorer.compile()
     count = min(total, scorer.kernel.fewest_subsets)
     # The first features give about the best score, which early stopping depends on.
     best = search.score_block(range(count), Known(bar=np.inf)).best_score
@@ -42,12 +42,12 @@ def predict_seconds(search: Search, workers: int | None, patience: float, enough
             continue
         n_passed = tally.by_score.sum() if search.keep_from > -1 else tally.n_screened
         samples.append((seconds / count, n_passed / count))
-        if len(per_kept) < 3:
+        if len(per_kept) < (int(not scorer.has_cheap_details) if is_slow else 3):
             per_kept.append(_seconds_to_keep(search, numbers, clock))
     seconds, n_passing = np.mean(samples, axis=0) * float(total)
     # A subset is kept for a while if it is among the best so far.
     n_kept = min(n_passing, search.keep * (1 + math.log(max(n_passing / search.keep, 1)) / 2))
-    return float(seconds + n_kept * np.median(per_kept)) / speed_up
+    return float(seconds + n_kept * np.median(per_kept or [0])) / speed_up
 
 
 def _seconds_to_keep(search: Search, numbers: range, clock: Callable[[], float]) -> float:

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import all_estimators
 
 from kscreen.engine.budget import Budget
-from kscreen.engine.kernels.base import Floats, SerialKernel
+from kscreen.engine.kernels.base import Floats, SerialKernel, Stopped, is_stopped
 from kscreen.engine.lanes import Cells
 from kscreen.engine.problem import Problem
 from kscreen.engine.subsets import Subsets
@@ -44,6 +44,8 @@ class General(SerialKernel):
         out[:] = np.concatenate(decisions)[:, None]
 
     def _fit(self, subset: Subsets, split: int) -> Floats:
+        if is_stopped.get()():
+            raise Stopped
         values, tested = self.problem.values[:, subset], self.problem.splits.tested(split)
         labels = np.delete(self.problem.is_positive, tested).astype(int)
         try:
