@@ -5,6 +5,7 @@ kscreen's time is the whole call and its table, ranking included, with early sto
 
 import sys
 from functools import partial
+from statistics import median
 
 import kscreen as ks
 from kscreen.screening.screen import warm_up
@@ -19,6 +20,7 @@ from harness import (
     timed,
 )
 
+REPEATS = 3
 TOP_X = {"elm": 200, "nb": 1000, "lda": 400, "knn": 150, "logistic": 150, "svm": 75, "tree": 75}
 
 
@@ -36,8 +38,10 @@ def main():
         for name, data, positive in studies():
             top_x = TOP_X[classifier]
             screen = partial(screen_to_table, data, positive, classifier=classifier, top_x=top_x)
-            alone, _ = timed(partial(screen, workers=1))
-            together, (result, _) = timed(partial(screen, workers=2))
+            # In turns, so that a change in the machine's speed meets both.
+            runs = [timed(partial(screen, workers=workers), 1) for workers in (1, 2) * REPEATS]
+            alone, together = (median(seconds for seconds, _ in runs[at::2]) for at in (0, 1))
+            result = runs[-1][1][0]
             ours, theirs = result.n_screened / together, peer_rate(result, workers=2)
             rates = f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:,.0f}x"
             print_row(classifier, name, f"{top_x:,}", *rates, f"{alone / together:.2f}")

@@ -4,6 +4,7 @@ import logging
 import os
 import secrets
 import signal
+import subprocess
 import sys
 import webbrowser
 from html import escape
@@ -41,7 +42,12 @@ def serve(example: str | None, port: int, open_browser: bool) -> None:
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), server.stop_soon)
-    server.start()
+    command = [sys.executable, "-P", "-m", "kscreen.app.precompile"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as compiler:
+        try:
+            server.start()
+        finally:
+            compiler.kill()
 
 
 def _config(store: str, port: int) -> Config:

@@ -90,7 +90,7 @@ class _Pace:
         left = self._total - self._next
         # Chunks grow with the work done, so that early ones tell later ones the score to beat,
         # and shrink towards the end, so that the threads finish together.
-        wanted = min(self.rate * CHUNK_SECONDS, self._next / 2, left / (2 * self._workers))
+        wanted = min(self.rate * CHUNK_SECONDS, self._next / 8, left / (2 * self._workers))
         count = min(left, self._whole_groups(max(wanted, self.block_size / 4)))
         self._next += count
         return range(self._next - count, self._next)

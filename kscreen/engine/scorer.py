@@ -18,6 +18,7 @@ from kscreen.metrics import Formula, metric_named
 
 DETAILS = ("Sensitivity", "Specificity", "AUC")
 _DECISIONS_AT_ONCE = 2**20
+_AFRESH_AT_ONCE = 64
 # With more slots, so many subsets have a close call that a first pass saves nothing.
 _MOST_SLOTS_IN_SINGLE = 400
 
@@ -120,41 +121,43 @@ class Scorer:
         step = 16 * max(1, _DECISIONS_AT_ONCE // (16 * main.problem.n_slots))
         for start in range(0, len(rows), step):
             batch, doubtful = rows[start : start + step], is_doubtful[start : start + step]
-            decisions = main.decide_in_lanes(subsets.take(batch, axis=0), dtype, budget)
+            members = subsets.take(batch, axis=0)
+            decisions = main.decide_in_lanes(members, dtype, budget)
             scores, doubts = self._objective(decisions, main.problem, close)
             measured[batch, 0], doubtful[:] = scores[: len(batch)], doubts[: len(batch)] > 0
             wanted = np.flatnonzero(scores[: len(batch)] >= floor)
             if len(wanted):
-                known = partial(self._of_lanes, decisions, wanted, subsets[batch[wanted]], close)
-                true_positives, true_negatives, close_calls = known(measures.hits, self.kernel)
-                auc, close_pairs = known(measures.auc, self._pair_kernel)
-                n_positive, n_negative = self.kernel.problem.slots_by_class
-                details = true_positives / n_positive, true_negatives / n_negative, auc
-                measured[batch[wanted], 1:] = np.column_stack(details)
-                doubtful[wanted] |= close_calls + close_pairs > 0
+                details, doubts = self._details(members, decisions, wanted, close)
+                measured[batch[wanted], 1:] = details
+                doubtful[wanted] |= doubts > 0
         return rows[is_doubtful]
 
-    def _of_lanes(
-        self,
-        decisions: Cells,
-        lanes: NDArray[np.intp],
-        subsets: Subsets,
-        close: float,
-        measure: Measure,
-        kernel: Kernel,
-    ) -> Floats:
-        """Apply a measure to some of the subsets just decided, reusing their decisions if able."""
-        n_slots, width = kernel.problem.n_slots, decisions.shape[1]
-        if kernel is self._main:
-            groups, group_of_lane = np.unique(lanes // width, return_inverse=True)
-            cells = decisions.reshape(-1, n_slots, width).take(groups, axis=0).reshape(-1, width)
-            values = np.array(measure(cells, kernel.problem, close))
-            return values[:, group_of_lane * width + lanes % width]
-        parts = []
-        for part in np.array_split(subsets, -(-len(subsets) // 64)):
-            cells = kernel.decide_in_lanes(part, np.float64, UNLIMITED)
-            parts.append(np.array(measure(cells, kernel.problem, EXACT))[:, : len(part)])
-        return np.hstack(parts)
+    def _details(
+        self, subsets: Subsets, decisions: Cells, wanted: NDArray[np.intp], close: float
+    ) -> tuple[Floats, Floats]:
+        """Return the DETAILS of some of the subsets just decided, and their close comparisons."""
+        lanes, width, n_slots = wanted, decisions.shape[1], self._main.problem.n_slots
+        if len(wanted) < len(subsets) / width:  # Few enough to be worth picking out their groups.
+            groups = decisions.reshape(-1, n_slots, width).take(wanted // width, axis=0)
+            decisions, lanes = (
+                groups.reshape(-1, width),
+                np.arange(len(wanted)) * width + wanted % width,
+            )
+
+        def apply(measure: Measure, kernel: Kernel) -> Floats:
+            if kernel is self._main:
+                return np.array(measure(decisions, kernel.problem, close)).take(lanes, axis=1)
+            parts = []
+            for part in np.array_split(subsets[wanted], -(-len(wanted) // _AFRESH_AT_ONCE)):
+                cells = kernel.decide_in_lanes(part, np.float64, UNLIMITED)
+                parts.append(np.array(measure(cells, kernel.problem, EXACT))[:, : len(part)])
+            return np.hstack(parts)
+
+        true_positives, true_negatives, close_calls = apply(measures.hits, self.kernel)
+        auc, close_pairs = apply(measures.auc, self._pair_kernel)
+        n_positive, n_negative = self.kernel.problem.slots_by_class
+        details = true_positives / n_positive, true_negatives / n_negative, auc
+        return np.column_stack(details), close_calls + close_pairs
 
 
 def _by_calls(formula: Formula, decisions: Cells, problem: Problem, close: float) -> Any:

@@ -63,8 +63,11 @@ class Server:
         return found and found.group()
 
     def kernels(self):
-        children = psutil.Process(self.process.pid).children()
-        return [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
+        found = psutil.process_iter(["ppid", "cmdline"])
+        children = [process for process in found if process.info["ppid"] == self.process.pid]
+        return [
+            child for child in children if "ipykernel_launcher" in (child.info["cmdline"] or ())
+        ]
 
     def __enter__(self):
         return self
