@@ -66,6 +66,7 @@ class Dataset:
             )
         found = list(notes)
         values = _numeric(_with_text_names(values, found), found)
+        values = _without_empty_samples(values, found)
         table = _labels_for(list(values.index), samples, found)
         self.unlabelled = tuple(values.index.difference(table.index, sort=False))
         if self.unlabelled:
@@ -212,6 +213,17 @@ def _numeric(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             f"Values of {some_of(values.columns[np.flatnonzero(huge)])} exceed {LARGEST_VALUE:g}."
         )
     return pd.DataFrame(matrix, values.index, values.columns, copy=True)
+
+
+def _without_empty_samples(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    is_empty = np.isnan(values.to_numpy()).all(axis=1)
+    if is_empty.all():
+        raise InputError("The matrix holds no numbers.")
+    if not is_empty.any():
+        return values
+    empty = values.index[np.flatnonzero(is_empty)]
+    notes.append(f"Left out {counted(len(empty), 'sample')} with no values: {some_of(empty)}.")
+    return values.drop(index=empty)
 
 
 def _labels_for(

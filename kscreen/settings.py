@@ -1,5 +1,6 @@
 """Each option of a screen, with its default and its valid range, for every front end."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -59,13 +60,30 @@ def _names(name: str, value: Any) -> Names:
     return () if value is None else tuple(dict.fromkeys(str(item).strip() for item in names))
 
 
+def _candidates(name: str, value: Any) -> Names | None:
+    if value is not None and not _names(name, value):
+        raise SettingsError(f"The list of {name} is empty.")
+    return _names(name, value) or None
+
+
 def _groups(name: str, value: Any) -> tuple[tuple[str, str], ...]:
     try:
-        pairs = dict(() if value is None else value).items()
+        pairs = value.items() if hasattr(value, "items") else value or ()
+        texts = [(str(feature).strip(), str(group).strip()) for feature, group in pairs]
     except (TypeError, ValueError):
         raise SettingsError(f"{name} must map features to groups, as a dict or Series.") from None
-    texts = [(str(feature).strip(), str(group).strip()) for feature, group in pairs]
-    return tuple(pair for pair in texts if pair[1] not in ("", "None", "nan", "<NA>"))
+    grouped = tuple(dict.fromkeys(p for p in texts if p[1] not in ("", "None", "nan", "<NA>")))
+    if twice := [f for f, count in Counter(feature for feature, _ in grouped).items() if count > 1]:
+        raise SettingsError(
+            f"A feature can be in one group only, but {some_of(twice)} has several."
+        )
+    return grouped
+
+
+def _switch(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise SettingsError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
 
 
 def _limit(name: str, value: Any) -> float | None:
@@ -92,7 +110,9 @@ class Settings:
     )
     size: int | tuple[int, int] = _option(3, _sizes, "Features in a panel: one size, or a range.")
     classifier: Any = _option("elm", _method, "The model that is fitted to each panel.")
-    metric: str = _option("acc", _method, "The measure that panels are scored by.")
+    metric: str = _option(
+        "acc", lambda name, value: str(value).lower(), "The measure that panels are scored by."
+    )
     cutoff: float = _option(
         0.70, _number, "The least score that a panel must reach.", least=-1, most=1
     )
@@ -106,7 +126,9 @@ class Settings:
         1, _whole, "How often to cross-validate on new folds.", least=1, most=100
     )
     seed: int = _option(0, _whole, "Fixes the folds and any random model.", least=0, most=2**32 - 1)
-    candidates: Names = _option((), _names, "Features to combine, in place of the best ranked.")
+    candidates: Names | None = _option(
+        None, _candidates, "Features to combine, in place of the best ranked."
+    )
     include: Names = _option((), _names, "Features or sample columns that every panel must hold.")
     exclude: Names = _option((), _names, "Features that no panel may hold.")
     one_per: tuple[tuple[str, str], ...] = _option(
@@ -124,7 +146,7 @@ class Settings:
     )
     early_stopping: bool = _option(
         True,
-        lambda name, value: bool(value),
+        _switch,
         "Drop a panel once it cannot pass. It changes no result.",
     )
     workers: int | None = _option(
@@ -157,6 +179,12 @@ class Settings:
     def sizes(self) -> range:
         smallest, largest = (self.size, self.size) if isinstance(self.size, int) else self.size
         return range(smallest, largest + 1)
+
+    @property
+    def least_score(self) -> float:
+        """The cutoff. One of four decimals is a score as tables show it, and admits that score."""
+        is_as_shown = round(self.cutoff, 4) == self.cutoff != round(self.cutoff, 3)
+        return self.cutoff - 0.00005 * is_as_shown
 
     def changed(self) -> dict[str, Any]:
         """Return the options that differ from their defaults."""

@@ -103,6 +103,12 @@ def test_numbered_features_are_not_taken_for_numbered_samples(load):
     assert load("id,1,2\n1,1,2\n2,3,4\n3,5,6\n", labels).values.shape == (2, 3)
 
 
+def test_a_sample_with_no_values_is_left_out(load):
+    data = load("id,01005,01010,S-3\nx,1,,2\ny,3,,4\n")
+    assert list(data.samples.index) == ["01005", "S-3"]
+    assert "no values: '01010'" in data.notes[0]
+
+
 def test_a_class_row_never_becomes_a_marker(load):
     assert "class" not in load(MATRIX + "class,1,0,0\n").values
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LinearRegression, RidgeClassifier
+from sklearn.model_selection import FixedThresholdClassifier, PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 
 import kscreen as ks
@@ -173,6 +174,16 @@ def test_any_scikit_learn_classifier_can_be_used(given, model):
     result = ks.screen(data, "case", top_x=4, folds=3, classifier=given, cutoff=0)
     assert rows_of(result.table) == naive.screen(data, result, model)
     assert type(model).__name__ in result.description
+
+
+def test_a_classifiers_own_threshold_decides_its_calls():
+    data, model = synthetic(), FixedThresholdClassifier(GaussianNB(), threshold=0.97)
+    result = ks.screen(data, "case", top_x=3, classifier=model, cutoff=0)
+    values, labels = data.values[result.panel(0)], data.samples["Class"] == "case"
+    calls = cross_val_predict(model, values, labels, cv=PredefinedSplit(result.folds))
+    plain = ks.screen(data, "case", top_x=3, classifier="nb", cutoff=0)
+    assert result.best_score == (calls == labels).mean() != plain.best_score
+    assert result.table["AUC"][0] == plain.table["AUC"][0]
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,11 @@ def test_a_score_equal_to_the_cutoff_passes(all2):
         assert result.n_passed == (np.round(everything.scores * 100) >= hits).sum()
 
 
+def test_a_cutoff_copied_from_the_table_admits_that_score(all1):
+    scores = ks.screen(all1, "T").scores
+    assert ks.screen(all1, "T", cutoff=0.9922).n_passed == (scores >= 127 / 128).sum()
+
+
 def test_a_cut_table_keeps_the_best_and_counts_all(all2):
     whole = ks.screen(all2, "relapse", top_x=30, metric="bacc")
     cut = ks.screen(all2, "relapse", top_x=30, metric="bacc", keep=25)

@@ -86,6 +86,11 @@ def test_reduce_keeps_what_must_be_included(data):
         ({"one_per": {"TP53": "a"}}, "None of the grouped features"),
         ({"one_per": {f"g{n}": n % 2 for n in range(12)}}, "from 2 groups"),
         ({"folds": "loo", "repeats": 2}, "cannot be repeated"),
+        ({"candidates": []}, "list of candidates is empty"),
+        ({"one_per": [("g0", "A"), ("g0", "B")]}, "'g0' has several"),
+        ({"early_stopping": "no"}, "True or False"),
+        ({"metric": ["auc"]}, "no measure"),
+        ({"classifier": GaussianNB}, "not its class"),
         ({"topx": 5}, "no option 'topx'"),
     ],
 )

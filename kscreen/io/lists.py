@@ -29,8 +29,8 @@ def read_names(path: Path, known: Container[str]) -> tuple[str, ...]:
     return names[1:] if names[0] not in known and _HEADER.fullmatch(names[0]) else names
 
 
-def read_groups(path: Path, name: str | None = None) -> dict[str, str]:
+def read_groups(path: Path, name: str | None = None) -> list[tuple[str, str]]:
     """Read features and their groups from the first two columns. A header does no harm."""
     text = Delimited.open(path, name)
     rows = text.read(["", "NA"], dtype={1: str}).dropna(subset=1)
-    return {text.header[0]: text.header[1], **dict(zip(rows[0], rows[1], strict=True))}
+    return [(text.header[0], text.header[1]), *zip(rows[0], rows[1], strict=True)]

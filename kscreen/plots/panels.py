@@ -19,7 +19,7 @@ from kscreen.words import counted, shortened
 MOST_POINTS = 20_000
 _MOST_MAP_PANELS = 300
 _MOST_NAMED_MEMBERS = 16
-_LONGEST_TICK = 16
+_LONGEST_TICK = 24
 
 Rows = NDArray[np.int32]
 

@@ -52,7 +52,10 @@ def choose_candidates(data: Dataset, contrast: Contrast, settings: Settings) -> 
 def _chosen(
     contrast: Contrast, ranking: Ranking, settings: Settings, notes: list[str]
 ) -> NDArray[np.intp]:
-    for purpose, names in (("candidates", settings.candidates), ("exclude", settings.exclude)):
+    for purpose, names in (
+        ("candidates", settings.candidates or ()),
+        ("exclude", settings.exclude),
+    ):
         if unknown := [name for name in names if name not in contrast.features]:
             raise SettingsError(
                 f"The data have no feature {some_of(unknown)}, listed in {purpose}."
@@ -61,6 +64,8 @@ def _chosen(
     is_allowed = ~ranking.features.isin(barred) if barred else np.ones(len(ranking.order), bool)
     if settings.candidates:
         is_allowed &= ranking.features.isin(settings.candidates)
+        if unusable := [name for name in settings.candidates if name not in ranking.features]:
+            notes.append(f"Among those dropped are the candidates {some_of(unusable)}.")
     allowed = ranking.order[is_allowed[ranking.order]]
     if settings.candidates or settings.top_x == "all":
         return allowed

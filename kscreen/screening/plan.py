@@ -52,8 +52,8 @@ class Plan:
         search = Search(
             scorer,
             Exhaustive(self._rules, size),
-            settings.cutoff,
-            keep_from=settings.cutoff,
+            settings.least_score,
+            keep_from=settings.least_score,
             keep=settings.keep,
             stops_early=settings.early_stopping,
         )

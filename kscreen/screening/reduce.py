@@ -8,6 +8,7 @@ from kscreen.engine.runner import measure_all
 from kscreen.engine.scorer import Scored
 from kscreen.engine.subsets import as_runs
 from kscreen.engine.tally import Tally
+from kscreen.errors import InputError
 from kscreen.screening.mrmr import members_to_keep
 from kscreen.screening.result import Result
 
@@ -19,6 +20,8 @@ def reduce(result: Result) -> Result:
     that became the same are merged, and changed ones are scored afresh on the same folds, so
     some may now fall below the cutoff.
     """
+    if not isinstance(result, Result):
+        raise InputError("reduce takes the result of a screen, not its table.")
     if result.reduced_from or not len(result.scores):
         return result
     study, empty, width = result.study, len(result.candidates), result.members.shape[1]
@@ -33,7 +36,7 @@ def reduce(result: Result) -> Result:
         measured, is_new = result.tally.measured.take(rows, 0, mode="clip"), rows >= len(reduced)
         measured[is_new] = measure_all(study.scorer(size), subsets[is_new], study.settings.workers)
         scored = Scored(as_runs(subsets), measured[:, 0].copy(), subsets, measured)
-        tally = Tally.of(scored, len(subsets), empty, study.settings.cutoff)
+        tally = Tally.of(scored, len(subsets), empty, study.settings.least_score)
         found, best_scores[size] = found.merged(tally.widened(width), len(panels)), tally.best_score
     return replace(
         result, tally=found.in_table_order(), best_scores=best_scores, reduced_from=result

@@ -82,7 +82,7 @@ def _carry_out(plan: Plan, progress: Progress, cancel: Event) -> Result:
         if plan.is_beam:
             tally = tally.in_table_order()
             best_smaller = tally.subsets
-            tally = tally.rows(np.flatnonzero(tally.scores >= settings.cutoff))
+            tally = tally.rows(np.flatnonzero(tally.scores >= settings.least_score))
         if size in settings.sizes and tally.n_screened:
             found = found.merged(tally.widened(settings.sizes[-1]), settings.keep)
             best_scores[size] = tally.best_score

@@ -57,6 +57,8 @@ class Study:
         pairs = None
         if settings.folds == "loo":
             pairs = Splits.of(pairs_to_leave_out(is_positive, settings.seed), is_positive)
+            if settings.metric == "sens":
+                notes += ("Leave-one-out biases this measure downwards; AUC has no such bias.",)
         by_sample = pd.DataFrame(folds.T, contrast.samples).rename_axis(columns="Repeat")
         return cls(
             data.name,

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 CHROMIUM_FLAGS = [
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",

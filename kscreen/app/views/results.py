@@ -26,7 +26,7 @@ from kscreen.io.export import DELIMITERS, table_bytes
 from kscreen.plots import curves, panels
 from kscreen.screening.result import Result
 
-_MOST_MEMBERS_BESIDE_A_PLOT = 5
+_CHARACTERS_BESIDE_A_PLOT = 50
 
 
 class Results:
@@ -135,9 +135,9 @@ class Results:
         self._table.list_rows(rows, result.rows, n_passing)
         self._exported.value = f"the {len(rows):,} listed, of {n_rows:,}" * (len(rows) < n_rows)
         has_sizes = len(result.settings.sizes) > 1
-        toggle_class(
-            self._grid, "ks-wide-table", result.members.shape[1] > _MOST_MEMBERS_BESIDE_A_PLOT
-        )
+        name_length = max(map(len, result.panel(0))) + 2
+        is_wide = result.members.shape[1] * max(name_length, 10) > _CHARACTERS_BESIDE_A_PLOT
+        toggle_class(self._grid, "ks-wide-table", is_wide)
         show(self._sizes.widget, has_sizes)
         if has_sizes:
             self._draw(self._sizes, plots.size_curve, result)

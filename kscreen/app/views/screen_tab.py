@@ -60,7 +60,7 @@ class ScreenTab:
             fields.slider("top_x", "Top features (Top_X)", 1, self._top_x_limits),
             self._sizes(),
             fields.stock("classifier", "Classifier", w.Dropdown(options=classifiers), 122),
-            fields.stock("metric", "Measure", w.Dropdown(options=metrics), 82),
+            fields.stock("metric", "Measure", w.Dropdown(options=metrics), 110),
             self._specificity,
             fields.slider("cutoff", "Cutoff", 0.01, lambda s: (-1 if s.metric == "mcc" else 0, 1)),
         ]

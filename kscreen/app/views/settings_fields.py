@@ -57,9 +57,11 @@ class SettingsFields:
 
     def names(self, name: str, label: str, example: str) -> Any:
         area = w.Textarea(placeholder=example, rows=3, continuous_update=False)
-        self._wiring.on_value(area, lambda text: self._set(name, split_names(text, self._known())))
+        self._wiring.on_value(
+            area, lambda text: self._set(name, split_names(text, self._known()) or None)
+        )
         return self.add(
-            name, label, area, lambda s: setattr(area, "value", "\n".join(getattr(s, name)))
+            name, label, area, lambda s: setattr(area, "value", "\n".join(getattr(s, name) or ()))
         )
 
     def _known(self) -> set[str]:

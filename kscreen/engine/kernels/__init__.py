@@ -31,7 +31,7 @@ CLASSIFIERS = {
     "knn": Classifier("kNN", partial(_kernel, "knn:Knn")),
     "tree": Classifier("Decision tree", partial(_kernel, "tree:Tree")),
     "lda": Classifier("LDA", partial(_kernel, "lda:Lda")),
-    "logistic": Classifier("Logistic regression", partial(_kernel, "logistic:Logistic")),
+    "logistic": Classifier("Logistic", partial(_kernel, "logistic:Logistic")),
 }
 
 

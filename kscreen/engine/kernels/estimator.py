@@ -17,6 +17,8 @@ from kscreen.errors import SettingsError
 
 def as_estimator(choice: object) -> Any:
     """Return the classifier that was given or named, or None if it is not one."""
+    if isinstance(choice, type):
+        raise SettingsError(f"Give a classifier, not its class: {choice.__name__}().")
     if not isinstance(choice, str):
         return choice if isinstance(choice, BaseEstimator) and is_classifier(choice) else None
     kinds = {name.lower(): kind for name, kind in all_estimators("classifier")}
@@ -51,12 +53,21 @@ class General(SerialKernel):
         try:
             model = clone(self._estimator).fit(np.delete(values, tested, axis=0), labels)
             return _decisions(model, values[tested])
-        except (ValueError, np.linalg.LinAlgError) as error:
+        except Exception as error:
             name = type(self._estimator).__name__
             raise SettingsError(f"{name} failed on standardised data: {error}") from error
 
 
 def _decisions(model: Any, values: Floats) -> Floats:
+    """Return scores that are above zero where the model calls positive, whatever its threshold."""
+    scores, is_called = _scores(model, values), model.predict(values) == 1
+    if np.array_equal(scores > 0, is_called):
+        return scores
+    shifted = scores - scores[~is_called].max(initial=scores.min() - 1)
+    return np.asarray(np.where(is_called, np.maximum(shifted, np.finfo(float).tiny), shifted))
+
+
+def _scores(model: Any, values: Floats) -> Floats:
     if hasattr(model, "decision_function"):
         return np.asarray(model.decision_function(values))
     if hasattr(model, "predict_proba"):
