@@ -37,7 +37,7 @@ def configure_voila(config: Config) -> None:
 
 
 def _without_mathjax(page_config: dict[str, Any], **_: Any) -> dict[str, Any]:
-    return page_config | {"fullMathjaxUrl": None}
+    return page_config | {"fullMathjaxUrl": None, "mathjaxConfig": None}
 
 
 def _set_xsrf_cookie(request: Any, notebook: Any, cwd: str) -> None:
