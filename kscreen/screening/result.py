@@ -191,8 +191,9 @@ class Result:
         is_cut, n_listed = screened.n_passed > len(screened.scores), len(screened.scores)
         if self.reduced_from:
             note = (
-                f"Reduce took redundant features out of {'the best ' * is_cut}"
-                f"{counted(n_listed, 'panel')}; None marks where one was. Duplicates were merged."
+                f"Reduce checked {'the best ' * is_cut}"
+                f"{counted(n_listed, 'panel')} for redundant features; None marks one taken out. "
+                "Duplicates were merged."
             )
             below = len(self.scores) - self.n_passed
             notes.append(note + f" The last {below:,} now score below the cutoff." * bool(below))

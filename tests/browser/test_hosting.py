@@ -57,10 +57,20 @@ def test_work_survives_a_reload_and_nothing_survives_the_exit(user, app, tmp_pat
     assert list(app.temporary.iterdir()) == []
 
 
-def test_an_example_can_be_loaded_from_the_start(user, tmp_path):
+def test_an_example_from_the_start_and_a_reload_during_a_run(user, tmp_path):
     with start_app(tmp_path, "--example", "all2") as app:
         user.open(app.url)
         expect(user.summary).to_contain_text("28 samples with no label")
+        user.click("Screen")
+        user.click("More…")
+        user.choose("Cross-validation", "Leave-one-out")
+        user.type("Other classifier (slow)", "RidgeClassifier")
+        expect(user.field("Classifier").locator("select")).to_have_value("ridgeclassifier")
+        user.click("Analyze")
+        expect(user.button("Cancel")).to_be_visible()
+        user.page.reload()
+        expect(user.banner).to_contain_text("Reloading the page stopped the analysis")
+        expect(user.page.locator(".ks-more")).to_have_text("More (1 set)")
 
 
 def test_analyze_in_jupyterlab(user, tmp_path):

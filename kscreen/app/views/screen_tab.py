@@ -54,13 +54,15 @@ class ScreenTab:
         self._specificity = fields.slider(
             "specificity", "At specificity", 0.01, lambda _: (0.01, 1)
         )
+        measure = w.Dropdown(options=metrics)
+        measure.tooltip = "; ".join(f"{m.column}: {m.title}" for m in METRICS.values())
         return [
             field("Class Positive", "The class to detect.", self._classes["positive"]),
             field("Class Negative", "The class to tell it from.", self._classes["negative"]),
             fields.slider("top_x", "Top features (Top_X)", 1, self._top_x_limits),
             self._sizes(),
             fields.stock("classifier", "Classifier", w.Dropdown(options=classifiers), 122),
-            fields.stock("metric", "Measure", w.Dropdown(options=metrics), 110),
+            fields.stock("metric", "Measure", measure, 110),
             self._specificity,
             fields.slider("cutoff", "Cutoff", 0.01, lambda s: (-1 if s.metric == "mcc" else 0, 1)),
         ]
