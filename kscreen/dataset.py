@@ -166,6 +166,11 @@ class Dataset:
         return "".join(f"<p>{escape(line)}</p>" for line in repr(self).splitlines())
 
 
+def require_dataset(data: object) -> None:
+    if not isinstance(data, Dataset):
+        raise InputError("The data must be a Dataset, from kscreen.load or kscreen.Dataset.")
+
+
 def _sorting_name(name: str) -> tuple[str, str]:
     # The loose name keeps the folds the same after R or Excel has respelled the samples.
     return labelling.loose_name(name), name

@@ -17,8 +17,7 @@ from kscreen.app.views.screen_tab import ScreenTab
 from kscreen.app.views.status import Status
 from kscreen.app.widgets.controls import Wiring, row, show, styled, text, toggle_class
 from kscreen.app.widgets.page import Page
-from kscreen.dataset import Dataset
-from kscreen.errors import InputError
+from kscreen.dataset import Dataset, require_dataset
 from kscreen.screening.result import Result
 from kscreen.screening.screen import warm_up
 
@@ -63,8 +62,8 @@ class Dashboard(w.Box):
 
 def dashboard(data: Dataset | None = None) -> Dashboard:
     """Return the dashboard as a widget, with `data` loaded if given."""
-    if data is not None and not isinstance(data, Dataset):
-        raise InputError("The data must be a Dataset, from kscreen.load or kscreen.Dataset.")
+    if data is not None:
+        require_dataset(data)
     session, store = Session(), Store.of_this_page()
     if store:
         store.attach(session)

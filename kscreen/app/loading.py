@@ -10,6 +10,7 @@ from kscreen.dataset import Dataset
 from kscreen.errors import SampleMismatchError
 from kscreen.examples import example_named
 from kscreen.io.table import Table
+from kscreen.samples import CLASS
 
 MATRIX, LABELS = "data matrix", "class labels"
 READERS = {MATRIX: io.read_matrix, LABELS: io.read_labels}
@@ -70,9 +71,9 @@ def replace_file(loaded: Loaded, kind: str, table: Table) -> Loaded:
     replaced = Loaded.of_tables(loaded.tables | {kind: table})
     n_matched = len(replaced.data.samples)
     if kind == MATRIX:
-        n_expected = max(len(loaded.data.samples), n_matched)
+        n_expected = len(loaded.data.samples)
     else:
-        n_expected = int(table.frame["Class"].notna().sum())
+        n_expected = int(table.frame[CLASS].notna().sum())
     if n_matched < _SAME_STUDY * n_expected:
         raise SampleMismatchError(f"Only {n_matched:,} of {n_expected:,} sample names match.")
     return replaced

@@ -16,6 +16,7 @@ from uuid import uuid4
 from kscreen.app.hosting import STORE_VARIABLE, is_voila_page
 from kscreen.app.jobs import Activity, Message
 from kscreen.app.session import Session
+from kscreen.io.export import replacing
 
 _KEPT = ("loaded", "waiting", "request", "outcome", "refinement", "tab")
 
@@ -68,11 +69,9 @@ class Store:
             self._running.touch() if activity and activity.can_cancel else self._running.unlink()
 
     def _save(self, session: Session, name: str, value: object) -> None:
-        partial = self._folder / f"{name}.{os.getpid()}"
         try:
-            with partial.open("wb") as stream:
+            with replacing(self._folder / f"{name}.pickle") as stream:
                 pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)
-            partial.replace(self._folder / f"{name}.pickle")
         except OSError as error:
             text = f"Your latest work will not survive a reload of this page: {error.strerror}."
             session.jobs.message = Message("error", text)

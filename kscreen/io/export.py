@@ -2,7 +2,10 @@
 
 import gzip
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 
@@ -36,14 +39,22 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         if path.exists() and not path.is_file():  # a pipe or a device
             path.write_bytes(content)
             return
-        partial = path.resolve().with_name(f".{path.name}.{os.getpid()}")
-        try:
-            partial.write_bytes(content)
-            partial.replace(path.resolve())
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(path.resolve()) as file:
+            file.write(content)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is whole."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _as_text(cell: object) -> str:

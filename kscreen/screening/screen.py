@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from functools import partial
 from threading import Event
 from typing import Any
 
@@ -76,8 +75,11 @@ def _carry_out(plan: Plan, progress: Progress, cancel: Event) -> Result:
     best_scores: dict[int, float] = {}
     best_smaller: Subsets | None = None
     n_done, total, is_complete = 0, sum(map(plan.n_panels, plan.sizes)), True
+
+    def report(n_of_this_size: int) -> None:
+        progress(n_done + n_of_this_size, total)
+
     for size in plan.sizes:
-        report = partial(lambda before, of, done: progress(before + done, of), n_done, total)
         tally, is_complete = run(plan.search(size, best_smaller), settings.workers, report, cancel)
         if plan.is_beam:
             tally = tally.in_table_order()

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset
+from kscreen.dataset import Dataset, require_dataset
 from kscreen.engine.kernels import classifier_for
 from kscreen.engine.kernels.base import Kernel
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.scorer import Scorer
 from kscreen.engine.spaces import Rules
-from kscreen.errors import InputError
 from kscreen.folds import assign_folds, pairs_to_leave_out, rows_of_folds
 from kscreen.metrics import Metric, metric_named
 from kscreen.preprocess import Scaling
@@ -37,8 +36,7 @@ class Study:
 
     @classmethod
     def of(cls, data: Dataset, positive: object, negative: object, settings: Settings) -> "Study":
-        if not isinstance(data, Dataset):
-            raise InputError("The data must be a Dataset, from kscreen.load or kscreen.Dataset.")
+        require_dataset(data)
         title = classifier_for(settings.classifier).title
         metric_named(settings.metric)
         contrast = data.contrast(positive, negative)
