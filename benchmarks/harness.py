@@ -58,7 +58,7 @@ def print_machine():
     from llvmlite import binding
 
     from kscreen.engine.jit import CELL_BYTES
-    from kscreen.engine.runner import default_workers
+    from kscreen.threads import default_workers
 
     libraries = ", ".join(f"{n} {version(n)}" for n in ("numba", "scikit-learn", "mlxtend"))
     cpu = f"{default_workers()} cores of {binding.get_host_cpu_name()}"

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from kscreen.dataset import Dataset
     from kscreen.examples import example
     from kscreen.io import load
-    from kscreen.ranking import rank
+    from kscreen.preprocess.preprocessor import Preprocessor
+    from kscreen.ranking.comparison import compare_rankers
+    from kscreen.ranking.noise import noise_floor, power
+    from kscreen.ranking.table import rank
     from kscreen.screening.reduce import reduce
     from kscreen.screening.screen import estimate, screen
 
@@ -24,10 +27,14 @@ __version__ = "0.1.0"
 __all__ = [
     "Dataset",
     "KscreenError",
+    "Preprocessor",
+    "compare_rankers",
     "dashboard",
     "estimate",
     "example",
     "load",
+    "noise_floor",
+    "power",
     "rank",
     "reduce",
     "screen",
@@ -36,11 +43,15 @@ __all__ = [
 # Names are imported on first use, so that `import kscreen` loads no heavy library.
 _HOMES = {
     "Dataset": "kscreen.dataset",
+    "Preprocessor": "kscreen.preprocess.preprocessor",
+    "compare_rankers": "kscreen.ranking.comparison",
     "dashboard": "kscreen.app.dashboard",
     "estimate": "kscreen.screening.screen",
     "example": "kscreen.examples",
     "load": "kscreen.io",
-    "rank": "kscreen.ranking",
+    "noise_floor": "kscreen.ranking.noise",
+    "power": "kscreen.ranking.noise",
+    "rank": "kscreen.ranking.table",
     "reduce": "kscreen.screening.reduce",
     "screen": "kscreen.screening.screen",
 }

@@ -1,3 +1,3 @@
-from kscreen.cli import main
+from kscreen.cli.commands import main
 
 main()

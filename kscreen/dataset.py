@@ -3,21 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from kscreen import samples as labelling
 from kscreen.errors import InputError, SettingsError
-from kscreen.samples import CLASS
+from kscreen.measurements import checked_matrix, names_of
+from kscreen.samples import CLASS, SMALLEST_CLASS
 from kscreen.words import counted, some_of
 
-# Each training set must hold two samples of a class to estimate its spread.
-SMALLEST_CLASS = 3
-LARGEST_VALUE = 1e100
+MOST_CLASSES = 100
 
 
 class Source(NamedTuple):
@@ -29,14 +29,26 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """The samples of two classes, sorted by name so that the order of a file never matters."""
+    """The samples of some classes, sorted by name so that the order of a file never matters."""
 
-    positive: str
-    negative: str
+    classes: tuple[str, ...]  # of two, the negative and then the positive
     samples: pd.Index
     features: pd.Index
-    values: NDArray[np.float64]
-    is_positive: NDArray[np.bool_]
+    matrix: NDArray[np.float64]  # all of the data set's samples, as `Dataset.matrix`
+    rows: NDArray[np.intp]  # where these samples are in it
+    labels: NDArray[np.uint8]  # each sample's place in `classes`
+
+    @property
+    def positive(self) -> str:
+        return self.classes[1]
+
+    @property
+    def negative(self) -> str:
+        return self.classes[0]
+
+    @property
+    def is_positive(self) -> NDArray[np.bool_]:
+        return np.asarray(self.labels == 1)
 
 
 class Dataset:
@@ -46,73 +58,129 @@ class Dataset:
         values: Samples x features. NaN is a missing value.
         samples: One row a sample, with a `Class` column; or a Series of labels. It is matched to
             `values` by index. Samples without a label are left out, and listed in `unlabelled`.
+        class_column: The column of labels, if it has another title; None if there is none.
+        below_limit: Of the shape of `values`: True where a value was too low to measure.
+        features: A row for each feature, in order, with whatever describes it.
+        copy: False if nothing will write to `values` again, which saves memory.
     """
 
     def __init__(
         self,
         values: pd.DataFrame,
-        samples: pd.DataFrame | pd.Series,
+        samples: pd.DataFrame | pd.Series | None = None,
         *,
+        class_column: str | None = CLASS,
+        below_limit: ArrayLike | None = None,
+        features: pd.DataFrame | None = None,
         notes: Iterable[str] = (),
         sources: Sequence[Source] = (),
         name: str | None = None,
+        copy: bool = True,
     ) -> None:
         if not isinstance(values, pd.DataFrame) or not isinstance(
-            samples, pd.DataFrame | pd.Series
+            samples, pd.DataFrame | pd.Series | None
         ):
             raise InputError(
                 "Dataset takes a DataFrame of samples x features and a DataFrame or Series of "
                 "labels, both indexed by sample name. To read files, use kscreen.load."
             )
         found = list(notes)
-        values = _numeric(_with_text_names(values, found), found)
-        values = _without_empty_samples(values, found)
-        table = _labels_for(list(values.index), samples, found)
-        self.unlabelled = tuple(values.index.difference(table.index, sort=False))
+        measured, self._feature_names = names_of(values, found)
+        matrix, has_values = checked_matrix(values, below_limit, copy, found)
+        if empty := measured[~has_values].tolist():
+            found.append(
+                f"Left out {counted(len(empty), 'sample')} with no values: {some_of(empty)}."
+            )
+        if samples is None:
+            samples, class_column = pd.DataFrame(index=measured), None
+        table = _table_for(measured.tolist(), samples, class_column, found).drop(
+            empty, errors="ignore"
+        )
+        self.unlabelled = tuple(measured[has_values].difference(table.index, sort=False))
         if self.unlabelled:
             found.append(
                 f"Left out {counted(len(self.unlabelled), 'sample')} with no label: "
                 f"{some_of(self.unlabelled)}."
             )
-            values = values.loc[table.index]
-        self._values, self._samples = values, table
+        if table.index.empty:
+            raise InputError("No sample has both a label and values.")
+        self._matrix = matrix if len(table) == len(matrix) else matrix[measured.isin(table.index)]
+        self._has_low = below_limit is not None and bool(np.any(below_limit))
+        self._samples = table
+        if features is not None and len(features) != len(self._feature_names):
+            raise InputError("features needs a row for each column of the values.")
+        described = pd.DataFrame(index=self._feature_names) if features is None else features
+        self._features = described.set_axis(self._feature_names)
         self.notes, self.sources = tuple(found), tuple(sources)
         self.name = name or (sources[0].name if sources else "your data")
 
     @property
+    def matrix(self) -> NDArray[np.float64]:
+        """Samples x features, read-only. NaN is missing, and -inf below the detection limit."""
+        view = self._matrix.view()
+        view.flags.writeable = False
+        return view
+
+    @cached_property
+    def _values(self) -> pd.DataFrame:
+        matrix = (
+            np.where(self.matrix == -np.inf, np.nan, self.matrix) if self._has_low else self.matrix
+        )
+        return pd.DataFrame(matrix, self._samples.index, self._feature_names, copy=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_values"}
+
+    @property
     def values(self) -> pd.DataFrame:
+        """Samples x features. NaN is missing, or below the detection limit."""
         return self._values.copy(deep=False)
+
+    @property
+    def below_limit(self) -> pd.DataFrame:
+        return pd.DataFrame(self._matrix == -np.inf, self._samples.index, self._feature_names)
 
     @property
     def samples(self) -> pd.DataFrame:
         return self._samples.copy(deep=False)
 
     @property
+    def features(self) -> pd.DataFrame:
+        """A row for each feature, with the annotations that its file had."""
+        return self._features.copy(deep=False)
+
+    @property
     def classes(self) -> dict[str, int]:
         """The number of samples in each class, largest first."""
-        counts = Counter(self._samples[CLASS])
+        counts = Counter(self._samples[CLASS].tolist() if CLASS in self._samples else ())
         return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
     @property
     def column_names(self) -> set[str]:
         """The names of the features and of the sample columns."""
-        return {*self._values.columns.tolist(), *self._samples.columns}
+        return {*self._feature_names.tolist(), *self._samples.columns}
 
-    @property
+    @cached_property
     def n_missing(self) -> int:
-        return int(np.isnan(self._values.to_numpy()).sum())
+        """How many values are missing, those below the detection limit included."""
+        return int(self._matrix.size - np.count_nonzero(np.isfinite(self._matrix)))
 
     def find_features(self, keyword: str = "") -> list[str]:
-        """Return the features with the keyword anywhere in their name, an exact match first."""
-        keyword = keyword.strip().casefold()
-        found = [name for name in self._values.columns.tolist() if keyword in name.casefold()]
-        return sorted(found, key=lambda name: name.casefold() != keyword)
+        """Return the features with the keyword in their name or annotation, exact matches first."""
+        keyword = keyword.strip().lower()
+        exact, found = np.zeros((2, len(self._features)), bool)
+        for _, cells in [("", self._feature_names.to_series()), *self._features.items()]:
+            text = cells.astype("str").str.lower()
+            exact |= np.asarray(text == keyword) & bool(keyword)
+            found |= np.asarray(text.str.contains(keyword, regex=False), bool)
+        names = self._feature_names
+        return [*names[exact].tolist(), *names[found & ~exact].tolist()]
 
     def summarize(self, feature: str) -> pd.DataFrame:
         """Return a feature's statistics in each class, and over all samples in the last row."""
         if feature not in self._values.columns:
             raise SettingsError(f"There is no feature named '{feature}'.")
-        values, labels = self._values[feature], self._samples[CLASS]
+        values, labels = self._values[feature], self._samples.get(CLASS)
         groups = [values[labels == name] for name in self.classes] + [values]
         rows = [
             (g.count(), g.isna().sum(), g.mean(), g.std(), g.min(), g.dropna().median(), g.max())
@@ -123,19 +191,39 @@ class Dataset:
 
     def contrast(self, positive: object, negative: object = None) -> Contrast:
         """Select two classes. `negative` may be left out when there is only one other."""
-        positive, negative = self._two_classes(positive, negative)
-        labels = self._samples[CLASS]
-        names = sorted(labels.index[labels.isin([positive, negative])], key=_sorting_name)
-        rows = labels.index.get_indexer(pd.Index(names))
-        values = self._values.to_numpy()[rows]
-        is_positive = labels.to_numpy()[rows] == positive
-        features = self._values.columns
-        return Contrast(positive, negative, labels.index[rows], features, values, is_positive)
+        return self._contrast(self._two_classes(positive, negative)[::-1])
 
-    def _two_classes(self, positive: object, negative: object) -> tuple[str, str]:
-        classes = self.classes
+    def all_classes(self) -> Contrast:
+        """Select every class that is large enough to compare."""
+        self._require_classes()
+        names = [name for name, count in self.classes.items() if count >= SMALLEST_CLASS]
+        if not 2 <= len(names) <= MOST_CLASSES:
+            raise SettingsError(
+                f"It takes 2 to {MOST_CLASSES} classes of at least {SMALLEST_CLASS} samples, "
+                f"but there are {len(names):,}."
+            )
+        return self._contrast(tuple(names))
+
+    def _contrast(self, classes: tuple[str, ...]) -> Contrast:
+        labels = self._samples[CLASS]
+        names = sorted(labels.index[labels.isin(classes)].tolist(), key=_sorting_name)
+        rows = labels.index.get_indexer(pd.Index(names))
+        codes = np.array([classes.index(name) for name in labels.to_numpy()[rows]], np.uint8)
+        return Contrast(classes, labels.index[rows], self._feature_names, self.matrix, rows, codes)
+
+    def _require_classes(self) -> None:
+        if not (classes := self.classes):
+            columns = self._samples.columns
+            choice = f", or name one of {some_of(columns, 12)} as the class column" * len(
+                columns[:1]
+            )
+            raise SettingsError(f"{self.name} has no class labels. Load a file of labels{choice}.")
         if len(classes) < 2:
             raise SettingsError(f"Two classes are needed, but every sample is {some_of(classes)}.")
+
+    def _two_classes(self, positive: object, negative: object) -> tuple[str, str]:
+        self._require_classes()
+        classes = self.classes
         for name in (positive,) if negative is None else (positive, negative):
             if str(name) not in classes:
                 raise SettingsError(f"There is no class '{name}'. Choose from {some_of(classes)}.")
@@ -157,10 +245,10 @@ class Dataset:
         return pair
 
     def __repr__(self) -> str:
-        n_samples, n_features = self._values.shape
+        n_samples, n_features = self._matrix.shape
         classes = ", ".join(f"{name} ({count})" for name, count in self.classes.items())
         headline = f"{counted(n_features, 'feature')} x {counted(n_samples, 'sample')}"
-        return "\n".join([f"{self.name}: {headline}. Classes: {classes}.", *self.notes])
+        return "\n".join([f"{self.name}: {headline}. Classes: {classes or 'none'}.", *self.notes])
 
     def _repr_html_(self) -> str:
         return "".join(f"<p>{escape(line)}</p>" for line in repr(self).splitlines())
@@ -176,67 +264,16 @@ def _sorting_name(name: str) -> tuple[str, str]:
     return labelling.loose_name(name), name
 
 
-def _with_text_names(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    if values.empty:
-        raise InputError("The matrix is empty: it needs at least one sample and one feature.")
-    samples = labelling.as_names(values.index.tolist())
-    labelling.require_unique(samples, "the matrix")
-    features = _distinguished(labelling.as_names(values.columns.tolist()), notes)
-    return values.set_axis(pd.Index(samples, name="Sample")).set_axis(
-        pd.Index(features, name="Feature"), axis=1
-    )
-
-
-def _distinguished(features: list[str], notes: list[str]) -> list[str]:
-    taken = set(features)
-    if len(taken) == len(features):
-        return features
-    seen: Counter[str] = Counter()
-    unique = []
-    for name in features:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
-            seen[name] += 1
-        unique.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    renamed = [new for old, new in zip(features, unique, strict=True) if old != new]
-    notes.append(f"Numbered repeated feature names to tell them apart: {some_of(renamed)}.")
-    return unique
-
-
-def _numeric(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    try:
-        matrix = values.astype(np.float64).to_numpy()
-    except (TypeError, ValueError):
-        text = values.columns[~values.dtypes.map(pd.api.types.is_numeric_dtype).to_numpy(bool)]
-        raise InputError(f"Features must be numbers, but {some_of(text)} hold text.") from None
-    if (n_infinite := int(np.isinf(matrix).sum())) > 0:
-        notes.append(f"Read {counted(n_infinite, 'infinite value')} as missing.")
-        matrix = np.where(np.isinf(matrix), np.nan, matrix)
-    huge = ((matrix > LARGEST_VALUE) | (matrix < -LARGEST_VALUE)).any(axis=0)
-    if huge.any():
-        raise InputError(
-            f"Values of {some_of(values.columns[np.flatnonzero(huge)])} exceed {LARGEST_VALUE:g}."
-        )
-    return pd.DataFrame(matrix, values.index, values.columns, copy=True)
-
-
-def _without_empty_samples(values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    is_empty = np.isnan(values.to_numpy()).all(axis=1)
-    if is_empty.all():
-        raise InputError("The matrix holds no numbers.")
-    if not is_empty.any():
-        return values
-    empty = values.index[np.flatnonzero(is_empty)]
-    notes.append(f"Left out {counted(len(empty), 'sample')} with no values: {some_of(empty)}.")
-    return values.drop(index=empty)
-
-
-def _labels_for(
-    measured: list[str], samples: pd.DataFrame | pd.Series, notes: list[str]
+def _table_for(
+    measured: list[str],
+    samples: pd.DataFrame | pd.Series,
+    class_column: str | None,
+    notes: list[str],
 ) -> pd.DataFrame:
     """Return the rows of the labelled samples, in the matrix's order and under its names."""
-    table = samples.to_frame(CLASS) if isinstance(samples, pd.Series) else samples
-    table = labelling.with_class_column(table, "the labels")
+    table = samples.to_frame(class_column or CLASS) if isinstance(samples, pd.Series) else samples
+    if class_column is not None:
+        table = labelling.with_class_column(table, "the labels", class_column)
     labelled = labelling.as_names(table.index.tolist())
     labelling.require_unique(labelled, "the label table")
     matches = labelling.match_names(measured, labelled, notes)
@@ -246,8 +283,11 @@ def _labels_for(
             f"The matrix lacks {counted(len(absent), 'labelled sample')}: {some_of(absent)}."
         )
     shared = [name for name in measured if name in matches]
-    table = table.set_axis(labelled).loc[[matches[name] for name in shared]]
+    places = {name: place for place, name in enumerate(labelled)}
+    table = table.take([places[matches[name]] for name in shared])
     table = table.set_axis(pd.Index(shared, name="Sample"))
+    if CLASS not in table:
+        return table
     table[CLASS] = labelling.clean_labels(table[CLASS], notes)
     if table[CLASS].isna().all():
         raise InputError("The Class column is blank for every sample of the matrix.")

@@ -1,5 +1,9 @@
 """Errors that a user can cause. Each message names the cause and, where it can, the remedy."""
 
+from collections.abc import Iterable
+
+_MOST_OPTIONS = 20
+
 
 class KscreenError(Exception):
     """Base of every error that a user can cause."""
@@ -11,6 +15,23 @@ class InputError(KscreenError, ValueError):
 
 class SampleMismatchError(InputError):
     """The matrix and the labels have no sample in common."""
+
+
+class ChoiceError(InputError):
+    """A file can be read in several ways. One of `options`, given as `keyword`, settles it."""
+
+    def __init__(self, question: str, keyword: str, options: Iterable[str]) -> None:
+        self.question, self.keyword, self.options = question, keyword, tuple(options)
+        super().__init__(question, keyword, self.options)
+
+    def advice(self, keyword: str) -> str:
+        """Return the question and its options, given how a front end spells the keyword."""
+        quoted = ", ".join(map(repr, self.options[:_MOST_OPTIONS]))
+        more = ", …" * (len(self.options) > _MOST_OPTIONS)
+        return f"{self.question} with {keyword}: {quoted}{more}."
+
+    def __str__(self) -> str:
+        return self.advice(f"{self.keyword}=")
 
 
 class SettingsError(KscreenError, ValueError):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 import pandas as pd
 
@@ -10,11 +11,14 @@ from kscreen.errors import InputError, SampleMismatchError
 from kscreen.words import counted, some_of
 
 CLASS = "Class"
+# Each training set must hold two samples of a class to estimate its spread.
+SMALLEST_CLASS = 3
 MISSING_LABELS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 
 
 def as_names(names: Iterable[object]) -> list[str]:
-    return [str(name).strip() for name in names]
+    listed = names.tolist() if isinstance(names, pd.Index | pd.Series) else names
+    return [str(name).strip() for name in listed]
 
 
 def require_unique(names: Iterable[str], where: str) -> None:
@@ -30,6 +34,7 @@ def with_class_column(samples: pd.DataFrame, where: str, chosen: str | None = No
     """Return the table with its labels in a column named `Class`."""
     wanted = (CLASS if chosen is None else chosen).casefold()
     found = [name for name in samples.columns if str(name).strip().casefold() == wanted]
+    found = [chosen] if chosen is not None and found.count(chosen) == 1 else found
     if not found:
         raise InputError(
             f"There is no column named '{chosen or CLASS}' in {where}; its columns are "
@@ -43,27 +48,41 @@ def with_class_column(samples: pd.DataFrame, where: str, chosen: str | None = No
 
 def clean_labels(labels: pd.Series, notes: list[str]) -> pd.Series:
     """Return labels as text, with blanks missing and one spelling for each class."""
-    text = labels.astype(object).map(_label_text).astype("str")
-    text = text.mask(text.str.casefold().isin(MISSING_LABELS))
+    texts = [label_text(label) for label in labels.tolist()]
+    counts = Counter(text for text in texts if text.casefold() not in MISSING_LABELS)
     commonest: dict[str, str] = {}
     spellings = {
-        spelling: commonest.setdefault(spelling.casefold(), spelling)
-        for spelling in map(str, text.value_counts().index)
+        text: commonest.setdefault(text.casefold(), text) for text, _ in counts.most_common()
     }
     # Where only case tells the classes apart, as with genotypes, it is meant.
-    counts = text.value_counts()
-    if len(commonest) < 2 or (counts[counts > 2].index.str.casefold().value_counts() > 2).any():
-        return text
+    usual = Counter(text.casefold() for text, count in counts.items() if count > 2)
+    if len(commonest) < 2 or max(usual.values(), default=0) > 2:
+        spellings = {text: text for text in counts}
     notes.extend(f"Read class '{old}' as '{new}'." for old, new in spellings.items() if old != new)
-    return text.map(spellings).astype("str")
+    return pd.Series([spellings.get(text) for text in texts], labels.index, "str")
 
 
-def _label_text(label: object) -> str:
-    if label is None or label is pd.NA:
+def label_text(label: object) -> str:
+    """Return a cell as text: empty if it is missing, and a whole number without its '.0'."""
+    if label is None or label is pd.NA or label is pd.NaT or label != label:
         return ""
     if isinstance(label, float) and label.is_integer():
         return str(int(label))
     return " ".join(str(label).split())
+
+
+def looks_like_classes(cells: pd.Series) -> bool:
+    """Whether text falls into a few groups, two of them large enough to compare."""
+    found = Counter(cells.tolist()).most_common()
+    counts = [count for cell, count in found if cell.casefold() not in MISSING_LABELS]
+    least = min(SMALLEST_CLASS, len(cells) // 3)
+    return 2 <= len(counts) <= max(2, sum(counts) / 2) and counts[1] >= least
+
+
+def is_numbering(names: pd.Index | pd.Series) -> bool:
+    return any(
+        all(name == str(number) for number, name in enumerate(names, start)) for start in (0, 1)
+    )
 
 
 def match_names(measured: list[str], labelled: list[str], notes: list[str]) -> dict[str, str]:
@@ -91,6 +110,7 @@ def n_alike(names: Iterable[object], others: Iterable[object]) -> int:
     return len(set(map(loose_name, as_names(names))) & set(map(loose_name, as_names(others))))
 
 
+@lru_cache(maxsize=2**15)
 def loose_name(name: str) -> str:
     """Undo what R and Excel do to names: a leading X, lost zeros, dots for punctuation, case."""
     return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))

@@ -13,10 +13,14 @@ from kscreen.words import some_of
 LARGEST_SIZE = 10
 SEARCHES = ("exhaustive", "beam")
 
+NORMALIZATIONS = ("cpm", "total", "median", "quantile")
+IMPUTATIONS = ("auto", "median", "half-min")
+SCALES = ("auto", "log", "linear")
+
 Names = tuple[str, ...]
 
 
-def _whole(name: str, value: Any, least: int, most: int, word: str | None = None) -> Any:
+def whole_within(name: str, value: Any, least: int, most: int, word: str | None = None) -> Any:
     if word and isinstance(value, str) and value.lower() == word:
         return word
     if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
@@ -27,7 +31,7 @@ def _whole(name: str, value: Any, least: int, most: int, word: str | None = None
     )
 
 
-def _number(name: str, value: Any, least: float, most: float) -> float:
+def number_within(name: str, value: Any, least: float, most: float) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most:
         return float(value)
     raise SettingsError(f"{name} must be a number from {least:,} to {most:,}, not {value!r}.")
@@ -35,7 +39,9 @@ def _number(name: str, value: Any, least: float, most: float) -> float:
 
 def _sizes(name: str, value: Any) -> int | tuple[int, int]:
     is_several = isinstance(value, tuple | list | range) and len(value) > 0
-    sizes = [_whole(name, size, 1, LARGEST_SIZE) for size in (value if is_several else [value])]
+    sizes = [
+        whole_within(name, size, 1, LARGEST_SIZE) for size in (value if is_several else [value])
+    ]
     smallest, largest = sizes[0], sizes[-1]
     is_pair = len(sizes) == 2 and not isinstance(value, range)
     if smallest > largest or not (is_pair or sizes == list(range(smallest, largest + 1))):
@@ -49,10 +55,20 @@ def _method(name: str, value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
-def _search(name: str, value: Any) -> str:
-    if value not in SEARCHES:
-        raise SettingsError(f"search must be one of {some_of(SEARCHES)}, not {value!r}.")
-    return str(value)
+def _word(name: str, value: Any, words: tuple[str, ...], is_optional: bool = False) -> str | None:
+    word = value.lower() if isinstance(value, str) else value
+    if is_optional and (word is None or word == "none"):
+        return None
+    if not isinstance(word, str) or word not in words:
+        raise SettingsError(f"{name} must be one of {some_of(words)}, not {value!r}.")
+    return word
+
+
+def _rankers(name: str, value: Any) -> str | Names:
+    names = tuple(dict.fromkeys(each.lower() for each in _names(name, value)))
+    if not names:
+        raise SettingsError(f"{name} must name a way to rank features, such as 'student'.")
+    return names[0] if len(names) == 1 else names
 
 
 def _names(name: str, value: Any) -> Names:
@@ -87,7 +103,7 @@ def _switch(name: str, value: Any) -> bool:
 
 
 def _limit(name: str, value: Any) -> float | None:
-    return None if value is None else _number(name, value, 0, float("inf"))
+    return None if value is None else number_within(name, value, 0, float("inf"))
 
 
 def _option(default: Any, check: Callable[..., Any], help: str, **limits: Any) -> Any:
@@ -102,7 +118,7 @@ class Settings:
 
     top_x: int | Literal["all"] = _option(
         10,
-        _whole,
+        whole_within,
         "How many of the best-ranked features to combine.",
         least=1,
         most=10**7,
@@ -114,18 +130,65 @@ class Settings:
         "acc", lambda name, value: str(value).lower(), "The measure that panels are scored by."
     )
     cutoff: float = _option(
-        0.70, _number, "The least score that a panel must reach.", least=-1, most=1
+        0.70, number_within, "The least score that a panel must reach.", least=-1, most=1
     )
     specificity: float = _option(
-        0.90, _number, "The specificity at which the measure 'sens' is taken.", least=0.01, most=1
+        0.90,
+        number_within,
+        "The specificity at which the measure 'sens' is taken.",
+        least=0.01,
+        most=1,
     )
     folds: int | Literal["loo"] = _option(
-        10, _whole, "Folds; fewer are used if a class is smaller.", least=2, most=1000, word="loo"
+        10,
+        whole_within,
+        "Folds; fewer are used if a class is smaller.",
+        least=2,
+        most=1000,
+        word="loo",
     )
     repeats: int = _option(
-        1, _whole, "How often to cross-validate on new folds.", least=1, most=100
+        1, whole_within, "How often to cross-validate on new folds.", least=1, most=100
     )
-    seed: int = _option(0, _whole, "Fixes the folds and any random model.", least=0, most=2**32 - 1)
+    seed: int = _option(
+        0, whole_within, "Fixes the folds and any random model.", least=0, most=2**32 - 1
+    )
+    ranker: str | Names = _option(
+        "student", _rankers, "How the features are ranked. Several names give their consensus."
+    )
+    min_fold_change: float = _option(
+        1.0,
+        number_within,
+        "Drop features whose class means differ by less than this factor.",
+        least=1,
+        most=10**6,
+    )
+    normalize: str | None = _option(
+        None, _word, "Put all samples on one scale.", words=NORMALIZATIONS, is_optional=True
+    )
+    log2: bool = _option(False, _switch, "Take logarithms, after any normalisation.")
+    impute: str = _option(
+        "auto",
+        _word,
+        "What fills a gap. auto: half the minimum if below the detection limit, else the median.",
+        words=IMPUTATIONS,
+    )
+    max_missing: float = _option(
+        1.0, number_within, "Drop features with more than this share of gaps.", least=0, most=1
+    )
+    min_present: float = _option(
+        0.0,
+        number_within,
+        "Drop features detected, and not zero, in less than this share.",
+        least=0,
+        most=1,
+    )
+    min_sd: float = _option(
+        0.0, number_within, "Drop features whose standard deviation is less.", least=0, most=10**15
+    )
+    scale: str = _option(
+        "auto", _word, "Whether the values, as loaded, are logarithms.", words=SCALES
+    )
     candidates: Names | None = _option(
         None, _candidates, "Features to combine, in place of the best ranked."
     )
@@ -134,12 +197,18 @@ class Settings:
     one_per: tuple[tuple[str, str], ...] = _option(
         (), _groups, "Each feature's group, such as its gene. A panel holds one of a group at most."
     )
-    search: str = _option("exhaustive", _search, "Try every panel, or only grow the best (beam).")
+    search: str = _option(
+        "exhaustive", _word, "Try every panel, or only grow the best (beam).", words=SEARCHES
+    )
     beam_width: int = _option(
-        200, _whole, "How many panels of each size a beam search grows.", least=1, most=2000
+        200, whole_within, "How many panels of each size a beam search grows.", least=1, most=2000
     )
     keep: int = _option(
-        100_000, _whole, "The most panels to list; all that pass are counted.", least=1, most=10**7
+        100_000,
+        whole_within,
+        "The most panels to list; all that pass are counted.",
+        least=1,
+        most=10**7,
     )
     time_limit: float | None = _option(
         3600.0, _limit, "Refuse a search expected to take more seconds."
@@ -151,7 +220,7 @@ class Settings:
     )
     workers: int | None = _option(
         None,
-        lambda name, value: None if value is None else _whole(name, value, 1, 1024),
+        lambda name, value: None if value is None else whole_within(name, value, 1, 1024),
         "Threads; by default one for each available core.",
     )
 
@@ -169,9 +238,10 @@ class Settings:
             raise SettingsError("Leave-one-out is the same every time, so it cannot be repeated.")
 
     @classmethod
-    def of(cls, options: dict[str, Any]) -> "Settings":
-        if unknown := [name for name in options if name not in OPTIONS]:
-            known = some_of(OPTIONS, most=len(OPTIONS))
+    def of(cls, options: dict[str, Any], among: Iterable[str] | None = None) -> "Settings":
+        allowed = list(among or OPTIONS)
+        if unknown := [name for name in options if name not in allowed]:
+            known = some_of(allowed, most=len(allowed))
             raise SettingsError(f"There is no option {some_of(unknown)}. The options are {known}.")
         return cls(**options)
 
@@ -186,10 +256,15 @@ class Settings:
         is_as_shown = round(self.cutoff, 4) == self.cutoff != round(self.cutoff, 3)
         return self.cutoff - 0.00005 * is_as_shown
 
-    def changed(self) -> dict[str, Any]:
+    def changed(self, among: Iterable[str] | None = None) -> dict[str, Any]:
         """Return the options that differ from their defaults."""
-        values = {field: getattr(self, field.name) for field in fields(self)}
+        wanted = set(among or OPTIONS)
+        values = {
+            field: getattr(self, field.name) for field in fields(self) if field.name in wanted
+        }
         return {field.name: value for field, value in values.items() if value != field.default}
 
 
 OPTIONS = {option.name: option.metadata for option in fields(Settings)}
+PREPROCESSING = ("normalize", "log2", "impute", "max_missing", "min_present", "min_sd", "scale")
+RANKING = (*PREPROCESSING, "min_fold_change", "seed", "workers")

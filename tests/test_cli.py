@@ -95,7 +95,7 @@ def test_errors_are_one_sentence_and_inputs_are_never_overwritten(files):
 
 
 def test_import_and_help_load_no_heavy_library():
-    script = "import sys, kscreen, kscreen.cli; print(*sys.modules)"
+    script = "import sys, kscreen, kscreen.cli.commands; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pandas", "numba", "plotly", "ipywidgets", "scipy"} & set(loaded)
     assert "analyze" in kscreen("--help").stdout

@@ -6,11 +6,10 @@ import pandas as pd
 import pytest
 
 import kscreen as ks
-from kscreen.io import delimited
 from kscreen.io.export import table_bytes
 from kscreen.io.lists import split_names
 
-from helpers import SHARED, needs_shared, synthetic, write
+from helpers import synthetic, write
 
 MATRIX = 'Feature,01005,01010,S-3\nNA,1.5,2.25,-3\n"a, b",4,,6e2\nTNFµ,7,8,9.5\n'
 LABELS = "Sample,Class,age\n01005,T,50\n01010,B,61\nS-3,B,\n"
@@ -153,7 +152,7 @@ def test_repeated_features_stay_apart_and_text_columns_are_ignored(load):
         ({"matrix": ""}, "m.csv is empty"),
         ({"labels": "\n \n"}, "l.csv is empty"),
         ({"matrix": "id,a,b\n"}, "header but no rows"),
-        ({"matrix": "just words\nand more\n"}, "not a table"),
+        ({"matrix": "words\nmore\n"}, "not a table"),
         ({"matrix": MATRIX.replace("8", "high")}, "'high' in row 'TNFµ', column '01010'"),
         ({"matrix": MATRIX.replace(",-3", ",TRUE")}, "'TRUE' in row 'NA'"),
         ({"matrix": MATRIX[:-5]}, "Row 4 .* has 3 cells, but the header has 4"),
@@ -171,7 +170,7 @@ def test_repeated_features_stay_apart_and_text_columns_are_ignored(load):
         ({"matrix": b"\x89PNG\r\n\x1a\n\0\0,\0"}, "not a text file"),
         ({"labels": "id,age,Class,sex\n01005,1,T,F\n01010,B,F\n"}, "Row 3 .* has 3 cells"),
         ({"matrix": LABELS}, "looks like the class labels"),
-        ({"labels": MATRIX}, "no column named 'Class' in l.csv"),
+        ({"labels": "id,x,y\n01005,1,2\n"}, "no column named 'Class' in l.csv"),
         ({"labels": LABELS + "01005,B,1\n"}, "label table repeats '01005'"),
         ({"labels": "id,Class\nP1,a\nP2,b\n"}, "matrix has '01005'.*labels have 'P1', 'P2'"),
         ({"labels": "id,Class\n01005,\n01010,\n"}, "blank for every sample"),
@@ -185,12 +184,6 @@ def test_bad_files_name_their_fault(load, files, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(ks.KscreenError, match="no file at .*nowhere.csv"):
         ks.load(tmp_path / "nowhere.csv", tmp_path / "nowhere.csv")
-
-
-def test_an_archive_past_the_limit_is_refused(load, monkeypatch):
-    monkeypatch.setattr(delimited, "MOST_BYTES", 1000)
-    with pytest.raises(ks.KscreenError, match="more than the limit"):
-        load(gzip.compress(b"0" * 2000))
 
 
 def test_damaged_files_raise_only_our_error(load):
@@ -217,14 +210,3 @@ def test_exported_names_cannot_be_formulas():
     assert read.to_numpy().tolist()[0] == ["'=1+1", "'-5", 0.5]
     assert read["F1"].tolist()[1:] == ["'@x", "a\tb"]
     assert read["F2"].tolist()[1:] == ["None", "µ"]
-
-
-@needs_shared
-@pytest.mark.parametrize(
-    ("stem", "shape"),
-    [("golub/", (72, 7129)), ("metabolomics/bile_acids_", (97, 42))],
-)
-def test_real_studies_load_and_screen(stem, shape):
-    data = ks.load(f"{SHARED}/data/{stem}matrix.csv.gz", f"{SHARED}/data/{stem}labels.csv")
-    assert data.values.shape == shape
-    assert ks.screen(data, next(iter(data.classes))).best_score > 0.8

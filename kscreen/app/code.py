@@ -1,15 +1,27 @@
 """The lines of Python that reproduce what is on screen."""
 
-from kscreen.app.session import Outcome, Refinement
+from kscreen.app.session import Compared, Outcome, Refinement
+from kscreen.words import keywords
+
+_IMPORT = "import kscreen as ks\n"
+
+
+def code_for_comparison(compared: Compared) -> str:
+    options = compared.arguments | {"methods": compared.comparison.methods}
+    return "\n".join(
+        [
+            _IMPORT,
+            compared.loading_code,
+            f"comparison = ks.compare_rankers(data, {keywords(options)})",
+        ]
+    )
 
 
 def code_for(outcome: Outcome, refinement: Refinement) -> str:
     result = outcome.result
     options = {"positive": result.study.positive, "negative": result.study.negative}
     options |= result.settings.changed()
-    arguments = ", ".join(f"{name}={value!r}" for name, value in options.items())
-    lines = ["import kscreen as ks", "", outcome.loading_code]
-    lines.append(f"result = ks.screen(data, {arguments})")
+    lines = [_IMPORT, outcome.loading_code, f"result = ks.screen(data, {keywords(options)})"]
     if result.reduced_from:
         lines.append("result = ks.reduce(result)")
     lines.append("table = result.table")

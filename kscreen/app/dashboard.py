@@ -1,16 +1,22 @@
 """The whole page: a header, a status strip and one view a tab."""
 
 import os
+from collections.abc import Callable
 from functools import cache, partial
 from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
+from typing import Any
 
 import ipywidgets as w
 
 from kscreen.app.hosting import EXAMPLE_VARIABLE
+from kscreen.app.intake import Intake
 from kscreen.app.loading import Loaded
 from kscreen.app.session import Session
 from kscreen.app.store import Store
+from kscreen.app.views.compare_tab import CompareTab
 from kscreen.app.views.context import Context
 from kscreen.app.views.data_tab import DataTab
 from kscreen.app.views.screen_tab import ScreenTab
@@ -21,14 +27,19 @@ from kscreen.dataset import Dataset, require_dataset
 from kscreen.screening.result import Result
 from kscreen.screening.screen import warm_up
 
-_TABS: dict[str, type[DataTab | ScreenTab]] = {"Data": DataTab, "Screen": ScreenTab}
+_TABS: dict[str, Callable[[Context], Any]] = {
+    "Data": DataTab,
+    "Screen": ScreenTab,
+    "Compare": CompareTab,
+}
 
 
 class Dashboard(w.Box):
     def __init__(self, session: Session, store: Store | None = None) -> None:
         self.session = session
         wiring, page = Wiring(session.jobs.changing), Page(store.tab_id if store else "")
-        context = Context(session, wiring, page, store.root if store else None)
+        folder = store.root if store else Path(_upload_folder().name)
+        context = Context(session, Intake(session), wiring, page, folder)
         self._views = [view(context).widget for view in _TABS.values()]
         self._tabs = [
             wiring.button(name, partial(setattr, session, "tab", place), "ks-tab")
@@ -52,7 +63,7 @@ class Dashboard(w.Box):
         self._subtitle.value = escape(f"Data: {loaded.data.name}" if loaded else purpose)
         for place, (tab, view) in enumerate(zip(self._tabs, self._views, strict=True)):
             is_current = place == self.session.tab
-            tab.disabled = place > 0 and not loaded
+            tab.disabled = place == 1 and not loaded
             toggle_class(tab, "ks-current", is_current)
             show(view, is_current)
 
@@ -71,11 +82,17 @@ def dashboard(data: Dataset | None = None) -> Dashboard:
         session.use(Loaded(data))
         session.tab = 1
     elif store and not session.loaded and EXAMPLE_VARIABLE in os.environ:
-        session.load_example(os.environ[EXAMPLE_VARIABLE])
+        Intake(session).load_example(os.environ[EXAMPLE_VARIABLE])
         session.jobs.wait()
     page = Dashboard(session, store)
     _start_compiling()
     return page
+
+
+@cache
+def _upload_folder() -> TemporaryDirectory[str]:
+    """Return a private folder that is deleted when Python exits."""
+    return TemporaryDirectory(prefix="kscreen-")
 
 
 @cache

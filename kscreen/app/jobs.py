@@ -18,7 +18,7 @@ Action = Callable[[], None]
 
 
 class Message(NamedTuple):
-    kind: str  # "error" or "info"
+    kind: str  # "error", "question" or "info"
     text: str
     offers: tuple[tuple[str, Action], ...] = ()
 
@@ -61,7 +61,7 @@ class Jobs(traitlets.HasTraits):
 
     def inform(self, text: str) -> None:
         """Show news, unless that would hide an error that the user has had no time to see."""
-        if not self.message or self.message.kind != "error":
+        if not self.message or self.message.kind == "info":
             self.message = Message("info", text) if text else None
 
     def cancel(self) -> None:

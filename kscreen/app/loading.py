@@ -2,18 +2,23 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from kscreen import io
 from kscreen.dataset import Dataset
-from kscreen.errors import SampleMismatchError
+from kscreen.errors import ChoiceError, SampleMismatchError
 from kscreen.examples import example_named
-from kscreen.io.table import Table
-from kscreen.samples import CLASS
+from kscreen.io.tables import Table
+from kscreen.preprocess.kinds import Advice, advice_for
+from kscreen.samples import MISSING_LABELS, n_alike
+from kscreen.words import keywords
 
 MATRIX, LABELS = "data matrix", "class labels"
-READERS = {MATRIX: io.read_matrix, LABELS: io.read_labels}
 _CONTROL = re.compile(
     r"control|ctrl|normal|healthy|benign|untreated|neg|no(n|\b|_)|wt$|n$|0$|false$"
 )
@@ -21,31 +26,65 @@ _SAME_STUDY = 0.9
 
 
 @dataclass(frozen=True, eq=False)
+class File:
+    table: Any  # a Matrix or Labels
+    path: Path  # It exists only if the table is one of several.
+    options: dict[str, str]
+
+    @classmethod
+    def read(cls, kind: str, path: Path, name: str, options: dict[str, str]) -> "File":
+        read: Callable[..., Table] = io.read_matrix if kind == MATRIX else io.read_labels
+        return cls(read(path, name, **options), path, options)
+
+
+@dataclass(frozen=True, eq=False)
 class Loaded:
     """The data in use, and the files behind it, either of which may be replaced alone."""
 
     data: Dataset
-    tables: dict[str, Table] = field(default_factory=dict)
+    samples_in: str | None = None
+    class_column: str | None = None
+    class_columns: tuple[str, ...] = ()
+    files: dict[str, File] = field(default_factory=dict)
+    choices: dict[str, str] = field(default_factory=dict)  # those that the user made
     example: str | None = None
     key: str = field(default_factory=lambda: uuid4().hex)
 
     @classmethod
     def of_example(cls, name: str) -> "Loaded":
-        files = example_named(name)
-        tables = {MATRIX: io.read_matrix(files.matrix), LABELS: io.read_labels(files.labels)}
-        return cls(io.join(tables[MATRIX], tables[LABELS], name), tables, example=name, key=name)
+        example = example_named(name)
+        paths = {MATRIX: example.matrix, LABELS: example.labels}
+        files = {kind: File.read(kind, path, path.name, {}) for kind, path in paths.items()}
+        return replace(cls.of_files(files, {}, name), example=name, key=name)
 
     @classmethod
-    def of_tables(cls, tables: dict[str, Table]) -> "Loaded":
-        return cls(io.join(tables[MATRIX], tables[LABELS]), tables)
+    def of_files(
+        cls, files: dict[str, File], choices: dict[str, str], name: str | None = None
+    ) -> "Loaded":
+        joined = io.join(
+            files[MATRIX].table,
+            files[LABELS].table if LABELS in files else None,
+            class_column=choices.get("class_column"),
+            samples_in=choices.get("samples_in"),
+            name=name,
+        )
+        return cls(*joined, files, choices)
+
+    @cached_property
+    def advice(self) -> Advice | None:
+        return advice_for(self.data.matrix)
 
     @property
     def code(self) -> str:
         if self.example:
             return f"data = ks.example({self.example!r})"
-        if not self.tables:
+        if not self.files:
             return "# data is the Dataset that the dashboard was given"
-        return f"data = ks.load({', '.join(repr(source.name) for source in self.data.sources)})"
+        options = self.files[MATRIX].options | self.choices
+        if LABELS in self.files and "sheet" in self.files[LABELS].options:
+            options["labels_sheet"] = self.files[LABELS].options["sheet"]
+        arguments = [*(repr(source.name) for source in self.data.sources), keywords(options)]
+        return f"data = ks.load({', '.join(filter(None, arguments))})"
 
     @property
     def likely_classes(self) -> tuple[str, str]:
@@ -66,14 +105,25 @@ def partner_of(kind: str) -> str:
     return LABELS if kind == MATRIX else MATRIX
 
 
-def replace_file(loaded: Loaded, kind: str, table: Table) -> Loaded:
+def replace_file(loaded: Loaded, kind: str, file: File) -> Loaded:
     """Swap one file of the data in use, unless the new one seems to be of another study."""
-    replaced = Loaded.of_tables(loaded.tables | {kind: table})
-    n_matched = len(replaced.data.samples)
+    files = loaded.files | {kind: file}
+    choices = {
+        key: value
+        for key, value in loaded.choices.items()
+        if (key == "samples_in") == (kind == LABELS)
+    }
+    try:
+        replaced = Loaded.of_files(files, choices)
+    except ChoiceError as error:
+        raise SampleMismatchError(f"{error.question}.") from None
     if kind == MATRIX:
         n_expected = len(loaded.data.samples)
+        n_matched = n_alike(replaced.data.samples.index, loaded.data.samples.index)
     else:
-        n_expected = int(table.frame[CLASS].notna().sum())
+        column = file.table.frame.get(replaced.class_column, file.table.frame.iloc[:, 0])
+        n_expected = int((~column.str.casefold().isin(MISSING_LABELS)).sum())
+        n_matched = len(replaced.data.samples)
     if n_matched < _SAME_STUDY * n_expected:
         raise SampleMismatchError(f"Only {n_matched:,} of {n_expected:,} sample names match.")
     return replaced

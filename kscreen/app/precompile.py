@@ -7,6 +7,7 @@ from kscreen.engine.kernels import CLASSIFIERS
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)
+    from kscreen.ranking.methods import RANKERS
     from kscreen.screening.screen import warm_up
 
-    warm_up(CLASSIFIERS)
+    warm_up(CLASSIFIERS, RANKERS)

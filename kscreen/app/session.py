@@ -1,26 +1,22 @@
 """What one user has loaded, chosen and found. It knows no widget; views observe it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import traitlets
 from numpy.typing import NDArray
 
 from kscreen.app.jobs import Action, Activity, Jobs, Message, holding
-from kscreen.app.loading import READERS, Loaded, partner_of, replace_file
-from kscreen.errors import SampleMismatchError, TooSlowError
-from kscreen.io.lists import read_groups
-from kscreen.io.table import Table
+from kscreen.app.loading import MATRIX, File, Loaded
+from kscreen.errors import TooSlowError
+from kscreen.ranking.comparison import RankerComparison
 from kscreen.screening.reduce import reduce
 from kscreen.screening.result import Result
 from kscreen.screening.screen import screen
-from kscreen.settings import Settings
-
-Content = TypeVar("Content")
+from kscreen.settings import PREPROCESSING, Settings
 
 
 class Request(NamedTuple):
@@ -46,13 +42,28 @@ class Refinement(NamedTuple):
     keyword: str = ""
 
 
+class Compared(NamedTuple):
+    data_key: str
+    arguments: dict[str, Any]
+    comparison: RankerComparison
+    loading_code: str
+
+
+class Planned(NamedTuple):
+    method: str
+    table: pd.DataFrame
+
+
 class Session(traitlets.HasTraits):
     loaded: Loaded | None = holding()
-    waiting: dict[str, Table] = holding({})  # files that have no matching partner yet
+    waiting: dict[str, File] = holding({})  # files that are not ready for use yet
+    draft: Loaded | None = holding()  # what is known of those, while they have no classes
     request: Request = holding(Request())
     outcome: Outcome | None = holding()
     refinement: Refinement = holding(Refinement())
     picked: int | None = holding()
+    compared: Compared | None = holding()
+    planned: Planned | None = holding()
     tab: int = holding(0)
 
     def __init__(self) -> None:
@@ -68,55 +79,20 @@ class Session(traitlets.HasTraits):
         classes = self.request.positive, self.request.negative
         if loaded.example or not set(classes) <= set(loaded.data.classes):
             classes = loaded.likely_classes
+        settings, old = self.request.settings, self.loaded
+        if old and (not old.files or old.files[MATRIX] is not loaded.files.get(MATRIX)):
+            settings = replace(
+                settings, **{name: getattr(Settings, name) for name in PREPROCESSING}
+            )
         with self.hold_trait_notifications():
-            self.loaded, self.waiting = loaded, {}
-            self.request = Request(loaded.key, *classes, self.request.settings)
+            self.loaded, self.waiting, self.draft = loaded, {}, None
+            self.request = Request(loaded.key, *classes, settings)
         self.jobs.inform(news)
 
-    def load_example(self, name: str) -> None:
-        self.jobs.start(
-            Activity(f"Loading {name}"), lambda: partial(self.use, Loaded.of_example(name))
-        )
-
-    def load_upload(self, kind: str, path: Path, name: str) -> None:
-        job = partial(_consume, READERS[kind], path, name)
-        self.jobs.start(Activity(f"Reading {name}"), lambda: self._pair(kind, job()))
-
-    def load_groups(self, path: Path, name: str) -> None:
-        job = partial(_consume, read_groups, path, name)
-        self.jobs.start(
-            Activity(f"Reading {name}"), lambda: partial(self.change_settings, one_per=job())
-        )
-
-    def _pair(self, kind: str, table: Table) -> Action:
-        """Join a new file to the one that waits for it, or else to the one in use."""
-        other, name, loaded = partner_of(kind), table.source.name, self.loaded
-        message = Message("info", f"Now load the {other} for {name}.")
-        if loaded:
-            message = Message(
-                "info", f"{message.text} Until then, {loaded.data.name} stays in use."
-            )
-        if other in self.waiting:
-            try:
-                return partial(self.use, Loaded.of_tables(self.waiting | {kind: table}))
-            except SampleMismatchError as error:
-                partner = self.waiting[other].source.name
-                message = Message("error", f"{name} does not fit {partner}. {error}")
-        if loaded and loaded.tables:
-            partner = loaded.tables[other].source.name
-            try:
-                news = f"{name} is now paired with the {other} loaded before, {partner}."
-                return partial(self.use, replace_file(loaded, kind, table), news)
-            except SampleMismatchError as error:
-                if message.kind == "info":
-                    message = Message("info", f"{message.text} It does not fit {partner}. {error}")
-        return partial(self._hold, kind, table, message)
-
-    def _hold(self, kind: str, table: Table, message: Message) -> None:
-        self.waiting = self.waiting | {kind: table}
-        if message.kind == "error":
-            self.jobs.message = message
-        self.jobs.inform(message.text)
+    @property
+    def shown(self) -> Loaded | None:
+        """What the Data tab shows."""
+        return self.draft or self.loaded
 
     def choose_class(self, role: str, name: str) -> None:
         """Set the positive or negative class. Taking the other's class swaps the two."""
@@ -225,10 +201,3 @@ class Session(traitlets.HasTraits):
             return None
         same_data = self.outcome.request.data_key == self.request.data_key
         return f"The {'settings' if same_data else 'data'} have changed since this result."
-
-
-def _consume(read: Callable[[Path, str], Content], upload: Path, name: str) -> Content:
-    try:
-        return read(upload, name)
-    finally:
-        upload.unlink()

@@ -14,11 +14,13 @@ from urllib.parse import parse_qs
 from uuid import uuid4
 
 from kscreen.app.hosting import STORE_VARIABLE, is_voila_page
+from kscreen.app.intake import Intake
 from kscreen.app.jobs import Activity, Message
+from kscreen.app.loading import MATRIX
 from kscreen.app.session import Session
 from kscreen.io.export import replacing
 
-_KEPT = ("loaded", "waiting", "request", "outcome", "refinement", "tab")
+_KEPT = ("loaded", "waiting", "request", "outcome", "refinement", "compared", "planned", "tab")
 
 
 class Store:
@@ -52,11 +54,12 @@ class Store:
                     setattr(session, name, pickle.load(stream))
         if session.loaded and session.loaded.key != session.request.data_key:
             session.use(session.loaded)  # The page closed between the two writes.
+        if MATRIX in session.waiting:
+            Intake(session).rejoin()
+            session.jobs.wait()
         if self._running.exists():
             self._running.unlink()
-            session.jobs.inform(
-                "Reloading the page stopped the analysis. Click Analyze to restart it."
-            )
+            session.jobs.inform("Reloading the page stopped the analysis. Start it again.")
         session.observe(lambda change: self._save(session, change.name, change.new), _KEPT)
         session.jobs.observe(lambda change: self._note_run(change.new), "activity")
 

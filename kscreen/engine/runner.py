@@ -3,26 +3,19 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from functools import cache
 from threading import Event
 
 import numpy as np
-from joblib import cpu_count
 
 from kscreen.engine.scorer import Scorer
 from kscreen.engine.search import Gathering, Known, Search
 from kscreen.engine.subsets import Subsets
 from kscreen.engine.tally import Floats, Tally
+from kscreen.threads import default_workers
 
 CHUNK_SECONDS, BLOCK_SECONDS = 0.2, 0.02
 LARGEST_BLOCK = 2**21
 _POLL_SECONDS = 0.1
-
-
-@cache
-def default_workers() -> int:
-    """Return the cores that this process may use, a container's quota included."""
-    return int(cpu_count())
 
 
 def usable_workers(scorer: Scorer, workers: int | None) -> int:

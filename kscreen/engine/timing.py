@@ -7,8 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kscreen.engine.runner import LARGEST_BLOCK, default_workers, usable_workers
+from kscreen.engine.runner import LARGEST_BLOCK, usable_workers
 from kscreen.engine.search import Known, Search
+from kscreen.threads import default_workers
 
 _SAMPLE_SECONDS = 0.004
 _GOLDEN = (5**0.5 - 1) / 2

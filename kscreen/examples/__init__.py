@@ -39,4 +39,6 @@ def example(name: str = "ALL1") -> "Dataset":
     from kscreen import io  # The command line lists the examples without loading pandas.
 
     files = example_named(name)
-    return io.join(io.read_matrix(files.matrix), io.read_labels(files.labels), name.upper())
+    return io.join(
+        io.read_matrix(files.matrix), io.read_labels(files.labels), name=name.upper()
+    ).data

@@ -1,172 +1,174 @@
-"""Delimited text: unpacking it, and finding its delimiter and header."""
+"""Delimited text, parsed by Arrow a block of lines at a time."""
 
-import csv
-import gzip
 import io
-import warnings
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
-from pathlib import Path
-from statistics import mode
-from typing import Any
 
-import pandas as pd
-from bs4.dammit import UnicodeDammit
+import pyarrow as pa
+import pyarrow.csv
 
-from kscreen.dataset import Source
 from kscreen.errors import InputError
+from kscreen.io import layout, limits
+from kscreen.io.cells import MISSING_CELLS
+from kscreen.io.grid import Block, Grid, Piece, Row
+from kscreen.io.packed import Packed
+from kscreen.io.text import Lines, lines_of
+from kscreen.threads import in_order
 from kscreen.words import counted
 
-MOST_BYTES = 4 * 2**30
-_DELIMITERS = "\t;,"  # commas last, since they may be decimal marks
-_SAMPLE_ROWS = 60
-_OTHER_FORMATS = {b"PK\x03\x04": "a workbook or zip archive", b"\xd0\xcf\x11\xe0": "a workbook"}
+_SAMPLE_LINES, _MOST_TOP_LINES, _MOST_TOP_CHARACTERS = 60, 5000, 2**22
+_BLOCK_CHARACTERS, _BLOCK_LINES, _LARGEST_BLOCK = 2**20, 256, 2**24
+_MOST_LINES_IN_A_CELL = 50
+_MOST_THREADS = 4
+_MOST_ARROW_COLUMNS = 100_000  # Arrow's parser reserves kilobytes for each
 
 
 @dataclass(frozen=True, eq=False)
-class Delimited:
-    source: Source
-    content: bytes
-    delimiter: str
-    header: list[str]
-    first_rows: list[list[str]]
-    n_title_rows: int
+class Delimited(Grid):
+    packed: Packed
+    n_top_lines: int  # down to the end of the header
+    has_spaced_quotes: bool  # which Arrow would keep in the cell
+    is_stripped: bool
 
     @classmethod
-    def open(cls, path: Path, name: str | None, header_word: str | None = None) -> "Delimited":
-        """Look at the top of a file. A row that holds `header_word` is its header."""
-        name = name or path.name
-        content = read_text(path, name)
-        samples = {mark: _sample(content, mark) for mark in _DELIMITERS}
-        delimiter = max(samples, key=lambda mark: _regularity(samples[mark]))
-        rows = samples[delimiter]
-        if not any(map(_filled, rows)):
+    def open(cls, packed: Packed) -> "Delimited":
+        name = packed.name
+        with lines_of(packed) as text:
+            lines = _top_lines(text)
+        if not any(line.strip(' \t\n,;"') for line in lines):
             raise InputError(f"{name} is empty.")
-        if _regularity(rows) == 0:
-            raise InputError(
-                f"{name} is not a table: no comma, tab or semicolon parts its columns."
+        delimiter = packed.delimiter or layout.find_delimiter(lines, name)
+        filled = [pair for pair in layout.rows_of(lines, delimiter) if any(map(str.strip, pair[1]))]
+        if not filled:
+            raise InputError(f"{name} is not a table, or a quote in its first row is never closed.")
+        rows = [row for _, row in filled]
+        top = layout.find_header(rows)
+        header = _titles(rows[top], body := rows[top + 1 :])
+        limits.require_shape(name, 1, len(header))
+        first_rows = [(row + [""] * (len(header) - len(row)))[: len(header)] for row in body]
+        is_spaced = delimiter != " " and any(f'{delimiter} "' in line for line in lines)
+        return cls(
+            name,
+            header,
+            first_rows,
+            rows[:top],
+            delimiter,
+            packed,
+            filled[top][0],
+            is_spaced,
+            _is_stripped("".join(lines[filled[top][0] :]), body, header, delimiter),
+        )
+
+    def read(
+        self, convert: Callable[[Block], Piece], numeric: Collection[int], decimal: str
+    ) -> Iterator[Piece]:
+        parse = partial(self._parse, self._arrow_options(numeric, decimal))
+        with lines_of(self.packed) as text:
+            yield from in_order(
+                lambda block: convert(parse(*block)),
+                enumerate(self._blocks(text)),
+                most=_MOST_THREADS,
             )
-        top = _header_row(rows, header_word)
-        body = [row for row in rows[top + 1 :] if _filled(row)]
-        if not body:
-            raise InputError(f"{name} has a header but no rows under it.")
-        header = [cell.strip() for cell in rows[top]]
-        if all(len(row) == len(header) + 1 for row in body) and any(row[-1] for row in body):
-            header.insert(0, "")  # R writes no title over the row names
-        if not any(header[1:]):
-            raise InputError(f"The header of {name} names no column after the first.")
-        source = Source(name, path.stat().st_size)
-        return cls(source, content, delimiter, header, body, top)
 
-    @property
-    def notes(self) -> list[str]:
-        skipped = f"Skipped {counted(self.n_title_rows, 'line')} above the header"
-        return [f"{skipped} of {self.source.name}."] if self.n_title_rows else []
+    def _blocks(self, text: Lines) -> Iterator[str]:
+        for _ in range(self.n_top_lines):
+            text.take()
+        size = min(max(_BLOCK_CHARACTERS, 8 * _BLOCK_LINES * len(self.header)), _LARGEST_BLOCK)
+        while block := text.take(size):
+            is_in_a_cell = '"' in block and block.count('"') % 2
+            yield block + _rest_of_cell(text) if is_in_a_cell else block
 
-    def read(self, missing: list[str], **options: Any) -> pd.DataFrame:
-        """Return the rows under the header. Columns are numbered, and the first stays text."""
-        # The spare column shows a row that is too long, which pandas would cut or shift.
-        spare = len(self.header)
-        options["na_values"] = dict.fromkeys(range(1, spare + 1), missing)
-        try:
-            with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-                warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-                frame: pd.DataFrame = pd.read_csv(
-                    io.BytesIO(self.content),
-                    sep=self.delimiter,
-                    skiprows=self.n_title_rows + 1,
-                    names=range(spare + any(len(row) > spare for row in self.first_rows)),
-                    index_col=False,
-                    converters={0: str.strip},
-                    keep_default_na=False,
-                    skipinitialspace=True,
-                    **options,
-                )
-        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-            self.require_whole_rows()
-            raise InputError(f"{self.source.name} cannot be read as a table: {error}") from None
-        if frame.iloc[:, spare:].notna().any(axis=None):
-            self.require_whole_rows()
-        frame = frame.iloc[:, :spare]
-        if (runaway := frame[0][frame[0].astype("str").str.contains(r"[\r\n]")]).size:
-            start = runaway.iloc[0].splitlines()[0][:40]
-            raise InputError(f"In {self.source.name}, a stray quote joins rows from '{start}' on.")
-        return frame[(frame[0] != "") | frame.iloc[:, 1:].notna().any(axis=1)]
+    def _row_name(self, block: int, line: int) -> str:
+        """Lines are counted only for an error, since that would slow every file."""
+        with lines_of(self.packed) as text:
+            n_before = sum(each.count("\n") for each in islice(self._blocks(text), block))
+        return f"{self.n_top_lines + n_before + line:,} of {self.name}"
 
-    def require_whole_rows(self) -> None:
-        """Refuse the first row that has more or fewer cells than the header."""
-        width = len(_trimmed(self.header))
-        rows = enumerate(_rows(self.content, self.delimiter), start=1)
-        for number, row in islice(rows, self.n_title_rows + 1, None):
-            if _filled(row) and (len(row) < width or len(_trimmed(row)) > len(self.header)):
+    def _arrow_options(
+        self, numeric: Collection[int], decimal: str
+    ) -> list[pyarrow.csv.ConvertOptions]:
+        """Return the ways to try: numbers where they are expected, then text throughout."""
+        if self.has_spaced_quotes or len(self.header) > _MOST_ARROW_COLUMNS:
+            return []
+        as_text = dict.fromkeys(map(str, range(len(self.header))), pa.string())
+        as_numbers = as_text | dict.fromkeys(map(str, numeric), pa.float64())
+        return [
+            pyarrow.csv.ConvertOptions(
+                column_types=types, null_values=MISSING_CELLS, decimal_point=decimal
+            )
+            for types in ([as_numbers] * bool(numeric) + [as_text])
+        ]
+
+    def _parse(self, ways: list[pyarrow.csv.ConvertOptions], block: int, text: str) -> Block:
+        content, titles = text.encode(), list(map(str, range(len(self.header))))
+        has_quotes = '"' in text
+        reading = pyarrow.csv.ReadOptions(
+            use_threads=False, block_size=len(content) + 1, column_names=titles
+        )
+        parsing = pyarrow.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=has_quotes)
+        for converting in ways:
+            with suppress(pa.ArrowInvalid):
+                table = pyarrow.csv.read_csv(pa.py_buffer(content), reading, parsing, converting)
+                if table.num_rows:
+                    return list(table.combine_chunks().to_batches()[0].columns)
+        rows = list(self._evened(block, text))
+        cells = pa.array([cell for column in zip(*rows, strict=True) for cell in column], "string")
+        return [cells.slice(at * len(rows), len(rows)) for at in range(len(self.header))]
+
+    def _evened(self, block: int, text: str) -> Iterator[Row]:
+        """Yield rows that are as wide as the header, from a block in which not all of them are."""
+        width, needed = len(self.header), len(layout.trimmed(self.header))
+        rows = list(layout.rows_of(io.StringIO(text), self.delimiter))
+        n_lines = text.count("\n") + (not text.endswith("\n"))
+        if (n_read := rows[-1][0] if rows else 0) < n_lines:
+            raise InputError(f"A quote in row {self._row_name(block, n_read + 1)} is never closed.")
+        is_stripped = text.endswith("\n") and (
+            self.is_stripped
+            or _is_stripped(text, [row for _, row in rows], self.header, self.delimiter)
+        )
+        for number, row in rows:
+            if not any(map(str.strip, row)) or (len(row) < needed and row[0][:1] in ("#", "!")):
+                continue
+            if (len(row) < needed and not is_stripped) or len(layout.trimmed(row)) > width:
                 raise InputError(
-                    f"Row {number:,} of {self.source.name} ('{row[0][:40]}') has "
-                    f"{counted(len(row), 'cell')}, but the header has {width:,}. The file may be "
+                    f"Row {self._row_name(block, number)} ('{row[0][:40].strip()}') has "
+                    f"{counted(len(row), 'cell')}, but the header has {needed:,}. The file may be "
                     "cut short, or a name may hold an unquoted delimiter."
                 )
+            yield row if len(row) == width else (row + [""] * width)[:width]
 
 
-def _unpacked(path: Path, name: str) -> bytes:
-    try:
-        with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            content = io.BytesIO()
-            while piece := stream.read(2**24):
-                if content.write(piece) and content.tell() > MOST_BYTES:
-                    raise InputError(f"{name} holds more than the limit of {MOST_BYTES >> 30} GiB.")
-            return content.getvalue()
-    except FileNotFoundError:
-        raise InputError(f"There is no file at {path}.") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(f"{name} is a damaged or incomplete gzip file.") from None
-    except OSError as error:
-        raise InputError(f"{name} cannot be opened: {error.strerror}.") from None
+def _top_lines(text: Lines) -> list[str]:
+    """Return any comments at the top, and enough lines after them to tell the layout."""
+    lines: list[str] = []
+    n_plain = n_characters = 0
+    while len(lines) < _MOST_TOP_LINES and (line := text.take()):
+        lines.append(line)
+        if line.strip(" \t\n,;")[:1] not in "#!" and not line.startswith('"!'):
+            n_plain, n_characters = n_plain + 1, n_characters + len(line)
+        if n_plain >= _SAMPLE_LINES or (n_plain > 3 and n_characters > _MOST_TOP_CHARACTERS):
+            break
+    return lines
 
 
-def read_text(path: Path, name: str) -> bytes:
-    """Return a text file as UTF-8."""
-    content = _unpacked(path, name)
-    if kind := _OTHER_FORMATS.get(content[:4]):
-        raise InputError(f"{name} is {kind}. Save it as CSV or TSV, and load that.")
-    # A byte order mark decides. Statistical guessers misread tables, which hold few letters.
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
-    if text is None or "\0" in text[:4096]:
-        raise InputError(f"{name} is not a text file. Save the table as CSV or TSV.")
-    return text.encode()
+def _is_stripped(text: str, rows: list[Row], header: Row, delimiter: str) -> bool:
+    """An editor that strips the white space off each line takes the last empty cells with it."""
+    n_short = sum(1 < len(row) < len(header) for row in rows)
+    return delimiter == "\t" and "\t\n" not in text and n_short + ("\t\t" in text) > 1
 
 
-def _rows(content: bytes, delimiter: str) -> Iterator[list[str]]:
-    text = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
-    try:
-        yield from csv.reader(text, delimiter=delimiter, skipinitialspace=True)
-    except csv.Error:  # a cell longer than any name: the wrong delimiter, or an unclosed quote
-        return
+def _titles(row: Row, body: list[Row]) -> Row:
+    header = [" ".join(cell.split()) if "\n" in cell else cell.strip() for cell in row]
+    is_one_short = all(len(row) == len(header) + 1 for row in body) and any(r[-1] for r in body)
+    return [""] * is_one_short + header  # R writes no title over the row names
 
 
-def _sample(content: bytes, delimiter: str) -> list[list[str]]:
-    return list(islice(_rows(content, delimiter), _SAMPLE_ROWS)) or [[]]
-
-
-def _filled(row: list[str]) -> int:
-    return sum(1 for cell in row if cell.strip())
-
-
-def _trimmed(row: list[str]) -> list[str]:
-    return row[: max((at + 1 for at, cell in enumerate(row) if cell.strip()), default=0)]
-
-
-def _regularity(rows: list[list[str]]) -> int:
-    """Count the rows that split into the commonest number of columns."""
-    widths = [len(row) for row in rows if len(row) > 1]
-    return widths.count(mode(widths)) if widths else 0
-
-
-def _header_row(rows: list[list[str]], header_word: str | None) -> int:
-    for at, row in enumerate(rows):
-        if header_word and header_word.casefold() in (cell.strip().casefold() for cell in row):
-            return at
-    usual = mode([_filled(row) for row in rows if _filled(row) > 1] or [1])
-    least = min(usual, max(2, usual - 1))
-    return next(at for at, row in enumerate(rows) if _filled(row) >= least)
+def _rest_of_cell(text: Lines) -> str:
+    """Return the lines up to the one that closes a quote."""
+    lines = [text.take()]
+    while lines[-1].count('"') % 2 == 0 and len(lines) < _MOST_LINES_IN_A_CELL:
+        lines.append(text.take())
+    return "".join(lines)

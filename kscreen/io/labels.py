@@ -1,40 +1,78 @@
-"""The class label file."""
+"""The class label file: a row for each sample, with its name and whatever else is known."""
 
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
-from kscreen.errors import InputError
-from kscreen.io.delimited import Delimited
-from kscreen.io.table import Table
-from kscreen.samples import CLASS, MISSING_LABELS, with_class_column
+from kscreen.errors import ChoiceError, InputError
+from kscreen.io.formats import gct, geo
+from kscreen.io.grid import Grid
+from kscreen.io.parts import Parts, grid_of, is_text
+from kscreen.io.tables import Labels, text_table
+from kscreen.io.titles import CLASS_TITLES, SAMPLE_TITLES
+from kscreen.samples import CLASS
+
+_MOST_ROWS_TO_TURN = 50
 
 
-def read_labels(path: Path, name: str | None = None, class_column: str | None = None) -> Table:
-    text = Delimited.open(path, name, header_word=class_column or CLASS)
-    name = text.source.name
-    # The header is checked first, so that a matrix given by mistake is refused at once.
-    titled = {at: title for at, title in enumerate(text.header) if title or not at}
-    header = with_class_column(pd.DataFrame(columns=list(titled.values())), name, class_column)
-    if len(titled) < 2 or header.columns.has_duplicates:
-        raise InputError(f"{name} needs a column of sample names, and a different title on each.")
-
-    text.require_whole_rows()
-    rows = text.read([""], dtype={at: str for at in titled if at})
-    frame = rows[list(titled)].set_axis(header.columns, axis=1)
-    frame = frame.set_index(header.columns.drop(CLASS)[0])
-    if (frame.index.isna() | (frame.index == "")).any():
-        raise InputError(f"A row of {name} has a label but no sample name.")
-    typed = frame.apply(
-        lambda column: column if column.name == CLASS else _typed(column, text.delimiter)
+def read_labels(given: object, name: str | None = None, *, sheet: str | None = None) -> Labels:
+    parts = Parts.of(
+        given.to_frame(CLASS) if isinstance(given, pd.Series) else given, name, "labels"
     )
-    return Table(typed, text.source, tuple(text.notes))
+    names = tuple(parts.by_name)
+    if sheet is None:
+        likely = [each for each in names if len(names) == 1 or holds_labels(parts, each)]
+        if len(likely) != 1:
+            question = f"{parts.source.name} holds several tables. Choose the one with the labels"
+            raise ChoiceError(question, "labels_sheet", likely or names)
+        sheet = likely[0]
+    labels = _read_part(parts.named(sheet, "labels_sheet"), parts.source.name)
+    labels = replace(labels, source=parts.source)
+    if len(names) == 1:
+        return labels
+    note = f"Read the labels from '{sheet}' in {parts.source.name}."
+    return replace(labels, sheets=names, sheet=sheet, notes=(*labels.notes, note))
 
 
-def _typed(column: pd.Series, delimiter: str) -> pd.Series:
-    column = column.str.strip()
-    column = column.mask(column.str.casefold().isin(MISSING_LABELS))
-    decimal = "." if delimiter == ";" else ","
-    numbers = pd.to_numeric(column.str.replace(",", decimal), errors="coerce")
-    is_code = column.str.match(r"0\d").any()
-    return numbers if numbers.count() == column.count() and not is_code else column
+def holds_labels(parts: Parts, sheet: str) -> bool:
+    part = parts.by_name[sheet]
+    with suppress(InputError):
+        if is_text(part) and gct.read_cls(part):
+            return True
+        header = grid_of(part, sheet).header
+        is_narrow = len(header) < 3 and header[0] in SAMPLE_TITLES
+        return is_narrow or any(title in CLASS_TITLES for title in header)
+    return False
+
+
+def _read_part(part: Any, name: str) -> Labels:
+    if is_text(part) and (listed := gct.read_cls(part)):
+        return listed
+    grid = grid_of(part, name)
+    if geo.is_series(grid):
+        about = geo.samples_of(grid)
+        about.insert(0, "GEO accession", grid.header[1:], allow_duplicates=True)
+        return Labels(frame=about, notes=(f"Took the labels from the GEO series {grid.name}.",))
+    if not grid.first_rows:
+        raise InputError(f"{grid.name} has a header but no rows under it.")
+    return Labels(
+        frame=_titled(grid), decimal="," if grid.delimiter == ";" else ".", notes=tuple(grid.notes)
+    )
+
+
+def _titled(grid: Grid) -> pd.DataFrame:
+    header, cells = grid.header, grid.as_text()
+    is_turned = len(cells) < min(len(header), _MOST_ROWS_TO_TURN) and not any(
+        title in CLASS_TITLES for title in header
+    )
+    if is_turned and any(title in CLASS_TITLES for title in cells[0]):
+        rows = [header, *cells.to_numpy().tolist()]
+        return text_table([(row[0], row[1:]) for row in rows], len(header) - 1)
+    used = [(title, cells[at]) for at, title in enumerate(header) if title or cells[at].any()]
+    if len(used) < 2:
+        raise InputError(f"{grid.name} needs a column of sample names and one of classes.")
+    if sum(title.casefold() == CLASS.casefold() for title, _ in used) > 1:
+        raise InputError(f"More than one column of {grid.name} is titled {CLASS}. Rename one.")
+    return text_table(used, len(cells))

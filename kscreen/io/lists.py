@@ -6,8 +6,12 @@ from collections.abc import Container
 from pathlib import Path
 
 from kscreen.errors import InputError
-from kscreen.io.delimited import Delimited, read_text
+from kscreen.io.packed import Packed
+from kscreen.io.parts import Parts, grid_of, is_text
+from kscreen.io.text import lines_of
+from kscreen.io.titles import NAME_TITLES
 
+_LONGEST_LIST = 2**26
 _HEADER = re.compile(r"(feature|gene|probe|marker|candidate|symbol|name|id)[\w ]*", re.IGNORECASE)
 
 
@@ -22,15 +26,57 @@ def split_names(text: str, known: Container[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def read_names(path: Path, known: Container[str]) -> tuple[str, ...]:
-    names = split_names(read_text(path, path.name).decode(), known)
+def read_names(path: Path, known: Container[str], name: str | None = None) -> tuple[str, ...]:
+    """Read a list, or the one column of a table that holds names of features."""
+    part, name = _only_part(path, name)
+    names = _column_of_names(part, name, known)
+    if names is None:
+        with lines_of(part) as text:
+            lines = text.take(_LONGEST_LIST)
+        if len(lines) >= _LONGEST_LIST:
+            raise InputError(f"{name} is too long for a list of names.")
+        names = tuple(filter(None, split_names(lines, known)))
+    if names and names[0] not in known and (names[0] in NAME_TITLES or _HEADER.fullmatch(names[0])):
+        names = names[1:]
     if not names:
-        raise InputError(f"{path.name} is empty.")
-    return names[1:] if names[0] not in known and _HEADER.fullmatch(names[0]) else names
+        raise InputError(f"{name} is empty.")
+    return names
+
+
+def _column_of_names(part: Packed, name: str, known: Container[str]) -> tuple[str, ...] | None:
+    """Return None for text that is no table, or has names in more than one column."""
+    try:
+        grid = grid_of(part, name)
+        body = grid.as_text()
+    except InputError:
+        if is_text(part):
+            return None
+        raise
+    columns = [[title, *body[at].tolist()] for at, title in enumerate(grid.header)]
+    counts = [sum(cell in known for cell in column) for column in columns]
+    title, *names = columns[counts.index(max(counts))]
+    n_elsewhere = (
+        sum(counts) - max(counts) + sum(cell in known for row in grid.above for cell in row)
+    )
+    is_table = names and max(counts) and (not n_elsewhere or title in NAME_TITLES)
+    if is_text(part) and (grid.delimiter == " " or not is_table):
+        return None
+    return tuple(filter(None, [title] * (title in known) + names))
 
 
 def read_groups(path: Path, name: str | None = None) -> list[tuple[str, str]]:
     """Read features and their groups from the first two columns. A header does no harm."""
-    text = Delimited.open(path, name)
-    rows = text.read(["", "NA"], dtype={1: str}).dropna(subset=1)
-    return [(text.header[0], text.header[1]), *zip(rows[0], rows[1], strict=True)]
+    grid = grid_of(*_only_part(path, name))
+    if len(grid.header) < 2:
+        raise InputError(f"{grid.name} needs a column of features and one of their groups.")
+    cells = grid.as_text()
+    pairs = [(grid.header[0], grid.header[1]), *zip(cells[0], cells[1], strict=True)]
+    return [(feature, group) for feature, group in pairs if group not in ("", "NA")]
+
+
+def _only_part(path: Path, name: str | None) -> tuple[Packed, str]:
+    parts = Parts.of(path, name, "list")
+    filled = [part for part in parts.by_name.values() if part.head(64).strip(b"\xef\xbb\xbf")]
+    if len(filled) > 1:
+        raise InputError(f"{parts.source.name} holds several tables. Save the list on its own.")
+    return (filled or list(parts.by_name.values()))[0], parts.source.name

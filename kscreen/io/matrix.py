@@ -1,109 +1,94 @@
-"""The data matrix: names down the first column and along the header, numbers elsewhere."""
+"""The data matrix: finding it in a file, and reading it in whichever format it has."""
 
-import re
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from kscreen.errors import InputError
-from kscreen.io.delimited import Delimited
-from kscreen.io.table import Table
-from kscreen.samples import CLASS
-from kscreen.words import counted, some_of
+from kscreen.errors import ChoiceError, InputError
+from kscreen.io.formats import FORMATS, h5ad
+from kscreen.io.grid import Grid
+from kscreen.io.labels import holds_labels, read_labels
+from kscreen.io.layout import is_label_row
+from kscreen.io.numbers import numeric_columns, read_numbers
+from kscreen.io.parts import Parts, grid_of
+from kscreen.io.tables import Matrix, text_table
+from kscreen.io.titles import Titles
 
-MISSING_CELLS = [
-    *("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "None"),
-    *("#N/A", "#DIV/0!", "#NUM!", "#VALUE!"),
+_TOTALS = Titles("total|sum|grand total")
+_COUNTER_ROWS = [  # of HTSeq and STAR
+    *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
+    *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
 ]
-_TOTALS = ("total", "sum", "grand total")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
-_DECIMAL_POINT = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}")
 
 
-def read_matrix(path: Path, name: str | None = None) -> Table:
-    text = Delimited.open(path, name)
-    name, notes, decimal = text.source.name, text.notes, _decimal_mark(text)
-    if CLASS.casefold() in (title.casefold() for title in text.header):
-        raise InputError(
-            f"{name} has a column titled Class, so it looks like the class labels. "
-            "The data matrix holds only names and numbers."
-        )
-    rows = text.read(MISSING_CELLS, decimal=decimal)
-    cells = rows.set_index(0)
-    if (is_class := cells.index.astype("str").str.casefold() == CLASS.casefold()).any():
-        notes.append(f"Ignored the row named Class in {name}: labels are not a feature.")
-        cells = cells[~is_class]
-    if cells[max(at for at, title in enumerate(text.header) if title)].isna().any():
-        text.require_whole_rows()
-    cells = _without_untitled(_as_numbers(cells, text, decimal, notes), text)
-    if cells.empty:
-        raise InputError(f"{name} holds no numbers.")
-    if (unnamed := cells.index == "").any():
-        notes.append(f"Named {counted(int(unnamed.sum()), 'row')} of {name} 'unnamed'.")
-    if decimal == ",":
-        notes.append(f"Read the commas in {name} as decimal marks.")
-    names = cells.index.where(~unnamed, "unnamed").rename(text.header[0])
-    titles = [text.header[at] for at in map(int, cells.columns)]
-    frame = pd.DataFrame(cells.to_numpy(np.float64), names, titles, copy=False)
-    last = frame.iloc[-1]
-    if str(last.name).casefold() in _TOTALS and np.allclose(frame.sum(), 2 * last, rtol=1e-3):
-        notes.append(f"Ignored the last row of {name}, which is the sum of the others.")
-        frame = frame.iloc[:-1]
-    return Table(frame, text.source, tuple(notes))
+def read_matrix(
+    given: object, name: str | None = None, *, sheet: str | None = None, decimal: str | None = None
+) -> Matrix:
+    parts = Parts.of(given, name, "matrix")
+    names = tuple(parts.by_name)
+    label_sheets = [each for each in names if len(names) > 1 and holds_labels(parts, each)]
+    if sheet is None:
+        sheet = _sheet_of_numbers(parts, label_sheets)
+    try:
+        matrix = _read_part(parts.named(sheet, "sheet"), parts.source.name, decimal)
+    except MemoryError:
+        raise InputError(f"{parts.source.name} does not fit in this computer's memory.") from None
+    matrix = replace(matrix, source=parts.source)
+    if len(names) == 1:
+        return matrix
+    note = f"Read the values from '{sheet}', one of {len(names)} in {parts.source.name}."
+    others = [each for each in label_sheets if each != sheet]
+    labels = read_labels(parts, sheet=others[0]) if len(others) == 1 else None
+    return replace(matrix, sheets=names, sheet=sheet, labels=labels).noting(note)
 
 
-def _decimal_mark(text: Delimited) -> str:
-    cells = [cell.strip() for row in text.first_rows for cell in row[1:200]]
-    with_comma = [cell for cell in cells if _DECIMAL_COMMA.fullmatch(cell)]
-    with_point = [cell for cell in cells if _DECIMAL_POINT.fullmatch(cell)]
-    mark, marked = (",", with_comma) if len(with_comma) > len(with_point) else (".", with_point)
-    # Where a spreadsheet parts columns by semicolons, its decimal mark is a comma.
-    may_part_thousands = mark == "," or any(cell.isdigit() for cell in cells)
-    is_unusual = (mark == ",") != (text.delimiter == ";")
-    if is_unusual and may_part_thousands and marked and all(map(_THOUSANDS.fullmatch, marked)):
-        raise InputError(
-            f"The '{mark}' in '{marked[0]}' in {text.source.name} may be a decimal mark or part "
-            "thousands. Save the file without thousands separators, as plain CSV."
-        )
-    return mark
+def _sheet_of_numbers(parts: Parts, label_sheets: list[str]) -> str:
+    if len(parts.by_name) == 1:
+        return next(iter(parts.by_name))
+    numeric = []
+    for name, part in parts.by_name.items():
+        with suppress(InputError):
+            grid = grid_of(part, name)
+            if grid.first_rows and len(numeric_columns(grid)) > 1:
+                numeric.append(name)
+    others = [name for name in numeric if name not in label_sheets]
+    if len(numeric) == 1 or (len(others) == 1 and len(numeric) == 2):
+        return (others or numeric)[0]
+    question = f"{parts.source.name} holds several tables. Choose the one with the values"
+    raise ChoiceError(question, "sheet", numeric or parts.by_name)
 
 
-def _as_numbers(
-    cells: pd.DataFrame, text: Delimited, decimal: str, notes: list[str]
-) -> pd.DataFrame:
-    """Drop the columns that are text throughout, and refuse text anywhere else."""
-    annotations = []
-    for at in [at for at, dtype in cells.dtypes.items() if dtype.kind not in "fiu"]:
-        column, title = (
-            cells[at].astype("str").str.strip().str.replace("−", "-"),
-            text.header[int(str(at))],
-        )
-        column = column.mask(column.isin(MISSING_CELLS))
-        # Swapping the marks makes a point that strays among decimal commas an error.
-        swapped = column.str.translate(str.maketrans(",.", ".,")) if decimal == "," else column
-        numbers = pd.to_numeric(swapped, errors="coerce")
-        is_text = (numbers.isna() & column.notna()).to_numpy()
-        if is_text.any() and not column.str.match(r"[-+<>]?[\d.,' ]+\W*$").any():
-            annotations.append((at, title))
-        elif is_text.any():
-            row = int(is_text.argmax())
-            raise InputError(
-                f"{text.source.name} has text where a number belongs: {some_of([column.iloc[row]])}"
-                f" in row '{cells.index[row]}', column '{title}'. Correct it, or leave the cell "
-                "empty if the value is missing."
-            )
-        cells[at] = numbers
-    if annotations:
-        titles = some_of(title for _, title in annotations)
-        notes.append(f"Ignored {counted(len(annotations), 'text column')} of the matrix: {titles}.")
-    return cells.drop(columns=[at for at, _ in annotations])
+def _read_part(part: object, name: str, decimal: str | None) -> Matrix:
+    if annotated := h5ad.read(part, name):
+        return annotated
+    grid = grid_of(part, name)
+    for read in FORMATS:
+        if matrix := read(grid, decimal):
+            return matrix
+    if not any(grid.header[1:]):
+        raise InputError(f"The header of {grid.name} names no column after the first.")
+    numeric = numeric_columns(grid)
+    if not numeric and any(title.casefold() == "class" for title in grid.header):
+        raise InputError(f"{grid.name} holds no numbers; it looks like the class labels.")
+    matrix = _with_labels_above(read_numbers(grid, numeric, decimal), grid, numeric)
+    return _without_summary_rows(matrix.noting(*grid.notes), grid.name)
 
 
-def _without_untitled(cells: pd.DataFrame, text: Delimited) -> pd.DataFrame:
-    untitled = [at for at in map(int, cells.columns) if not text.header[at]]
-    for at in untitled:
-        if cells[at].notna().any():
-            raise InputError(f"Column {at + 1} of {text.source.name} has values but no name.")
-    return cells.drop(columns=untitled)
+def _with_labels_above(matrix: Matrix, grid: Grid, numeric: list[int]) -> Matrix:
+    titled = [at for at in numeric if grid.header[at] in matrix.numbers.columns]
+    rows = [row for row in grid.above if is_label_row(row) and len(row) > max(titled, default=0)]
+    above = [(row[0].strip(), [row[at].strip() for at in titled]) for row in rows]
+    columns = [*above, *((str(title), cells) for title, cells in matrix.about_columns.items())]
+    return replace(matrix, about_columns=text_table(columns, len(titled))) if rows else matrix
+
+
+def _without_summary_rows(matrix: Matrix, name: str) -> Matrix:
+    names, values = matrix.numbers.index, matrix.numbers.to_numpy()
+    kept = ~names.isin(_COUNTER_ROWS)
+    if not kept.all():
+        matrix = matrix.noting(f"Ignored the rows of {name} that count unassigned reads.")
+    if names[-1] in _TOTALS and np.allclose(np.nansum(values[:-1], 0), values[-1], rtol=2e-3):
+        matrix = matrix.noting(f"Ignored the last row of {name}, which is the sum of the others.")
+        kept[-1] = False
+    return matrix.with_rows(kept)

@@ -4,15 +4,25 @@ from kscreen.plots.curves import cutoff_curve, score_curve, size_curve
 from kscreen.plots.features import histogram
 from kscreen.plots.flatten import for_print
 from kscreen.plots.panels import best_panels, panels_above
-from kscreen.plots.style import CONFIG
+from kscreen.plots.preprocessing import sample_boxes, value_histograms
+from kscreen.plots.rankings import agreement_map, power_curves, volcano
+from kscreen.plots.style import CONFIG, as_text
+from kscreen.preprocess.overview import overview
 
 __all__ = [
     "CONFIG",
+    "agreement_map",
+    "as_text",
     "best_panels",
     "cutoff_curve",
     "for_print",
     "histogram",
+    "overview",
     "panels_above",
+    "power_curves",
+    "sample_boxes",
     "score_curve",
     "size_curve",
+    "value_histograms",
+    "volcano",
 ]

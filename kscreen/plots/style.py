@@ -6,7 +6,7 @@ from typing import Any
 # Okabe and Ito's palette and viridis both survive colour blindness and grey print.
 CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
 SCORE_COLOURS = "Viridis_r"  # the best scores darkest
-LINE, PICKED, INK, GRID = "#0072B2", "#D55E00", "#1f2933", "#dde3ea"
+LINE, PICKED, INK, GRID, FAINT = "#0072B2", "#D55E00", "#1f2933", "#dde3ea", "#9aa5b1"
 # plotly's Share button would upload the chart to its cloud.
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "typesetMath": False}
 

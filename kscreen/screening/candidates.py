@@ -1,6 +1,6 @@
 """Which columns a screen combines: those that must be included, then the others by rank."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from kscreen.dataset import Contrast, Dataset
 from kscreen.engine.spaces import Rules
 from kscreen.errors import SettingsError
-from kscreen.preprocess import Cleaning
-from kscreen.ranking import Ranking, rank_contrast
+from kscreen.preprocess.filling import FEWEST_MEASUREMENTS, Filling
+from kscreen.preprocess.prepared import Prepared
+from kscreen.ranking.order import rank_features, task_for
+from kscreen.ranking.task import Task
 from kscreen.samples import CLASS
 from kscreen.settings import Settings
 from kscreen.words import counted, some_of
@@ -27,12 +29,12 @@ class Candidates:
 
 
 def choose_candidates(data: Dataset, contrast: Contrast, settings: Settings) -> Candidates:
-    ranking = rank_contrast(contrast)
-    notes = list(ranking.notes)
-    forced = [_forced(name, data, contrast, ranking, notes) for name in settings.include]
-    chosen = _chosen(contrast, ranking, settings, notes)
-    names = pd.Index([*settings.include, *ranking.features[chosen].tolist()], name="Feature")
-    values = np.column_stack([*forced, ranking.values.take(chosen, axis=1)])
+    task = task_for(contrast, settings)
+    notes, usable = list(task.features.notes), contrast.features[task.features.kept]
+    forced = [_forced(name, data, contrast, task.features, notes) for name in settings.include]
+    chosen = _chosen(contrast, task, usable, settings, notes)
+    names = pd.Index([*settings.include, *usable[chosen].tolist()], name="Feature")
+    values = np.column_stack([*forced, task.features.columns(chosen)])
     groups = None
     if settings.one_per:
         group_of = dict(settings.one_per)
@@ -42,7 +44,8 @@ def choose_candidates(data: Dataset, contrast: Contrast, settings: Settings) -> 
     if not rules.count(settings.sizes[-1]):
         kind = "group" if settings.one_per else "feature"
         available = counted(len(names) if groups is None else int(groups.max()) + 1, kind)
-        remedy = " Raise top_x, or lower the size." * (len(chosen) == settings.top_x)
+        is_cut = len(chosen) == settings.top_x
+        remedy = " Raise top_x, or lower the size." if is_cut else " ".join(["", *notes])
         raise SettingsError(
             f"Panels of {settings.sizes[-1]} cannot be made from {available}.{remedy}"
         )
@@ -50,7 +53,7 @@ def choose_candidates(data: Dataset, contrast: Contrast, settings: Settings) -> 
 
 
 def _chosen(
-    contrast: Contrast, ranking: Ranking, settings: Settings, notes: list[str]
+    contrast: Contrast, task: Task, usable: pd.Index, settings: Settings, notes: list[str]
 ) -> NDArray[np.intp]:
     for purpose, names in (
         ("candidates", settings.candidates or ()),
@@ -61,18 +64,18 @@ def _chosen(
                 f"The data have no feature {some_of(unknown)}, listed in {purpose}."
             )
     barred = [*settings.include, *settings.exclude, *_sharing_a_group(contrast, settings)]
-    is_allowed = ~ranking.features.isin(barred) if barred else np.ones(len(ranking.order), bool)
+    is_allowed = ~usable.isin(barred) if barred else np.ones(len(usable), bool)
     if settings.candidates:
-        is_allowed &= ranking.features.isin(settings.candidates)
-        if unusable := [name for name in settings.candidates if name not in ranking.features]:
+        is_allowed &= usable.isin(settings.candidates)
+        if unusable := [name for name in settings.candidates if name not in usable]:
             notes.append(f"Among those dropped are the candidates {some_of(unusable)}.")
-    allowed = ranking.order[is_allowed[ranking.order]]
-    if settings.candidates or settings.top_x == "all":
-        return allowed
-    if len(allowed) < settings.top_x:
-        usable = counted(len(allowed), "usable feature")
-        notes.append(f"Top_X is {settings.top_x:,}, but there are only {usable}.")
-    return allowed[: settings.top_x]
+    top_x = None if settings.candidates or settings.top_x == "all" else settings.top_x
+    ranking = rank_features(replace(task, n_wanted=top_x), settings, is_allowed)
+    notes += ranking.notes
+    if top_x and len(ranking.order) < top_x:
+        left = counted(len(ranking.order), "usable feature")
+        notes.append(f"Top_X is {top_x:,}, but there are only {left}.")
+    return ranking.order
 
 
 def _sharing_a_group(contrast: Contrast, settings: Settings) -> list[str]:
@@ -89,13 +92,14 @@ def _sharing_a_group(contrast: Contrast, settings: Settings) -> list[str]:
 
 
 def _forced(
-    name: str, data: Dataset, contrast: Contrast, ranking: Ranking, notes: list[str]
+    name: str, data: Dataset, contrast: Contrast, prepared: Prepared, notes: list[str]
 ) -> Matrix:
     is_clinical = name in data.samples.columns
     if is_clinical and name in contrast.features:
         raise SettingsError(f"'{name}' is both a feature and a sample column. Rename one of them.")
-    if name in ranking.features:
-        return ranking.values[:, ranking.features.get_loc(name)]
+    places = np.flatnonzero(prepared.kept == contrast.features.get_indexer(pd.Index([name])))
+    if len(places):
+        return prepared.columns(places)[:, 0]
     if name == CLASS:
         raise SettingsError("The class cannot be a member of the panels that predict it.")
     if not is_clinical and name not in contrast.features:
@@ -105,11 +109,16 @@ def _forced(
         )
     if is_clinical:
         values = _as_numbers(data.samples.loc[contrast.samples, name], notes)[:, None]
-        cleaning = Cleaning.fit(values)
-        if cleaning.kept[0]:
-            notes.extend(f"{name}: {note}" for note in cleaning.notes)
-            return cleaning.transform(values)[:, 0]
-    raise SettingsError(f"'{name}' cannot be included: it is constant, or measured too rarely.")
+        known = values[~np.isnan(values)]
+        if len(known) >= FEWEST_MEASUREMENTS and np.ptp(known) > 0:
+            if n_missing := len(values) - len(known):
+                notes.append(
+                    f"{name}: Filled {counted(n_missing, 'missing value')} with the median."
+                )
+            return Filling.fit(values).transform(values)[:, 0]
+    raise SettingsError(
+        f"'{name}' cannot be included: it is constant, measured too rarely, or filtered out."
+    )
 
 
 def _as_numbers(column: pd.Series, notes: list[str]) -> Matrix:

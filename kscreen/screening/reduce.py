@@ -9,7 +9,7 @@ from kscreen.engine.scorer import Scored
 from kscreen.engine.subsets import as_runs
 from kscreen.engine.tally import Tally
 from kscreen.errors import InputError
-from kscreen.screening.mrmr import members_to_keep
+from kscreen.screening.redundancy import members_to_keep
 from kscreen.screening.result import Result
 
 

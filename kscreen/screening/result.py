@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
+from kscreen.ranking.order import title_of
 from kscreen.screening.study import Study
 from kscreen.settings import Settings
 from kscreen.words import counted
@@ -165,6 +166,7 @@ class Result:
         parts = [f"{study.data_name}: {study.positive} against {study.negative}"]
         parts += [study.classifier_title]
         parts += [counted(n_ranked, "listed feature" if settings.candidates else "top feature")]
+        parts[-1] += f" by {title_of(settings.ranker)}" * (settings.ranker != Settings.ranker)
         parts += [f"always with {' and '.join(settings.include)}"] * bool(settings.include)
         parts += ["one feature of a group"] * bool(settings.one_per)
         parts += [f"specificity {settings.specificity:g}"] * (settings.metric == "sens")

@@ -13,6 +13,7 @@ from kscreen.engine.runner import run
 from kscreen.engine.subsets import Subsets
 from kscreen.engine.tally import Tally
 from kscreen.errors import TooSlowError
+from kscreen.ranking.table import rank
 from kscreen.screening.plan import Estimate, Plan
 from kscreen.screening.result import Result
 from kscreen.screening.study import Study
@@ -96,9 +97,13 @@ def _carry_out(plan: Plan, progress: Progress, cancel: Event) -> Result:
     return Result(study, found.in_table_order(), best_scores, n_planned, not is_complete)
 
 
-def warm_up(classifiers: Iterable[str] = (Settings.classifier,)) -> None:
+def warm_up(
+    classifiers: Iterable[str] = (Settings.classifier,), rankers: Iterable[str] = ()
+) -> None:
     """Compile kernels, or load them from the cache, ahead of the first real screen."""
-    values = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 12)))
-    data = Dataset(values, pd.Series(["a", "b"] * 4))
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 12)))
+    data = Dataset(values, pd.Series(["a", "b"] * 10))
     for classifier in classifiers:
         screen(data, "a", classifier=classifier, workers=1)
+    for ranker in rankers:
+        rank(data, method=ranker, workers=1)

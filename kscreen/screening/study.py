@@ -13,7 +13,7 @@ from kscreen.engine.scorer import Scorer
 from kscreen.engine.spaces import Rules
 from kscreen.folds import assign_folds, pairs_to_leave_out, rows_of_folds
 from kscreen.metrics import Metric, metric_named
-from kscreen.preprocess import Scaling
+from kscreen.preprocess.scaling import Scaling
 from kscreen.screening.candidates import choose_candidates
 from kscreen.settings import Settings
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kscreen.app.hosting import is_public_server
+from kscreen.app.intake import Intake
 from kscreen.app.session import Session
 from kscreen.app.widgets.controls import Wiring
 from kscreen.app.widgets.page import Page
 from kscreen.app.widgets.upload import Upload
-from kscreen.io.delimited import MOST_BYTES
+from kscreen.io.limits import MOST_BYTES
 
 _PUBLIC_QUESTION = (
     "This demo runs on a public Binder server, and your file would be sent there. "
@@ -20,9 +21,10 @@ _PUBLIC_QUESTION = (
 @dataclass(frozen=True)
 class Context:
     session: Session
+    intake: Intake
     wiring: Wiring
     page: Page
-    upload_folder: Path | None
+    upload_folder: Path
 
 
 def upload_control(context: Context, label: str, on_file: Callable[[Path, str], None]) -> Upload:

@@ -10,14 +10,16 @@ from kscreen.app.hosting import is_public_server
 from kscreen.app.loading import LABELS, MATRIX
 from kscreen.app.views.context import Context, upload_control
 from kscreen.app.views.feature_search import FeatureSearch
+from kscreen.app.views.preprocessing import Preprocessing
+from kscreen.app.views.reading import Reading
 from kscreen.app.widgets.controls import column, paragraphs, row, show, styled, text
 from kscreen.dataset import Dataset
 from kscreen.examples import EXAMPLES
 from kscreen.words import counted, shortened, some_of
 
 _HINTS = {
-    MATRIX: "A row for each feature, a column for each sample",
-    LABELS: "Sample names, and a column titled Class",
+    MATRIX: "Features and samples, either way round",
+    LABELS: "Sample names and classes, unless the matrix holds them",
 }
 _MOST_CLASSES_LISTED = 12
 
@@ -27,22 +29,26 @@ class DataTab:
         self._session = session = context.session
         wiring = context.wiring
         self._uploads = {
-            kind: upload_control(context, f"Load {kind}", partial(session.load_upload, kind))
+            kind: upload_control(context, f"Load {kind}", partial(context.intake.load_upload, kind))
             for kind in _HINTS
         }
         self._examples = [
-            wiring.button(f"Example {name}", partial(session.load_example, name), "ks-example")
+            wiring.button(
+                f"Example {name}", partial(context.intake.load_example, name), "ks-example"
+            )
             for name in EXAMPLES
         ]
         self._summary = text(classes="ks-grow ks-summary")
-        onward = wiring.button(
+        self._onward = wiring.button(
             "Next: screen panels", lambda: setattr(session, "tab", 1), "ks-primary"
         )
-        self._loaded = column(
-            row(self._summary, onward, classes="ks-card"), FeatureSearch(context).widget
+        self._in_use = column(Preprocessing(context).widget, FeatureSearch(context).widget)
+        understood = column(
+            row(self._summary, self._onward), Reading(context).widget, classes="ks-card"
         )
+        self._loaded = column(understood, self._in_use)
         self.widget = column(styled(w.Box(self._choices()), "ks-halves"), self._loaded)
-        session.watch("loaded waiting", self._show)
+        session.watch("loaded waiting draft", self._show)
         session.jobs.observe(lambda _: self._lock_during_runs(), "activity")
 
     def _choices(self) -> list[w.Widget]:
@@ -50,7 +56,11 @@ class DataTab:
         own = column(
             w.HTML("<h2>Load your data</h2>"),
             *self._uploads.values(),
-            text(f"CSV or TSV, gzipped or not. Files go only to {where}.", "ks-muted"),
+            text(
+                f"CSV, TSV, Excel, GEO, GCT, MaxQuant, DIA-NN, Olink, Parquet or h5ad, zipped or "
+                f"not. Files go only to {where}.",
+                "ks-muted",
+            ),
             classes="ks-card",
         )
         described = zip(self._examples, EXAMPLES.values(), strict=True)
@@ -63,17 +73,19 @@ class DataTab:
         return [own, examples]
 
     def _show(self) -> None:
-        loaded, waiting = self._session.loaded, self._session.waiting
-        tables = (loaded.tables if loaded else {}) | waiting
+        shown, waiting = self._session.shown, self._session.waiting
+        files = (shown.files if shown else {}) | waiting
         for kind, upload in self._uploads.items():
             upload.caption = _HINTS[kind]
-            if kind in tables:
-                name, n_bytes = tables[kind].source
-                state = "waiting for a matching file" if kind in waiting else "in use"
+            if kind in files:
+                name, n_bytes = files[kind].table.source
+                state = "not in use yet" if kind in waiting else "in use"
                 upload.caption = f"{name} ({file_size(n_bytes)}), {state}"
-        if loaded:
-            self._summary.value = _summary(loaded.data)
-        show(self._loaded, loaded)
+        if shown:
+            self._summary.value = _summary(shown.data)
+        show(self._loaded, shown)
+        for widget in (self._onward, self._in_use):
+            show(widget, not self._session.draft)
 
     def _lock_during_runs(self) -> None:
         activity = self._session.jobs.activity
@@ -82,24 +94,22 @@ class DataTab:
 
 
 def _summary(data: Dataset) -> str:
-    n_samples, n_features = data.values.shape
+    n_samples, n_features = data.matrix.shape
     classes = [f"{shortened(name, 24)} ({count})" for name, count in data.classes.items()]
     facts = {
         "features": f"{n_features:,}",
-        "labelled samples": f"{n_samples:,}",
-        "classes" if len(classes) > 1 else "class": ", ".join(classes)
+        "labelled samples" if classes else "samples": f"{n_samples:,}",
+        "class" if len(classes) == 1 else "classes": (", ".join(classes) or "none yet")
         if len(classes) <= _MOST_CLASSES_LISTED
         else f"{len(classes):,}",
     }
     tiles = "".join(f"<p><b>{escape(fact)}</b>{name}</p>" for name, fact in facts.items())
     files = [f"{source.name} ({file_size(source.n_bytes)})" for source in data.sources]
     lines = [f"Files: {' and '.join(files)}."] if files else []
-    if not data.unlabelled:
+    if classes and not data.unlabelled:
         lines.append("Every sample has a label.")
     if n_missing := data.n_missing:
-        lines.append(
-            f"{counted(n_missing, 'missing value')}; a screen fills each with its feature's median."
-        )
+        lines.append(f"{counted(n_missing, 'value')} missing or below the detection limit.")
     summary = f'<h2>{escape(data.name)}</h2><div class="ks-facts">{tiles}</div>'
     summary += paragraphs([*lines, *data.notes], "ks-muted")
     if data.unlabelled:

@@ -48,7 +48,9 @@ class FeatureSearch:
         keyword = self._keyword.value.strip()
         found = self._session.loaded.data.find_features(keyword)
         listed = found[: _MOST_LISTED if keyword else _LISTED_WITHOUT_KEYWORD]
-        words = counted(len(found), "feature") + (f" with '{keyword}' in the name" * bool(keyword))
+        words = counted(len(found), "feature") + (
+            f" with '{keyword}' in the name or annotation" * bool(keyword)
+        )
         words += f"; the first {len(listed):,} are listed." if len(listed) < len(found) else "."
         self._found.value = paragraphs([words])
         with self._wiring.muted():

@@ -11,6 +11,7 @@ from kscreen.app.code import code_for
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import (
+    code_html,
     column,
     field,
     paragraphs,
@@ -114,8 +115,7 @@ class Results:
             + paragraphs([result.caution] * has_panels, "ks-muted")
         )
         self._lower.description = f"Analyze with cutoff {result.reachable_cutoff:.2f}"
-        code = escape(code_for(self._session.outcome, self._session.refinement))
-        self._code.value = f"<details><summary>Show code</summary><pre>{code}</pre></details>"
+        self._code.value = code_html(code_for(self._session.outcome, self._session.refinement))
         for widget in (self._refinements, self._grid):
             show(widget, has_panels)
         show(self._lower, not has_panels)

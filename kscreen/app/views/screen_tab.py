@@ -6,27 +6,37 @@ from typing import Any
 
 import ipywidgets as w
 
-from kscreen.app.forecast import Forecast
+from kscreen.app.derived import Derived
+from kscreen.app.session import Request
 from kscreen.app.views.context import Context, upload_control
+from kscreen.app.views.preprocessing import advice_strip
 from kscreen.app.views.results import Results
 from kscreen.app.views.settings_fields import SettingsFields
 from kscreen.app.widgets.controls import column, field, row, show, text, toggle_class
+from kscreen.dataset import Dataset
 from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.metrics import METRICS
+from kscreen.ranking.methods import RANKERS
 from kscreen.screening.plan import Estimate
-from kscreen.settings import LARGEST_SIZE, Settings
+from kscreen.screening.screen import estimate
+from kscreen.settings import LARGEST_SIZE, PREPROCESSING, Settings
 from kscreen.words import counted, shortened
 
 _TOP_X_SLIDER_END = 200
 _FOLDS = [*((f"{count} folds", count) for count in (3, 5, 10, 20)), ("Leave-one-out", "loo")]
 _SEARCHES = [("Every panel", "exhaustive"), ("Beam (not exhaustive)", "beam")]
-_IN_MAIN_ROW = {"top_x", "size", "classifier", "metric", "cutoff", "specificity"}
+_IN_MAIN_ROW = {"top_x", "size", "classifier", "metric", "cutoff", "specificity", *PREPROCESSING}
+
+
+def _forecast(data: Dataset, request: Request) -> Estimate:
+    """Timing a sample also compiles the chosen classifier, ahead of the click."""
+    return estimate(data, request.positive, negative=request.negative, **request.settings.changed())
 
 
 class ScreenTab:
     def __init__(self, context: Context) -> None:
         self._session, self._wiring = session, wiring = context.session, context.wiring
-        self._fields, self._forecast = SettingsFields(context), Forecast(session)
+        self._fields, self._forecast = SettingsFields(context), Derived(session, _forecast)
         self._classes = {
             role: wiring.on_value(w.Dropdown(), partial(session.choose_class, role))
             for role in ("positive", "negative")
@@ -39,7 +49,9 @@ class ScreenTab:
         last = column(self._workload, row(self._more, self._analyze), classes="ks-field")
         settings = column(row(*self._main(), last, classes="ks-fields"), advanced)
         self.widget = column(
-            column(settings, classes="ks-card ks-settings"), Results(context).widget
+            column(settings, classes="ks-card ks-settings"),
+            advice_strip(context),
+            Results(context).widget,
         )
         self._fields.refresh()
         session.watch("loaded request", self._show)
@@ -92,10 +104,18 @@ class ScreenTab:
         other = w.Text(placeholder="RandomForestClassifier", continuous_update=False)
         self._wiring.on_value(other, lambda name: fields.change(classifier=name.strip() or "elm"))
         self._beam_width = fields.number("beam_width", "Beam width")
-        self._groups = upload_control(context, "Load groups", self._session.load_groups)
+        self._groups = upload_control(
+            context, "Load groups", partial(context.intake.load_list, "one_per")
+        )
+        listed = upload_control(
+            context, "Load a list", partial(context.intake.load_list, "candidates")
+        )
+        rankers = [(ranker.title, name) for name, ranker in RANKERS.items()]
         self._no_groups = button("Remove", partial(fields.change, one_per=()), "ks-small")
         groups = column(self._groups, self._no_groups)
         how = row(
+            fields.stock("ranker", "Rank features by", w.Dropdown(options=rankers), 175),
+            fields.fraction("min_fold_change", "Least fold change"),
             button("Use all features", lambda: fields.change(top_x=self._n_features())),
             fields.stock("folds", "Cross-validation", w.Dropdown(options=_FOLDS), 130),
             fields.number("repeats", "Repeats"),
@@ -107,7 +127,10 @@ class ScreenTab:
             classes="ks-fields",
         )
         which = row(
-            fields.names("candidates", "Only these features", "Paste names, in place of Top_X"),
+            column(
+                fields.names("candidates", "Only these features", "Paste names, in place of Top_X"),
+                listed,
+            ),
             fields.names("include", "Always include", "Features, or label columns such as age"),
             fields.names("exclude", "Never include", "One name on each line"),
             fields.add("one_per", "At most one of a group", groups, lambda _: None),
@@ -116,7 +139,7 @@ class ScreenTab:
         return column(how, which, classes="ks-advanced")
 
     def _n_features(self) -> int:
-        return self._session.loaded.data.values.shape[1] if self._session.loaded else 1
+        return self._session.loaded.data.matrix.shape[1] if self._session.loaded else 1
 
     def _top_x_limits(self, settings: Settings) -> tuple[int, int, int]:
         return 1, self._n_features(), _TOP_X_SLIDER_END

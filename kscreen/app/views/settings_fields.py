@@ -51,6 +51,11 @@ class SettingsFields:
             name, label, w.BoundedIntText(min=option["least"], max=option["most"]), 96
         )
 
+    def fraction(self, name: str, label: str) -> Any:
+        option = OPTIONS[name]
+        box = w.BoundedFloatText(min=option["least"], max=option["most"], step=0.1)
+        return self.stock(name, label, box, 110)
+
     def slider(self, name: str, label: str, step: float, limits: Callable[[Settings], Any]) -> Any:
         slider = NumberSlider(step, self._wiring.guarded(partial(self._set, name)))
         return self.add(name, label, slider, lambda s: slider.set(getattr(s, name), *limits(s)))
@@ -75,7 +80,8 @@ class SettingsFields:
 
 
 def _show_value(control: w.Widget, name: str, settings: Settings) -> None:
-    value = getattr(settings, name)
+    value = "none" if getattr(settings, name) is None else getattr(settings, name)
     if isinstance(control, w.Dropdown) and value not in dict(control.options).values():
-        control.options = [*control.options, (str(value), value)]
+        label = " + ".join(value) if isinstance(value, tuple) else str(value)
+        control.options = [*control.options, (label, value)]
     control.value = value

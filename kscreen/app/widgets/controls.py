@@ -6,6 +6,9 @@ from html import escape
 from typing import Any
 
 import ipywidgets as w
+import pandas as pd
+
+from kscreen.words import shortened
 
 Guard = Callable[[], AbstractContextManager[None]]
 
@@ -36,6 +39,25 @@ def field(label: str, hint: str, control: w.Widget) -> w.Box:
 
 def paragraphs(lines: Iterable[str], classes: str = "") -> str:
     return "".join(f'<p class="{classes}">{escape(line)}</p>' for line in lines)
+
+
+def table_html(table: pd.DataFrame) -> str:
+    """Return a table of text, with its index as the first column."""
+
+    def cells(tag: str, texts: Iterable[object]) -> str:
+        shown = (
+            f'<{tag} title="{escape(str(t))}">{escape(shortened(str(t), 30))}</{tag}>'
+            for t in texts
+        )
+        return f"<tr>{''.join(shown)}</tr>"
+
+    head = cells("th", [table.index.name or "", *table.columns])
+    body = "".join(cells("td", row) for row in table.itertuples())
+    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+
+
+def code_html(code: str) -> str:
+    return f"<details><summary>Show code</summary><pre>{escape(code)}</pre></details>"
 
 
 def toggle_class(widget: w.Widget, name: str, is_on: object) -> None:

@@ -22,7 +22,7 @@ class Upload(anywidget.AnyWidget):
     most_bytes = traitlets.Int().tag(sync=True)
     disabled = traitlets.Bool().tag(sync=True)
 
-    def __init__(self, folder: Path | None, on_file: Callable[[Path, str], None], **traits: Any):
+    def __init__(self, folder: Path, on_file: Callable[[Path, str], None], **traits: Any):
         super().__init__(**traits)
         self._folder, self._on_file = folder, on_file
         self._path: Path | None = None

@@ -1,0 +1,51 @@
+"""The jobs of the Compare tab."""
+
+from functools import partial
+from typing import Any
+
+from kscreen.app.jobs import Action, Activity
+from kscreen.app.session import Compared, Planned, Session
+from kscreen.errors import SettingsError
+from kscreen.ranking.comparison import compare_rankers
+from kscreen.ranking.noise import power
+from kscreen.settings import RANKING
+
+
+def ranking_arguments(session: Session, of_all_classes: bool) -> dict[str, Any]:
+    request = session.request
+    classes = {} if of_all_classes else {"positive": request.positive, "negative": request.negative}
+    return classes | request.settings.changed(RANKING)
+
+
+def compare(session: Session, methods: list[str], of_all_classes: bool) -> None:
+    jobs, loaded = session.jobs, session.loaded
+    if jobs.activity or not loaded:
+        return
+    if not methods:
+        raise SettingsError("Tick at least one ranker.")
+    arguments = ranking_arguments(session, of_all_classes)
+
+    def job() -> Action:
+        found = compare_rankers(
+            loaded.data, methods=methods, progress=jobs.report, cancel=jobs.cancelled, **arguments
+        )
+        return partial(
+            setattr, session, "compared", Compared(loaded.key, arguments, found, loaded.code)
+        )
+
+    jobs.start(Activity("Comparing rankers", can_cancel=True), job)
+
+
+def plan(session: Session, method: str, sizes: str) -> None:
+    jobs, words = session.jobs, sizes.replace(",", " ").replace(";", " ").split()
+    if jobs.activity:
+        return
+    if not words or not all(map(str.isdecimal, words)):
+        raise SettingsError("Give the class sizes as whole numbers, such as 20, 40, 80.")
+
+    def job() -> Action:
+        counts = sorted(set(map(int, words)))
+        table = power(method, sizes=counts, progress=jobs.report, cancel=jobs.cancelled)
+        return partial(setattr, session, "planned", Planned(method, table) if len(table) else None)
+
+    jobs.start(Activity("Simulating markers", can_cancel=True), job)

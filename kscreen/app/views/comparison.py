@@ -1,0 +1,206 @@
+"""What the rankers found."""
+
+from typing import Any
+
+import ipywidgets as w
+import numpy as np
+import pandas as pd
+
+from kscreen import plots
+from kscreen.app.code import code_for_comparison
+from kscreen.app.comparing import ranking_arguments
+from kscreen.app.views.context import Context
+from kscreen.app.views.plot_card import PlotCard
+from kscreen.app.widgets.controls import (
+    code_html,
+    column,
+    field,
+    paragraphs,
+    row,
+    show,
+    styled,
+    table_html,
+    text,
+    toggle_class,
+)
+from kscreen.app.widgets.table import PagedTable
+from kscreen.io.export import table_bytes
+from kscreen.ranking.comparison import CONSENSUS, RankerComparison
+from kscreen.ranking.noise import N_NOISE
+from kscreen.words import shortened
+
+_OVERLAP_OF = 50
+_TITLES = {
+    "score": "Score",
+    "p_value": "p",
+    "q_value": "q",
+    "log2_fold_change": "log2 fold change",
+    "partner": "Partner",
+    "beats_noise": "Beats noise",
+    "best_score": "Best score",
+    "noise_floor": "Noise floor",
+    "n_above_floor": "Features beating it",
+    "n_q_under_0.05": "Features with q ≤ 0.05",
+    CONSENSUS: "Mean rank",
+}
+
+
+class Comparison:
+    def __init__(self, context: Context) -> None:
+        self._session, self._wiring, self._page = context.session, context.wiring, context.page
+        wiring = context.wiring
+        self._tested: str | None = None  # the method whose p-values are drawn
+        self._stale = text(
+            "The data, classes or preprocessing have changed. "
+            "Click Compare rankers to bring this up to date.",
+            "ks-notice ks-warning",
+        )
+        self._top, self._floors = (
+            text(classes="ks-scroll ks-top"),
+            text(classes="ks-scroll ks-floors"),
+        )
+        self._notes, self._code = text(classes="ks-muted"), w.HTML()
+        self._method = wiring.on_value(w.Dropdown(), lambda _: self._show_method())
+        self._table = PagedTable(wiring.guarded(self._pick))
+        self._agreement = PlotCard(context, "agreement")
+        self._volcano = PlotCard(context, "volcano", on_click=self._pick_point)
+        self._histogram = PlotCard(context, "ranked-feature")
+        details = column(
+            row(
+                field("Full ranking by", "Whose table and volcano plot to show.", self._method),
+                wiring.button(
+                    "Screen with this ranking", self._use, hint="Sets the ranker on the Screen tab"
+                ),
+                wiring.button("Export CSV", self._export),
+                classes="ks-fields",
+            ),
+            self._table,
+            classes="ks-card ks-listing ks-ranking",
+        )
+        floors = column(
+            w.HTML("<h2>Against noise</h2>"),
+            self._floors,
+            text(
+                f"The noise floor is the best score of {N_NOISE:,} random features at your class "
+                "sizes. Of every 10,000 useless features, about one beats it by chance.",
+                "ks-muted",
+            ),
+            classes="ks-card",
+        )
+        cards = [
+            floors,
+            self._agreement.widget,
+            details,
+            self._volcano.widget,
+            self._histogram.widget,
+        ]
+        self._body = column(
+            column(w.HTML("<h2>The best features</h2>"), self._top, self._notes, classes="ks-card"),
+            styled(w.Box(cards), "ks-plots ks-compared"),
+            self._code,
+        )
+        self.widget = column(self._stale, self._body)
+        self._session.watch("compared", self._show)
+        self._session.watch("compared request", self._show_staleness)
+
+    @property
+    def _found(self) -> RankerComparison:
+        assert self._session.compared
+        return self._session.compared.comparison
+
+    @property
+    def _ranking(self) -> pd.DataFrame:
+        found, method = self._found, self._method.value
+        return (
+            found.ranks[[CONSENSUS, *found.methods]]
+            if method == CONSENSUS
+            else found.rankings[method]
+        )
+
+    def _show_staleness(self) -> None:
+        session, compared = self._session, self._session.compared
+        is_stale = compared and (compared.data_key, compared.arguments) != (
+            session.request.data_key,
+            ranking_arguments(session, "positive" not in compared.arguments),
+        )
+        show(self._stale, is_stale)
+        toggle_class(self._body, "ks-stale", is_stale)
+
+    def _show(self) -> None:
+        show(self.widget, compared := self._session.compared)
+        if not compared:
+            return
+        found = compared.comparison
+        has_several = len(found.methods) > 1
+        top = found.top() if has_several else found.top()[found.methods]
+        self._top.value = table_html(top)
+        self._floors.value = table_html(_as_shown(found.summary))
+        explained = ["The consensus orders features by their mean rank."] * has_several
+        self._notes.value = paragraphs([" ".join([*explained, *found.notes])])
+        self._code.value = code_html(code_for_comparison(compared))
+        show(self._agreement.widget, has_several)
+        if has_several:
+            count = max(1, min(_OVERLAP_OF, len(found.ranks) // 4))
+            title = f"Share of the best {count} features in common"
+            self._agreement.draw(plots.agreement_map(found.overlap(count), title))
+        with self._wiring.muted():
+            self._method.options = [*[CONSENSUS] * has_several, *found.methods]
+            self._method.index = 0
+        self._show_method()
+
+    def _show_method(self) -> None:
+        found, ranking = self._found, self._ranking
+        listed = ranking.dropna(axis=1, how="all").iloc[:, :6]
+        self._table.list_rows(
+            np.arange(len(ranking)),
+            lambda rows: _as_shown(listed.iloc[rows]).reset_index(),
+            len(ranking),
+        )
+        tests = [n for n, table in found.rankings.items() if table["p_value"].notna().any()]
+        self._tested = (
+            self._method.value if self._method.value in tests else next(iter(tests), None)
+        )
+        show(self._volcano.widget, self._tested)
+        if self._tested:
+            classes = [plots.as_text(shortened(name, 18)) for name in found.classes[::-1]]
+            which = " over ".join(classes) if len(classes) == 2 else "highest class over lowest"
+            self._volcano.draw(
+                plots.volcano(
+                    found.rankings[self._tested], f"Volcano plot: {which}, p by {self._tested}"
+                )
+            )
+        self._pick(0)
+
+    def _pick_point(self, trace: Any, point: int) -> None:
+        feature = self._found.rankings[self._tested or ""].index[int(trace.customdata[point])]
+        self._pick(int(self._ranking.index.get_indexer(pd.Index([feature]))[0]))
+
+    def _pick(self, row: int) -> None:
+        loaded, compared = self._session.loaded, self._session.compared
+        self._table.mark(row)
+        is_loaded = loaded and compared and loaded.key == compared.data_key
+        show(self._histogram.widget, is_loaded)
+        if loaded and is_loaded:
+            self._histogram.draw(plots.histogram(loaded.data, self._ranking.index[row]))
+
+    def _use(self) -> None:
+        method = self._method.value
+        self._session.change_settings(ranker=self._found.methods if method == CONSENSUS else method)
+        self._session.tab = 1
+
+    def _export(self) -> None:
+        name = f"ranking-{self._method.value}.csv"
+        self._page.save_file(name, table_bytes(self._ranking.reset_index(), "csv"))
+
+
+def _as_shown(table: pd.DataFrame) -> pd.DataFrame:
+    def cell(value: object) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, float):
+            return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+        return (
+            "no test" if value is pd.NA else f"{value:,}" if isinstance(value, int) else str(value)
+        )
+
+    return table.astype(object).map(cell).rename(columns=_TITLES)

@@ -1,0 +1,181 @@
+"""The commands. Heavy libraries are imported only by the command that needs them."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kscreen import __version__
+from kscreen.cli import arguments
+from kscreen.cli.arguments import FEATURES, SEARCH, VALIDATION, option
+from kscreen.cli.steps import load, options_of, say, screen_with_a_bar, write
+from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.errors import ChoiceError, KscreenError, TooSlowError
+from kscreen.examples import EXAMPLES
+from kscreen.metrics import METRICS
+from kscreen.settings import (
+    RANKING,
+    SEARCHES,
+    Settings,
+)
+
+if TYPE_CHECKING:
+    pass
+
+commands = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+_INTERRUPTED = 130
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"kscreen {__version__}")
+        raise typer.Exit
+
+
+@commands.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find every small biomarker panel that separates two classes."""
+
+
+@commands.command()
+def app(
+    example: Annotated[
+        str | None, typer.Option(metavar="|".join(EXAMPLES), help="Start with an example loaded.")
+    ] = None,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The first port to try.")] = 8866,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Start the dashboard, for this computer only."""
+    from kscreen.app.server import serve
+
+    serve(example, port, browser)
+
+
+@commands.command()
+def analyze(
+    context: typer.Context,
+    matrix: arguments.Matrix,
+    positive: Annotated[str, typer.Option(help="The class to detect.")],
+    labels: arguments.Labels = None,
+    negative: arguments.Negative = None,
+    output: arguments.Output = None,
+    classifier: Annotated[
+        str, option("classifier", more=f"{', '.join(CLASSIFIERS)}, or a scikit-learn class name.")
+    ] = Settings.classifier,
+    metric: Annotated[str, option("metric", more=f"{', '.join(METRICS)}.")] = Settings.metric,
+    specificity: Annotated[float, option("specificity")] = Settings.specificity,
+    cutoff: Annotated[float, option("cutoff")] = Settings.cutoff,
+    reduce: Annotated[bool, typer.Option("--reduce", help="Remove redundant members.")] = False,
+    top_x: Annotated[str, option("top_x", FEATURES, "N|all")] = str(Settings.top_x),
+    size: Annotated[str, option("size", FEATURES, "N|N-M")] = str(Settings.size),
+    candidates: Annotated[Path | None, option("candidates", FEATURES, "FILE")] = None,
+    include: Annotated[list[str] | None, option("include", FEATURES, "NAMES")] = None,
+    exclude: Annotated[list[str] | None, option("exclude", FEATURES, "NAMES")] = None,
+    one_per: Annotated[Path | None, option("one_per", FEATURES, "FILE")] = None,
+    ranker: arguments.Ranker = str(Settings.ranker),
+    min_fold_change: arguments.FoldChange = Settings.min_fold_change,
+    normalize: arguments.Normalize = Settings.normalize,
+    log2: arguments.Log2 = Settings.log2,
+    impute: arguments.Impute = Settings.impute,
+    max_missing: arguments.MaxMissing = Settings.max_missing,
+    min_present: arguments.MinPresent = Settings.min_present,
+    min_sd: arguments.MinSd = Settings.min_sd,
+    scale: arguments.Scale = Settings.scale,
+    class_column: arguments.ClassColumn = None,
+    samples_in: arguments.SamplesIn = None,
+    sheet: arguments.Sheet = None,
+    labels_sheet: arguments.LabelsSheet = None,
+    decimal: arguments.Decimal = None,
+    folds: Annotated[str, option("folds", VALIDATION, "N|loo")] = str(Settings.folds),
+    repeats: Annotated[int, option("repeats", VALIDATION)] = Settings.repeats,
+    seed: Annotated[int, option("seed", VALIDATION)] = Settings.seed,
+    search: Annotated[str, option("search", SEARCH, "|".join(SEARCHES))] = Settings.search,
+    beam_width: Annotated[int, option("beam_width", SEARCH)] = Settings.beam_width,
+    keep: Annotated[int, option("keep", SEARCH)] = Settings.keep,
+    time_limit: Annotated[str, option("time_limit", SEARCH, "N|none")] = f"{Settings.time_limit:g}",
+    early_stopping: Annotated[bool, option("early_stopping", SEARCH)] = Settings.early_stopping,
+    workers: Annotated[int | None, option("workers", SEARCH)] = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Only say how long it would take.", rich_help_panel=SEARCH),
+    ] = False,
+) -> None:
+    """Score every panel of the best-ranked features, and write the table."""
+    import kscreen
+
+    data = load(context.params, output, [matrix, labels, candidates, one_per])
+    options = options_of(context.params, data) | {"negative": negative}
+    say(f"{kscreen.estimate(data, positive, **options)}.")
+    if dry_run:
+        return
+    result = screen_with_a_bar(data, positive, options)
+    if reduce:
+        result = kscreen.reduce(result)
+    say(*result.summary())
+    if not result.n_screened:
+        raise typer.Exit(_INTERRUPTED)
+    if not len(result.scores):
+        say(f"To list the best panels, use --cutoff {result.reachable_cutoff}.")
+    if len(result.settings.sizes) > 1:
+        say(*(f"Best of size {n}: {score:.4f}" for n, score in result.best_scores.items()))
+    write(result.for_export(), output)
+    if result.partial:
+        raise typer.Exit(_INTERRUPTED)
+
+
+@commands.command()
+def rank(
+    context: typer.Context,
+    matrix: arguments.Matrix,
+    labels: arguments.Labels = None,
+    positive: Annotated[
+        str | None, typer.Option(help="Without it, all classes are compared.")
+    ] = None,
+    negative: arguments.Negative = None,
+    output: arguments.Output = None,
+    ranker: arguments.Ranker = str(Settings.ranker),
+    min_fold_change: arguments.FoldChange = Settings.min_fold_change,
+    normalize: arguments.Normalize = Settings.normalize,
+    log2: arguments.Log2 = Settings.log2,
+    impute: arguments.Impute = Settings.impute,
+    max_missing: arguments.MaxMissing = Settings.max_missing,
+    min_present: arguments.MinPresent = Settings.min_present,
+    min_sd: arguments.MinSd = Settings.min_sd,
+    scale: arguments.Scale = Settings.scale,
+    class_column: arguments.ClassColumn = None,
+    samples_in: arguments.SamplesIn = None,
+    sheet: arguments.Sheet = None,
+    labels_sheet: arguments.LabelsSheet = None,
+    decimal: arguments.Decimal = None,
+    seed: Annotated[int, option("seed")] = Settings.seed,
+    workers: Annotated[int | None, option("workers")] = None,
+) -> None:
+    """Rank the features, and write their scores, p-values and fold changes."""
+    import kscreen
+
+    data = load(context.params, output, [matrix, labels])
+    options = {name: context.params[name] for name in RANKING} | {"negative": negative}
+    methods = ranker.split(",")
+    table = kscreen.rank(data, positive, method=methods, **options)
+    say(*table.attrs["notes"])
+    if len(methods) == 1:
+        say(kscreen.noise_floor(data, positive, method=ranker, **options))
+    write(table.reset_index(), output)
+
+
+def main() -> None:
+    try:
+        commands(prog_name="kscreen")
+    except TooSlowError as refusal:
+        sys.exit("Error: " + refusal.advice("--top-x ", "--search beam", "--time-limit none"))
+    except ChoiceError as choice:
+        sys.exit("Error: " + choice.advice(f"--{choice.keyword.replace('_', '-')}"))
+    except KscreenError as error:
+        sys.exit(f"Error: {error}")

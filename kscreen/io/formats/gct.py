@@ -1,0 +1,65 @@
+"""The Broad Institute's GCT matrices, versions 1.2 and 1.3, and CLS labels."""
+
+import re
+from dataclasses import replace
+
+from kscreen.errors import InputError
+from kscreen.io.grid import Grid
+from kscreen.io.layout import GCT_VERSIONS, trimmed
+from kscreen.io.numbers import read_numbers
+from kscreen.io.packed import Packed
+from kscreen.io.tables import COLUMNS, Labels, Matrix, text_table
+from kscreen.io.text import lines_of
+from kscreen.samples import CLASS
+from kscreen.words import some_of
+
+_CLS_TOP = re.compile(r"\s*(\d+)\s+(\d+)\s+1\s*\n\s*#([^\n]*)\n(.*)", re.DOTALL)
+_LONGEST_CLS = 2**22
+
+
+def read(grid: Grid, decimal: str | None) -> Matrix | None:
+    if len(grid.above) != 2 or grid.above[0][0].strip() not in GCT_VERSIONS:
+        return None
+    sizes = " ".join(grid.above[1]).split()
+    if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
+        raise InputError(
+            f"The second line of {grid.name} must give its numbers of rows and columns."
+        )
+    n_features, n_samples, n_about_rows, n_about_columns = [*map(int, sizes), 1, 0][:4]
+    numeric = range(1 + n_about_rows, len(trimmed(grid.header)))
+    matrix = read_numbers(grid, numeric, decimal, n_skipped=n_about_columns)
+    if matrix.numbers.shape != (n_features, n_samples):
+        n_rows, n_columns = matrix.numbers.shape
+        raise InputError(
+            f"{grid.name} says that it has {n_features:,} features and {n_samples:,} samples, but "
+            f"has {n_rows:,} and {n_columns:,}. It may be cut short; if you edited it, correct its "
+            "second line."
+        )
+    about = [
+        (row[0].strip(), ["" if row[at] == "-666" else row[at].strip() for at in numeric])
+        for row in grid.top_rows(n_about_columns)
+    ]
+    matrix = replace(matrix, about_columns=text_table(about, n_samples), samples_in=COLUMNS)
+    return matrix.noting(f"Read {grid.name} as a GCT file.")
+
+
+def read_cls(packed: Packed) -> Labels | None:
+    with lines_of(packed) as text:
+        found = _CLS_TOP.fullmatch(text.take(_LONGEST_CLS))
+    if not found:
+        return None
+    names, labels = found[3].split(), found[4].split()
+    if len(labels) != int(found[1]):
+        raise InputError(f"{packed.name} should have {found[1]} labels, but has {len(labels)}.")
+    used = list(dict.fromkeys(labels))
+    if not set(used) <= set(names):
+        # GSEA takes the names in order of first use, and GenePattern takes a number as a place.
+        is_in_doubt = all(map(str.isdecimal, used)) and used != sorted(used, key=int)
+        if is_in_doubt or len(used) != len(names):
+            raise InputError(
+                f"{packed.name} leaves open which of the labels {some_of(used)} means which of "
+                f"the classes {some_of(names)}. Write the class names in its third line."
+            )
+        labels = [names[used.index(label)] for label in labels]
+    note = f"{packed.name} names no samples, so its labels follow the order of the matrix."
+    return Labels(frame=text_table([(CLASS, labels)], len(labels)), is_in_order=True, notes=(note,))

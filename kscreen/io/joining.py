@@ -1,0 +1,120 @@
+"""Joins a matrix to its labels, wherever each of them keeps its sample names."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+
+from kscreen.dataset import Dataset
+from kscreen.errors import InputError
+from kscreen.io import sample_table
+from kscreen.io.cells import is_like_a_number
+from kscreen.io.numbers import stray_text
+from kscreen.io.orientation import find_samples, without_annotations, without_clinical
+from kscreen.io.tables import ROWS, Labels, Matrix
+from kscreen.io.titles import ABOUT_FEATURES, CLASS_TITLES, NAME_TITLES
+from kscreen.samples import is_numbering, looks_like_classes, loose_name, n_alike
+
+
+class Joined(NamedTuple):
+    """The data, and the choices that were made for them."""
+
+    data: Dataset
+    samples_in: str
+    class_column: str | None
+    class_columns: tuple[str, ...]  # to choose from
+
+
+def join(
+    matrix: Matrix,
+    labels: Labels | None = None,
+    *,
+    class_column: str | None = None,
+    samples_in: str | None = None,
+    name: str | None = None,
+    insists_on_class: bool = False,
+) -> Joined:
+    sources = [table.source for table in (matrix, labels) if table and table.source.n_bytes]
+    labels = labels or matrix.labels
+    matrix = _with_row_names(matrix)
+    known = sample_table.name_columns(labels, class_column)
+    side = find_samples(matrix, list(known.values()), class_column, samples_in)
+    matrix = _samples_in_rows(matrix, known) if side == ROWS else _turned(matrix, known)
+    matrix = without_clinical(matrix, class_column)
+    notes = [*matrix.notes, *(labels.notes if labels else ())]
+    text, titles = sample_table.gather(matrix, labels, known, notes)
+    where = (labels or matrix).source.name
+    title = sample_table.class_title(text, titles, class_column, where, notes, insists_on_class)
+    data = Dataset(
+        matrix.numbers,
+        sample_table.typed(text, title, (labels or matrix).decimal),
+        class_column=title,
+        below_limit=matrix.is_low,
+        features=matrix.about_columns,
+        notes=notes,
+        sources=sources,
+        name=name,
+        copy=False,
+    )
+    options = [each for each in text if each == title or looks_like_classes(text[each])]
+    return Joined(data, side, title, tuple(map(str, options)))
+
+
+def _with_row_names(matrix: Matrix) -> Matrix:
+    """Take the names from another column, if the first only numbers the rows or labels them."""
+    names, about = matrix.numbers.index, matrix.about_rows
+    is_labels = matrix.corner in CLASS_TITLES and looks_like_classes(names.to_series())
+    if matrix.samples_in or not (is_labels or (not matrix.corner and is_numbering(names))):
+        return matrix
+    title = next((title for title in about if 2 * about[title].nunique() > len(about)), None)
+    if is_labels:
+        about = about.assign(**{matrix.corner: names.to_numpy()})
+        names = pd.RangeIndex(1, len(names) + 1).astype("str")
+    if title is not None:
+        names, about = pd.Index(about[title]), about.drop(columns=title)
+        matrix = matrix.noting(f"Took the names of the rows from column '{title}'.")
+    numbers = matrix.numbers.set_axis(names)
+    return replace(matrix, numbers=numbers, about_rows=about, corner=str(title or ""))
+
+
+def _samples_in_rows(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
+    names, about = matrix.numbers.index, matrix.about_rows
+    if not matrix.samples_in:
+        matrix = matrix.noting("The matrix has a row for each sample, and was read that way.")
+    is_measured = all(map(is_like_a_number, names)) and not all(map(str.isdigit, names))
+    if is_measured and not (known or matrix.samples_in or matrix.corner in NAME_TITLES):
+        raise InputError(
+            f"The first column of {matrix.source.name}, '{matrix.corner}', seems to hold "
+            "measurements. Put a column of sample names before it."
+        )
+
+    def n_labelled(cells: pd.Index | pd.Series) -> int:
+        return max((n_alike(cells, labelled) for labelled in known.values()), default=0)
+
+    best = max(map(str, about.columns), key=lambda title: n_labelled(about[title]), default=None)
+    if best is None or n_labelled(about[best]) <= max(n_labelled(names), len(names) / 2):
+        return matrix
+    matrix = replace(
+        matrix,
+        numbers=matrix.numbers.set_axis(pd.Index(about[best])),
+        about_rows=about.drop(columns=best),
+    )
+    return matrix.noting(f"Took the sample names from column '{best}' of the matrix.")
+
+
+def _turned(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
+    """Check that no sample was taken for something else, and put the samples in rows."""
+    file, titles = matrix.source.name, matrix.numbers.columns
+    labelled = max(known.values(), key=partial(n_alike, titles), default=None)
+    loose = set() if labelled is None else set(map(loose_name, labelled.tolist()))
+    if matrix.corner and loose_name(matrix.corner) in loose:
+        raise InputError(
+            f"The first column of {file} is sample '{matrix.corner}'. "
+            "Put the feature names in the first column."
+        )
+    for title, cells in matrix.about_rows.items():
+        if loose_name(str(title)) in loose and title not in ABOUT_FEATURES:
+            at = int((~cells.map(is_like_a_number) & (cells != "")).to_numpy().argmax())
+            raise stray_text(file, cells.iloc[at], matrix.numbers.index[at], str(title))
+    return (matrix if matrix.samples_in else without_annotations(matrix, loose)).transposed()

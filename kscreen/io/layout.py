@@ -1,0 +1,91 @@
+"""Finds the delimiter and the header of a text table, from its first lines."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from statistics import mode
+
+from kscreen.errors import InputError
+from kscreen.io.cells import is_word
+from kscreen.io.grid import Row
+from kscreen.io.titles import CLASS_TITLES
+
+GCT_VERSIONS = ("#1.2", "#1.3")
+_DELIMITERS = "\t;,"  # commas last, since they may be decimal marks
+
+
+def rows_of(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, Row]]:
+    """Yield each row, and the number of its last line."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    with suppress(csv.Error):  # a cell longer than any name: the wrong delimiter, or an open quote
+        for row in reader:
+            yield reader.line_num, row
+
+
+def n_filled(row: Row) -> int:
+    return len(row) - list(map(str.strip, row)).count("")
+
+
+def trimmed(row: Row) -> Row:
+    return row[: next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)]
+
+
+def find_delimiter(lines: list[str], name: str) -> str:
+    lines = [line for line in lines if line.strip()]
+    body = [line for line in lines if not line.startswith("#")] or lines
+    counts = {mark: _regularity(body, mark) for mark in _DELIMITERS}
+    delimiter = max(counts, key=counts.__getitem__)
+    spaced = _regularity(body, " ") if 2 * counts[delimiter] < len(body) else 0
+    if not spaced and not counts[delimiter]:
+        raise InputError(
+            f"{name} is not a table: no comma, tab, semicolon or space parts its columns."
+        )
+    return " " if spaced > counts[delimiter] else delimiter
+
+
+def _regularity(lines: list[str], delimiter: str) -> int:
+    """Count the rows that split into the commonest number of columns."""
+    split = [line for line in lines if delimiter in line]
+    if delimiter == "\t":  # Editors strip the tabs that end a line, so widths differ.
+        return sum(delimiter in line.strip() for line in split)
+    widths = [len(row) for _, row in rows_of(split, delimiter) if len(row) > 1]
+    return widths.count(mode(widths)) if widths else 0
+
+
+def find_header(rows: list[Row]) -> int:
+    """Return the place of the header among rows, none of which is blank."""
+    if rows[0][0].strip() in GCT_VERSIONS:
+        return min(2, len(rows) - 1)
+    places = [at for at, row in enumerate(rows) if not row[0].startswith("!")] or [0]
+    counts = {at: n_filled(rows[at]) for at in places}
+    usual = mode([count for count in counts.values() if count > 1] or [1])
+    wide = [at for at in places if counts[at] >= min(usual, max(2, usual - 1))]
+    for at, below in zip(wide, wide[1:], strict=False):
+        is_comment = rows[at][0].startswith("#") and len(rows[at]) != len(rows[below])
+        is_title = _is_only_words(rows[below]) and (
+            rows[at][0].startswith("#") or counts[at] < counts[below] and rows[at][0].strip()
+        )
+        if is_comment or is_label_row(rows[at]):
+            continue
+        if not is_title or _holds_class(rows[at]) or _is_like_next(rows, below):
+            return at
+    return wide[-1] if len(wide) == 1 or rows[wide[0]][0].startswith("#") else wide[0]
+
+
+def is_label_row(row: Row) -> bool:
+    return row[0] in CLASS_TITLES and len(row) > 3 and len(set(trimmed(row))) < len(trimmed(row))
+
+
+def _holds_class(row: Row) -> bool:
+    return any(cell in CLASS_TITLES for cell in row[:100])
+
+
+def _is_only_words(row: Row) -> bool:
+    cells = [cell for cell in row[1:100] if cell.strip()]
+    return all(map(is_word, cells)) and len(set(cells)) == len(cells)
+
+
+def _is_like_next(rows: list[Row], at: int) -> bool:
+    """Whether a row of words is one of many, as in a table of labels, rather than a header."""
+    following = rows[at + 1 : at + 2]
+    return not _holds_class(rows[at]) and any(map(_is_only_words, following))

@@ -1,0 +1,145 @@
+"""What is known of each sample, gathered from the label file and from the matrix."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kscreen.errors import ChoiceError, InputError, SampleMismatchError
+from kscreen.io.tables import Labels, Matrix, text_table
+from kscreen.io.titles import CLASS_TITLES, NAME_TITLES
+from kscreen.samples import (
+    CLASS,
+    MISSING_LABELS,
+    is_numbering,
+    looks_like_classes,
+    loose_name,
+    match_names,
+    n_alike,
+)
+
+_MOST_NAME_COLUMNS = 40
+_CODE = re.compile(r"0\d")
+
+
+def name_columns(labels: Labels | None, class_column: str | None) -> dict[str, pd.Series]:
+    """Return the columns that may hold the sample names, the first of all foremost."""
+    if labels is None or labels.is_in_order:
+        return {}
+    frame, wanted = labels.frame, (class_column or CLASS).casefold()
+    titles = [title for title in frame.columns if title.casefold() != wanted]
+    return {
+        title: frame[title]
+        for title in titles[:_MOST_NAME_COLUMNS]
+        if title == titles[0] or 2 * frame[title].nunique() > len(frame) or title in NAME_TITLES
+    }
+
+
+def gather(
+    matrix: Matrix, labels: Labels | None, known: dict[str, pd.Series], notes: list[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return the table, as text and by sample name, and the columns to seek the class in."""
+    measured = matrix.numbers.index
+    own = matrix.about_rows.set_axis(measured)
+    if labels is None:
+        return own, list(own.columns)
+    table = (
+        _in_order(labels, measured)
+        if labels.is_in_order
+        else _by_name(labels, known, measured, notes)
+    )
+    titles = list(table.columns)
+    more = own.columns.difference(titles, sort=False)
+    if len(more) and measured.is_unique and table.index.is_unique:
+        matches = match_names(measured.tolist(), table.index.tolist(), [])
+        own = own.loc[list(matches), more].rename(index=matches)
+        table = table.join(own).fillna("")
+    return table, titles
+
+
+def _in_order(labels: Labels, measured: pd.Index) -> pd.DataFrame:
+    if len(labels.frame) != len(measured):
+        raise SampleMismatchError(
+            f"{labels.source.name} has {len(labels.frame):,} labels and no sample names, but the "
+            f"matrix has {len(measured):,} samples."
+        )
+    return labels.frame.set_axis(measured)
+
+
+def _by_name(
+    labels: Labels, known: dict[str, pd.Series], measured: pd.Index, notes: list[str]
+) -> pd.DataFrame:
+    """Use another column than the first if it matches better, or the first only numbers rows."""
+    frame, file = labels.frame, labels.source.name
+    if not known:
+        raise InputError(f"{file} needs a column of sample names and one of classes.")
+    counts = {title: n_alike(measured, names) for title, names in known.items()}
+    first = title = next(iter(known))
+    counts[first] -= is_numbering(frame[first])
+    best = max(list(counts)[1:], key=counts.__getitem__, default=first)
+    if counts[best] > max(counts[first], min(len(measured), len(frame)) / 2):
+        notes.append(f"Took the sample names from column '{(title := best)}' of the labels.")
+    if loose_name(title) in set(map(loose_name, measured.tolist())):
+        frame, title = _with_header(frame, title, labels, notes), "Sample"
+    if (frame[title] == "").any():
+        raise InputError(f"A row of {file} has a label but no sample name.")
+    return frame.set_index(title)
+
+
+def _with_header(frame: pd.DataFrame, title: str, labels: Labels, notes: list[str]) -> pd.DataFrame:
+    if frame.shape[1] != 2:
+        raise InputError(
+            f"{labels.source.name} has sample '{title}' where its header should be. Add a first "
+            "row that titles the columns, with Class over the labels."
+        )
+    notes.append(f"{labels.source.name} has no header; read it as sample names and classes.")
+    other = frame.columns.drop(title)[0]
+    columns = [("Sample", [title, *frame[title]]), (CLASS, [other, *frame[other]])]
+    return text_table(columns, len(frame) + 1)
+
+
+def class_title(
+    table: pd.DataFrame,
+    titles: list[str],
+    chosen: str | None,
+    where: str,
+    notes: list[str],
+    insists: bool,
+) -> str | None:
+    """Return the column of labels: the one chosen or titled Class, or the only one that fits."""
+    wanted, among = (CLASS, titles) if chosen is None else (str(chosen), list(table.columns))
+    for spelling in (str.strip, loose_name):
+        if found := [title for title in among if spelling(title) == spelling(wanted.strip())]:
+            return found[0]
+    fitting = [title for title in titles if looks_like_classes(table[title])]
+    if chosen is None:
+        titled = [title for title in fitting if title in CLASS_TITLES]
+        only = titled or (titles if insists and len(titles) == 1 else fitting * (len(titles) < 3))
+        if len(only) == 1:
+            notes.append(f"Took the classes from '{only[0]}'.")
+            return only[0]
+        if not insists:
+            return None
+    missing = f"There is no column named '{wanted}' in {where}"
+    if not (options := fitting or among):
+        raise InputError(f"{missing}, and nothing else that could hold the labels.")
+    raise ChoiceError(f"{missing}. Choose the labels", "class_column", options)
+
+
+def typed(table: pd.DataFrame, class_title: str | None, decimal: str) -> pd.DataFrame:
+    """Make numbers of the columns that hold nothing else. Labels and codes like 007 stay text."""
+    columns = {
+        title: cells.array if title == class_title else _typed(cells.tolist(), decimal)
+        for title, cells in table.items()
+    }
+    return pd.DataFrame(columns, table.index)
+
+
+def _typed(cells: list[str], decimal: str) -> Any:
+    known = [None if cell.casefold() in MISSING_LABELS else cell for cell in cells]
+    if not any(_CODE.match(cell) for cell in cells):
+        with suppress(ValueError):
+            return pd.to_numeric([cell.replace(decimal, ".") if cell else np.nan for cell in known])
+    return pd.array(known, "str")

@@ -1,0 +1,104 @@
+"""Plots of rankings, of their agreement, and of their power."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
+
+from kscreen.errors import SettingsError
+from kscreen.plots import style
+
+_BEST_POINTS, _OTHER_POINTS = 1500, 2500
+_SIGNIFICANT = 0.05
+_MOST_LABELLED_METHODS = 9
+
+
+def volcano(ranking: pd.DataFrame, title: str = "Volcano plot") -> go.Figure:
+    """Draw the p-value against the fold change, from a table of `kscreen.rank`."""
+    if ranking["p_value"].isna().all():
+        raise SettingsError("A volcano plot needs p-values. Rank by a test, such as 'limma'.")
+    p_values, changes = ranking["p_value"].to_numpy(), ranking["log2_fold_change"].to_numpy()
+    rows = np.arange(len(ranking))
+    if len(rows) > _BEST_POINTS + _OTHER_POINTS:
+        outer = [
+            np.argsort(key)[:count]
+            for key, count in ((p_values, _BEST_POINTS), (-np.abs(changes), 500))
+        ]
+        rows = np.unique(np.concatenate([*outer, rows[:: len(rows) // _OTHER_POINTS + 1]]))
+        drawn = f"{len(rows):,} of {len(ranking):,} features"
+        title += f"<br><sub>{drawn}: the extremes, and a sample of the rest</sub>"
+    is_significant = ranking["q_value"].to_numpy()[rows] <= _SIGNIFICANT
+    least = p_values[p_values > 0].min(initial=1)
+    points = go.Scatter(
+        x=changes[rows],
+        y=-np.log10(p_values[rows].clip(least)),
+        mode="markers",
+        marker={
+            "size": 5,
+            "opacity": 0.7,
+            "color": is_significant.astype(np.int8),
+            "colorscale": [[0, style.FAINT], [1, style.LINE]],
+            "cmin": 0,
+            "cmax": 1,
+        },
+        text=[style.as_text(name) for name in ranking.index[rows].tolist()],
+        customdata=rows.astype(np.int32),
+        hovertemplate="%{text}<br>log2 fold change %{x:.2f}<extra></extra>",
+    )
+    upward = style.axis(f"-log10 p (blue: q ≤ {_SIGNIFICANT})")
+    return go.Figure(
+        [points], style.layout(title, xaxis=style.axis("log2 fold change"), yaxis=upward)
+    )
+
+
+def agreement_map(shares: pd.DataFrame, title: str = "Agreement between rankers") -> go.Figure:
+    """Draw a comparison's `overlap` or `agreement`."""
+    cells = go.Heatmap(
+        z=shares.to_numpy(),
+        x=list(shares.columns),
+        y=list(shares.index),
+        zmin=min(0, float(shares.to_numpy().min())),
+        zmax=1,
+        colorscale="Blues",
+        xgap=1,
+        ygap=1,
+        texttemplate="%{z:.2f}" if len(shares) <= _MOST_LABELLED_METHODS else "",
+        hovertemplate="%{y} and %{x}: %{z:.2f}<extra></extra>",
+        colorbar={"thickness": 10},
+    )
+    every = {"dtick": 1, "automargin": True}
+    return go.Figure(
+        [cells], style.layout(title, xaxis=every, yaxis=every | {"autorange": "reversed"})
+    )
+
+
+def power_curves(power: pd.DataFrame) -> go.Figure:
+    """Draw the chance of finding a marker against the sample size, from `kscreen.power`."""
+    gaps = list(power["gap"].unique())
+    colours = sample_colorscale("Viridis", np.linspace(0.9, 0, len(gaps)))
+    lines = [
+        go.Scatter(
+            x=rows["n_each"],
+            y=rows["power"],
+            xaxis="x" if shape == "a" else "x2",
+            name=f"{gap:g}",
+            legendgroup=f"{gap:g}",
+            showlegend=shape == "a",
+            mode="lines+markers",
+            line_color=colours[gaps.index(gap)],
+            hovertemplate="%{x} a class: %{y:.1%}",
+        )
+        for (shape, gap), rows in power.sort_values("n_each").groupby(["shape", "gap"])
+    ]
+    sizes = {"type": "log", "tickvals": sorted(power["n_each"].unique())}
+    layout = style.layout(
+        "Chance that a weak marker beats the noise floor",
+        xaxis=style.axis("Samples a class; shape a (longer tail)", domain=[0, 0.48], **sizes),
+        xaxis2=style.axis(
+            "Samples a class; shape b (shift)", domain=[0.52, 1], anchor="y", **sizes
+        ),
+        yaxis=style.axis("Chance", tickformat=".0%", range=[-0.03, 1.03]),
+        showlegend=True,
+        legend={"title": {"text": "Gap"}, "traceorder": "reversed"},
+    )
+    return go.Figure(lines, layout)

@@ -1,0 +1,34 @@
+"""Fills gaps, from each feature's own measurements."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kscreen.preprocess.kinds import Matrix
+
+FEWEST_MEASUREMENTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    for_missing: Matrix
+    for_low: Matrix
+
+    @classmethod
+    def fit(cls, values: Matrix, impute: str = "auto", is_logged: bool = False) -> "Filling":
+        is_measured = np.isfinite(values)
+        ascending = np.sort(np.where(is_measured, values, np.inf).T)
+        counts, features = is_measured.sum(axis=0), np.arange(values.shape[1])
+        ascending[counts == 0] = 0
+        least = ascending[:, 0]
+        half = least - 1 if is_logged else least - np.abs(least) / 2
+        # A value below the limit is known to be low, so it counts towards the median.
+        n_low = (values == -np.inf).sum(axis=0) * (impute == "auto")
+        middles = [(counts + n_low - step) // 2 - n_low for step in (1, 0)]
+        lower, upper = (np.where(at < 0, half, ascending[features, at.clip(0)]) for at in middles)
+        median = (lower + upper) / 2
+        return cls(half if impute == "half-min" else median, median if impute == "median" else half)
+
+    def transform(self, values: Matrix) -> Matrix:
+        fills = np.where(np.isnan(values), self.for_missing, self.for_low)
+        return np.where(np.isfinite(values), values, fills)

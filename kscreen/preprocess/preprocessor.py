@@ -1,0 +1,48 @@
+"""Preprocessing on its own, for use outside a screen."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kscreen.dataset import Dataset, require_dataset
+from kscreen.errors import InputError
+from kscreen.preprocess.prepared import Prepared
+from kscreen.settings import PREPROCESSING, Settings
+from kscreen.words import counted, some_of
+
+
+class Preprocessor:
+    """The steps of a screen's preprocessing, fitted to the samples of `data`.
+
+    >>> steps = kscreen.Preprocessor(training, normalize="cpm", log2=True)  # doctest: +SKIP
+    >>> steps.transform(cohort)  # doctest: +SKIP
+
+    Args:
+        data: The samples to fit. Their labels are not used.
+        options: normalize, log2, impute, max_missing, min_present, min_sd and scale, as in
+            `screen`.
+    """
+
+    def __init__(self, data: Dataset, **options: Any) -> None:
+        require_dataset(data)
+        settings = Settings.of(options, PREPROCESSING)
+        prepared = Prepared(data.matrix, np.arange(len(data.matrix)), settings)
+        self._steps = prepared.steps_for(np.arange(len(prepared.kept)))
+        self._fitted_features = data.features.index
+        self.features: pd.Index = self._fitted_features[prepared.kept]
+        self.notes = prepared.notes
+
+    def transform(self, data: Dataset) -> pd.DataFrame:
+        """Return samples x the features that were kept. Features are matched by name."""
+        require_dataset(data)
+        names, matrix = data.features.index, data.matrix
+        needed = self._fitted_features if self._steps.normalization else self.features
+        if len(absent := needed.difference(names, sort=False)):
+            raise InputError(
+                f"{data.name} lacks {counted(len(absent), 'feature')}: {some_of(absent)}."
+            )
+        if not names.equals(self._fitted_features):
+            matrix = matrix[:, names.get_indexer(self._fitted_features)]
+        values = self._steps.transform(matrix, np.arange(len(matrix)))
+        return pd.DataFrame(values, data.samples.index, self.features, copy=False)

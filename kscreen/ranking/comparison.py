@@ -1,0 +1,137 @@
+"""Several rankers side by side."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from html import escape
+from threading import Event
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kscreen.dataset import Dataset
+from kscreen.errors import InputError
+from kscreen.ranking.methods import RANKERS, objection_to
+from kscreen.ranking.noise import floor_of
+from kscreen.ranking.order import (
+    changing_enough,
+    consensus,
+    names_of,
+    places_in,
+    task_for,
+)
+from kscreen.ranking.table import question, statistics
+from kscreen.settings import whole_within
+
+USUAL_METHODS = ("student", "limma", "wilcoxon", "kolsmir", "dtgini", "extreme")
+CONSENSUS = "consensus"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RankerComparison:
+    """What each ranker makes of the same features."""
+
+    classes: tuple[str, ...]
+    rankings: dict[str, pd.DataFrame]  # as from `rank`, with a column `beats_noise`
+    ranks: pd.DataFrame  # features x methods, then the mean rank; best consensus first
+    floors: dict[str, float]
+    notes: tuple[str, ...]
+
+    @property
+    def methods(self) -> list[str]:
+        return list(self.rankings)
+
+    def top(self, count: int = 10) -> pd.DataFrame:
+        """Return each ranker's best features in a column, after those of the consensus."""
+        count = whole_within("count", count, 1, 10**7)
+        tables = {CONSENSUS: self.ranks, **self.rankings}
+        best = pd.DataFrame({name: table.index[:count] for name, table in tables.items()})
+        return best.set_axis(pd.RangeIndex(1, len(best) + 1, name="Rank"))
+
+    def overlap(self, count: int = 50) -> pd.DataFrame:
+        """Return the share of their best `count` features that each two rankers have in common."""
+        best = self.top(count)[self.methods]
+        sets = [set(best[name].tolist()) for name in self.methods]
+        shares = [[len(one & other) / len(best) for other in sets] for one in sets]
+        return pd.DataFrame(shares, self.methods, self.methods)
+
+    @property
+    def agreement(self) -> pd.DataFrame:
+        """Spearman's correlation between each two rankers, over all features."""
+        return self.ranks[self.methods].corr("spearman")
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """For each ranker: its best score, its noise floor, and how many features stand out."""
+        rows = {
+            name: (
+                table["score"].iloc[0],
+                self.floors[name],
+                table["beats_noise"].sum(),
+                (table["q_value"] <= 0.05).sum() if table["q_value"].notna().any() else None,
+            )
+            for name, table in self.rankings.items()
+        }
+        columns = ["best_score", "noise_floor", "n_above_floor", "n_q_under_0.05"]
+        return pd.DataFrame(rows.values(), list(rows), columns).astype({columns[-1]: "Int64"})
+
+    def __repr__(self) -> str:
+        return "\n\n".join([*self.notes, self.top().to_string(), self.summary.to_string()])
+
+    def _repr_html_(self) -> str:
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        return notes + self.top().to_html() + self.summary.to_html()
+
+
+def compare_rankers(
+    data: Dataset,
+    positive: object = None,
+    *,
+    negative: object = None,
+    methods: Iterable[str] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    cancel: Event | None = None,
+    **options: Any,
+) -> RankerComparison:
+    """Rank the features in several ways, each with its noise floor.
+
+    Args:
+        methods: Names of rankers, or "all" for every one that suits the classes.
+        progress: Called with the number of rankers done and their total.
+        cancel: Set it from another thread to stop after the ranker that is running.
+
+    The other arguments are those of `rank`.
+    """
+    is_open = methods is None or methods == "all"
+    wanted = (RANKERS if methods else USUAL_METHODS) if is_open else methods
+    contrast, settings = question(data, positive, negative, wanted, options)
+    if is_open:
+        sizes = np.bincount(contrast.labels).tolist()
+        suitable = tuple(
+            name for name in names_of(settings.ranker) if not objection_to(name, sizes)
+        )
+        settings = replace(settings, ranker=suitable)
+    task, names = task_for(contrast, settings), names_of(settings.ranker)
+    is_changed, notes = changing_enough(task, settings)
+    if is_changed is not None and not is_changed.any():
+        raise InputError(f"No feature is left to rank. {notes[0]}")
+    features = contrast.features[task.features.kept]
+    is_listed = np.ones(len(features), bool) if is_changed is None else is_changed
+    rankings, places, floors = {}, {}, {}
+    for name in names:
+        scores = RANKERS[name].scores(task)
+        floors[name], is_above = floor_of(name, task, scores)
+        order, places[name] = scores.order(), places_in(scores)
+        table = statistics(task, scores, features).assign(beats_noise=is_above)
+        rankings[name] = table.take(order[is_listed[order]])
+        notes += scores.notes
+        if progress:
+            progress(len(rankings), len(names))
+        if cancel and cancel.is_set():
+            break
+    agreed = consensus(list(places.values()))
+    order = agreed.order()
+    ranks = pd.DataFrame(places | {CONSENSUS: agreed.score}, features).take(order[is_listed[order]])
+    return RankerComparison(
+        contrast.classes, rankings, ranks, floors, (*task.features.notes, *notes)
+    )
