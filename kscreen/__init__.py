@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from kscreen.io import load
     from kscreen.preprocess.preprocessor import Preprocessor
     from kscreen.ranking.comparison import compare_rankers
-    from kscreen.ranking.noise import noise_floor, power
+    from kscreen.ranking.noise import noise_floor
+    from kscreen.ranking.power import power
     from kscreen.ranking.table import rank
     from kscreen.screening.reduce import reduce
     from kscreen.screening.screen import estimate, screen
@@ -50,7 +51,7 @@ _HOMES = {
     "example": "kscreen.examples",
     "load": "kscreen.io",
     "noise_floor": "kscreen.ranking.noise",
-    "power": "kscreen.ranking.noise",
+    "power": "kscreen.ranking.power",
     "rank": "kscreen.ranking.table",
     "reduce": "kscreen.screening.reduce",
     "screen": "kscreen.screening.screen",

@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from kscreen.errors import InputError
@@ -31,13 +33,14 @@ def names_of(values: pd.DataFrame, notes: list[str]) -> tuple[pd.Index, pd.Index
         features = pd.Index(as_names(features))
     features = features.str.strip()
     _note_dates(features, notes)
-    if len(features.unique()) < len(features):
+    if len(pc.unique(pa.array(features))) < len(features):
         features = pd.Index(_distinguished(features.tolist(), notes))
     return pd.Index(samples, name="Sample"), features.rename("Feature")
 
 
 def _note_dates(features: pd.Index, notes: list[str]) -> None:
-    dated = features[features.str.fullmatch(f"{_DATE}|{_SERIAL_DATE}")]
+    pattern = f"^(?:{_DATE}|{_SERIAL_DATE})$"  # pandas would take longer over it than Arrow does
+    dated = features[np.asarray(pc.match_substring_regex(pa.array(features), pattern))]
     if len(dated) and features.str.isdigit().mean() > 0.1:  # The features are numbered anyway.
         dated = dated[~dated.str.isdigit()]
     if len(dated):

@@ -43,6 +43,8 @@ def with_class_column(samples: pd.DataFrame, where: str, chosen: str | None = No
         )
     if len(found) > 1:
         raise InputError(f"More than one column of {where} could be the class: {some_of(found)}.")
+    if found == [CLASS]:
+        return samples
     return samples.rename(columns={CLASS: f"{CLASS} (unused)"} | {found[0]: CLASS})
 
 

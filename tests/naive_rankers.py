@@ -127,6 +127,13 @@ def pair_score(pair, y):
     return stats.ttest_ind(positive @ axis, negative @ axis).statistic
 
 
+def wilcoxon(x, y):
+    uncorrected = stats.mannwhitneyu(
+        *classes(x, y), method="asymptotic", use_continuity=False, alternative="greater"
+    )
+    return stats.norm.isf(uncorrected.pvalue), stats.mannwhitneyu(*classes(x, y)).pvalue
+
+
 def _test(test, **options):
     return lambda x, y: tuple(test(*classes(x, y), **options))[:2]
 
@@ -139,7 +146,7 @@ TWINS = {
     "snr": snr,
     "correlation": lambda x, y: tuple(stats.pearsonr(x, y.astype(float))),
     "vartest": vartest,
-    "wilcoxon": _test(stats.mannwhitneyu),
+    "wilcoxon": wilcoxon,
     "auc": lambda x, y: (roc_auc_score(y, x), stats.mannwhitneyu(*classes(x, y)).pvalue),
     "kruswal": _test(stats.kruskal),
     "kolsmir": _test(stats.ks_2samp),

@@ -99,3 +99,21 @@ def test_import_and_help_load_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pandas", "numba", "plotly", "ipywidgets", "scipy"} & set(loaded)
     assert "analyze" in kscreen("--help").stdout
+
+
+def test_rank_reads_one_file_and_takes_every_step(tmp_path):
+    data = synthetic()
+    frame = (2**data.values * 100).assign(
+        arm=data.samples["Class"], site=["x", "y"] * 21 + ["x"], lab="z"
+    )
+    frame.to_excel(tmp_path / "book.xlsx")
+    asked = kscreen("rank", tmp_path / "book.xlsx")
+    assert "with --samples-in: 'rows', 'columns'" in asked.stderr
+    typed = (
+        "--class-column arm --positive case --ranker limma --log2 --normalize median --min-sd 0.9"
+    )
+    done = kscreen("rank", tmp_path / "book.xlsx", *typed.split(), "-o", tmp_path / "ranks.csv")
+    raw = ks.Dataset(2**data.values * 100, data.samples)
+    expected = ks.rank(raw, "case", method="limma", log2=True, normalize="median", min_sd=0.9)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "ranks.csv", index_col=0), expected)
+    assert "beat the noise floor of limma" in done.stderr

@@ -189,8 +189,8 @@ def test_the_noise_floor_passes_markers_of_either_sign_and_stops_noise(method):
 
 
 def test_students_noise_floor_is_where_theory_puts_the_best_of_ten_thousand():
-    floors = [ks.noise_floor(synthetic(n_controls=60), "case", seed=s).threshold for s in range(9)]
-    assert np.median(floors) == pytest.approx(stats.t.isf(np.log(2) / 2e4, 75), abs=0.25)
+    floors = [ks.noise_floor(synthetic(n_controls=60), "case", seed=s).threshold for s in range(3)]
+    assert np.median(floors) == pytest.approx(stats.t.isf(np.log(2) / 2e4, 75), abs=0.2)
 
 
 @needs_shared

@@ -7,7 +7,7 @@ from kscreen.app.jobs import Action, Activity
 from kscreen.app.session import Compared, Planned, Session
 from kscreen.errors import SettingsError
 from kscreen.ranking.comparison import compare_rankers
-from kscreen.ranking.noise import power
+from kscreen.ranking.power import power
 from kscreen.settings import RANKING
 
 

@@ -1,7 +1,7 @@
 """What a cell holds: a number, a gap, a value below the detection limit, or text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -72,15 +72,15 @@ def is_word(cell: str) -> bool:
     return not is_value and cell not in MISSING_CELLS
 
 
-def marks_of(cells: Iterable[str], delimiter: str, name: str, decimal: str | None) -> Marks:
+def marks_of(cells: Sequence[str], delimiter: str, name: str, decimal: str | None) -> Marks:
     """Find the decimal mark from a sample of cells, unless it is given."""
     if decimal is not None:
         if decimal not in DECIMAL_MARKS:
             raise SettingsError(f"decimal must be '.' or ',', not {decimal!r}.")
         return Marks(decimal, parts_thousands=True)
-    cells = [cell.strip() for cell in cells]
     if delimiter != ";" and "," not in "".join(cells):
         return Marks()
+    cells = [cell.strip() for cell in cells]
     if grouped := next(filter(None, map(_BOTH_MARKS.fullmatch, cells)), None):
         return Marks("." if grouped[1] == "," else ",", parts_thousands=True)
     found = {mark: list(filter(pattern.fullmatch, cells)) for mark, pattern in _DECIMAL.items()}

@@ -13,14 +13,14 @@ import pyarrow.csv
 from kscreen.errors import InputError
 from kscreen.io import layout, limits
 from kscreen.io.cells import MISSING_CELLS
-from kscreen.io.grid import Block, Grid, Piece, Row
+from kscreen.io.grid import Block, Grid, Piece, Row, block_of
 from kscreen.io.packed import Packed
 from kscreen.io.text import Lines, lines_of
 from kscreen.threads import in_order
 from kscreen.words import counted
 
-_SAMPLE_LINES, _MOST_TOP_LINES, _MOST_TOP_CHARACTERS = 60, 5000, 2**22
-_BLOCK_CHARACTERS, _BLOCK_LINES, _LARGEST_BLOCK = 2**20, 256, 2**24
+_SAMPLE_LINES, _MOST_TOP_LINES, _MOST_TOP_CHARACTERS = 40, 5000, 2**20
+_BLOCK_CHARACTERS, _BLOCK_LINES, _LARGEST_BLOCK = 3 * 2**19, 256, 2**24
 _MOST_LINES_IN_A_CELL = 50
 _MOST_THREADS = 4
 _MOST_ARROW_COLUMNS = 100_000  # Arrow's parser reserves kilobytes for each
@@ -97,7 +97,10 @@ class Delimited(Grid):
         as_numbers = as_text | dict.fromkeys(map(str, numeric), pa.float64())
         return [
             pyarrow.csv.ConvertOptions(
-                column_types=types, null_values=MISSING_CELLS, decimal_point=decimal
+                column_types=types,
+                null_values=MISSING_CELLS,
+                decimal_point=decimal,
+                check_utf8=False,
             )
             for types in ([as_numbers] * bool(numeric) + [as_text])
         ]
@@ -113,10 +116,10 @@ class Delimited(Grid):
             with suppress(pa.ArrowInvalid):
                 table = pyarrow.csv.read_csv(pa.py_buffer(content), reading, parsing, converting)
                 if table.num_rows:
-                    return list(table.combine_chunks().to_batches()[0].columns)
+                    return table.combine_chunks().to_batches()[0]
         rows = list(self._evened(block, text))
         cells = pa.array([cell for column in zip(*rows, strict=True) for cell in column], "string")
-        return [cells.slice(at * len(rows), len(rows)) for at in range(len(self.header))]
+        return block_of([cells.slice(at * len(rows), len(rows)) for at in range(len(self.header))])
 
     def _evened(self, block: int, text: str) -> Iterator[Row]:
         """Yield rows that are as wide as the header, from a block in which not all of them are."""
@@ -149,7 +152,7 @@ def _top_lines(text: Lines) -> list[str]:
         lines.append(line)
         if line.strip(" \t\n,;")[:1] not in "#!" and not line.startswith('"!'):
             n_plain, n_characters = n_plain + 1, n_characters + len(line)
-        if n_plain >= _SAMPLE_LINES or (n_plain > 3 and n_characters > _MOST_TOP_CHARACTERS):
+        if n_plain >= _SAMPLE_LINES or (n_plain > 5 and n_characters > _MOST_TOP_CHARACTERS):
             break
     return lines
 

@@ -8,18 +8,19 @@ import pyarrow as pa
 
 from kscreen.errors import InputError
 from kscreen.io import limits
-from kscreen.io.grid import Block, Grid, Piece
+from kscreen.io.grid import Block, Grid, Piece, block_of
 from kscreen.io.packed import Packed, as_damage
 from kscreen.io.titles import NAME_TITLES
 from kscreen.samples import label_text
 
+Columns = list[pa.Array]
 _SAMPLE_ROWS = 60
 _BLOCK_CELLS, _FEWEST_BLOCK_ROWS = 2**21, 256
 
 
 @dataclass(frozen=True, eq=False)
 class Typed(Grid):
-    blocks: Callable[[], Iterator[Block]]
+    blocks: Callable[[], Iterator[Columns]]
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, name: str) -> "Typed":
@@ -27,12 +28,12 @@ class Typed(Grid):
             raise InputError(f"{name} is empty.")
         limits.require_shape(name, *frame.shape)
         titles = [label_text(title) for title in frame.columns]
-        index: Block = []
+        index: Columns = []
         if not isinstance(frame.index, pd.RangeIndex) or not _names_rows(frame):
             titles, index = [str(frame.index.name or ""), *titles], [_array(frame.index)]
         step = _block_rows(len(titles))
 
-        def blocks() -> Iterator[Block]:
+        def blocks() -> Iterator[Columns]:
             for start in range(0, len(frame), step):
                 columns = (_array(column) for _, column in frame.iloc[start : start + step].items())
                 yield [*(names[start : start + step] for names in index), *columns]
@@ -54,7 +55,7 @@ class Typed(Grid):
         is_named = bool(index) or first.name in NAME_TITLES or not _is_number(first.type)
         header = ["" if titles[at].startswith("__index_level_") else titles[at] for at in order]
 
-        def blocks() -> Iterator[Block]:
+        def blocks() -> Iterator[Columns]:
             with packed.seekable() as stream, as_damage(name, kind):
                 start = 0
                 for batch in ParquetFile(stream).iter_batches(_block_rows(len(titles))):
@@ -67,7 +68,7 @@ class Typed(Grid):
         return cls._of(name, [""] * (not is_named) + header, blocks)
 
     @classmethod
-    def _of(cls, name: str, titles: list[str], blocks: Callable[[], Iterator[Block]]) -> "Typed":
+    def _of(cls, name: str, titles: list[str], blocks: Callable[[], Iterator[Columns]]) -> "Typed":
         columns = [_as_text(column[:_SAMPLE_ROWS]).to_pylist() for column in next(blocks(), [])]
         rows = [list(row) for row in zip(*columns, strict=True)]
         return cls(name, [title.strip() for title in titles], rows, [], "", blocks)
@@ -78,12 +79,14 @@ class Typed(Grid):
         wanted = set(numeric)
         for block in self.blocks():
             yield convert(
-                [
-                    column.cast(pa.float64(), safe=False)
-                    if at in wanted and _is_number(column.type)
-                    else _as_text(column)
-                    for at, column in enumerate(block)
-                ]
+                block_of(
+                    [
+                        column.cast(pa.float64(), safe=False)
+                        if at in wanted and _is_number(column.type)
+                        else _as_text(column)
+                        for at, column in enumerate(block)
+                    ]
+                )
             )
 
 

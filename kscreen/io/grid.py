@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from kscreen.io import limits
 from kscreen.words import counted
 
 Row = list[str]
-Block = list[pa.Array]  # some rows, as one array for each column: of text, or of float64
+Block: TypeAlias = pa.RecordBatch  # some rows; each column is text, or float64
 Piece = TypeVar("Piece")
 
 
@@ -43,22 +43,26 @@ class Grid(ABC):
 
     def as_text(self) -> pd.DataFrame:
         """Return every row that is not blank. Columns are numbered."""
-        blocks, n_rows = [[pa.array([], pa.string())] * len(self.header)], 0
+        blocks, n_rows = [block_of([pa.array([], pa.string())] * len(self.header))], 0
         for block in self.read(_without_blank_rows, (), "."):
             blocks.append(block)
-            n_rows += len(block[0])
+            n_rows += len(block)
             limits.require_cells(self.name, n_rows * len(self.header), limits.MOST_TEXT_CELLS)
-        columns = (text_of(pa.chunked_array(arrays)) for arrays in zip(*blocks, strict=True))
+        columns = map(text_of, pa.Table.from_batches(blocks).columns)
         return pd.DataFrame(dict(enumerate(columns)))
 
 
+def block_of(columns: list[pa.Array]) -> Block:
+    return pa.record_batch(columns, names=list(map(str, range(len(columns)))))
+
+
 def _without_blank_rows(block: Block) -> Block:
-    is_blank = np.ones(len(block[0]), bool)
-    for column in block:
+    is_blank = np.ones(len(block), bool)
+    for column in block.columns:
         is_blank &= np.asarray(pc.equal(pc.utf8_trim_whitespace(column), ""))
         if not is_blank.any():
             return block
-    return [column.filter(~is_blank) for column in block]
+    return block.filter(~is_blank)
 
 
 def text_of(column: pa.ChunkedArray) -> pd.Series:

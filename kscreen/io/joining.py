@@ -92,8 +92,9 @@ def _samples_in_rows(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
     def n_labelled(cells: pd.Index | pd.Series) -> int:
         return max((n_alike(cells, labelled) for labelled in known.values()), default=0)
 
-    best = max(map(str, about.columns), key=lambda title: n_labelled(about[title]), default=None)
-    if best is None or n_labelled(about[best]) <= max(n_labelled(names), len(names) / 2):
+    counts = {str(title): n_labelled(cells) for title, cells in about.items()}
+    best = max(counts, key=counts.__getitem__, default=None)
+    if best is None or counts[best] <= max(n_labelled(names), len(names) / 2):
         return matrix
     matrix = replace(
         matrix,

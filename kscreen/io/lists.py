@@ -54,11 +54,9 @@ def _column_of_names(part: Packed, name: str, known: Container[str]) -> tuple[st
         raise
     columns = [[title, *body[at].tolist()] for at, title in enumerate(grid.header)]
     counts = [sum(cell in known for cell in column) for column in columns]
-    title, *names = columns[counts.index(max(counts))]
-    n_elsewhere = (
-        sum(counts) - max(counts) + sum(cell in known for row in grid.above for cell in row)
-    )
-    is_table = names and max(counts) and (not n_elsewhere or title in NAME_TITLES)
+    title, *names = columns[counts.index(most := max(counts))]
+    n_elsewhere = sum(counts) - most + sum(cell in known for row in grid.above for cell in row)
+    is_table = bool(names and most) and (not n_elsewhere or title in NAME_TITLES)
     if is_text(part) and (grid.delimiter == " " or not is_table):
         return None
     return tuple(filter(None, [title] * (title in known) + names))

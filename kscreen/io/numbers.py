@@ -48,11 +48,11 @@ def read_numbers(
 
 
 def _convert(numeric: Sequence[int], marks: Marks, block: Block) -> _Piece:
-    columns, shape = [block[at] for at in numeric], (len(block[0]), len(numeric))
-    is_typed = np.array([column.type.id for column in columns]) == pa.float64().id
+    selected, shape = block.select(numeric), (len(block), len(numeric))
+    is_typed = np.array([kind.id for kind in selected.schema.types]) == pa.float64().id
     if is_typed.all():
-        flat = pa.concat_arrays(columns).to_numpy(zero_copy_only=False)
-        return _Piece(block, flat.reshape(shape[::-1]).T, None, None)
+        return _Piece(block, selected.to_tensor(null_to_nan=True).to_numpy(), None, None)
+    columns = selected.columns
     values, is_low, is_text = np.empty(shape), np.zeros(shape, bool), np.zeros(shape, bool)
     for at in np.flatnonzero(is_typed):
         values[:, at] = columns[at].to_numpy(zero_copy_only=False)

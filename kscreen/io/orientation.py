@@ -60,7 +60,9 @@ def _by_names(matrix: Matrix, known: list[pd.Series]) -> str | None:
     rows, columns = matrix.numbers.axes
     if not known:
         return None
-    if len(rows) >= len(columns) and any(columns.isin(names).all() for names in known):
+    if len(rows) >= len(columns) and any(
+        set(columns.tolist()) <= set(names.tolist()) for names in known
+    ):
         return COLUMNS
     in_rows = n_matching([rows, *(cells for _, cells in matrix.about_rows.items())], known)
     in_columns = n_matching([columns], known)

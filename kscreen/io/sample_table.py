@@ -1,7 +1,6 @@
 """What is known of each sample, gathered from the label file and from the matrix."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from kscreen.samples import (
 )
 
 _MOST_NAME_COLUMNS = 40
-_CODE = re.compile(r"0\d")
+_NUMBER = re.compile(r"(?!0\d)[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
 def name_columns(labels: Labels | None, class_column: str | None) -> dict[str, pd.Series]:
@@ -139,7 +138,8 @@ def typed(table: pd.DataFrame, class_title: str | None, decimal: str) -> pd.Data
 
 def _typed(cells: list[str], decimal: str) -> Any:
     known = [None if cell.casefold() in MISSING_LABELS else cell for cell in cells]
-    if not any(_CODE.match(cell) for cell in cells):
-        with suppress(ValueError):
-            return pd.to_numeric([cell.replace(decimal, ".") if cell else np.nan for cell in known])
+    if all(cell is None or _NUMBER.fullmatch(cell.replace(decimal, ".")) for cell in known):
+        numbers = np.array([cell.replace(decimal, ".") if cell else "nan" for cell in known], float)
+        is_whole = all(cell and cell.isdigit() and len(cell) < 16 for cell in known)
+        return numbers.astype(np.int64) if is_whole else numbers
     return pd.array(known, "str")

@@ -37,7 +37,7 @@ def sheets_of(packed: Packed, members: dict[str, Packed]) -> dict[str, Packed]:
     def text(name: str) -> bytes:
         saved = io.StringIO()
         with as_damage(packed.name, "workbook"):
-            rows = book.get_sheet_by_name(name).to_python()
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
         csv.writer(saved, delimiter="\t", lineterminator="\n").writerows(
             [int(cell) if type(cell) is float and _is_whole(cell) else cell for cell in row]
             for row in rows

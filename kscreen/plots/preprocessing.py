@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from kscreen.plots import style
 from kscreen.preprocess.overview import Overview
 
-_MOST_BOXES = 30
+_MOST_BOXES, _MANY_ZEROS = 30, 0.2
 _SIDES = (("Before", style.FAINT, "", [0, 0.45]), ("After", style.LINE, "2", [0.55, 1]))
 
 
@@ -31,13 +31,16 @@ def sample_boxes(overview: Overview) -> go.Figure:
 
 def value_histograms(overview: Overview) -> go.Figure:
     """Draw the distribution of all values."""
-    bars = []
+    bars, zeros = [], float((overview.before == 0).to_numpy().mean())
     for frame in (overview.before, overview.after):
         values = frame.to_numpy()[frame.notna().to_numpy()]
+        if zeros > _MANY_ZEROS and (values != 0).any():
+            values = values[values != 0]
         counts, edges = np.histogram(values, 50)
         share = counts / max(len(values), 1)
         bars.append(go.Bar(x=(edges[:-1] + edges[1:]) / 2, y=share, name="", marker_line_width=0))
-    return _side_by_side("Distribution of the values", bars, "Share of values", {})
+    title = "Distribution of the values" + f", zeros ({zeros:.0%}) aside" * (zeros > _MANY_ZEROS)
+    return _side_by_side(title, bars, "Share of values", {})
 
 
 def _side_by_side(title: str, traces: list[Any], upward: str, across: dict[str, Any]) -> go.Figure:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from kscreen.errors import InputError, SettingsError
 from kscreen.preprocess.blocks import Block, block_width
 from kscreen.preprocess.filling import FEWEST_MEASUREMENTS, Filling
+from kscreen.preprocess.gathering import Gatherer
 from kscreen.preprocess.kinds import Matrix, Rows, looks_logged
 from kscreen.preprocess.logarithm import Logarithm
 from kscreen.preprocess.normalization import TITLES, Normalization
@@ -20,7 +21,7 @@ from kscreen.words import counted
 
 Found = TypeVar("Found")
 _SMALLEST_RANGE = 1e-100  # squares of less than this underflow
-_MOST_CELLS_KEPT = 2**23  # A larger matrix is worked through afresh each time, to save memory.
+_MOST_CELLS_KEPT = 2**25  # A larger matrix is worked through afresh each time, to save memory.
 _FILLS = {"median": "the feature's median", "half-min": "half of the feature's least value"}
 
 
@@ -51,25 +52,22 @@ class Prepared:
 
     def __init__(self, matrix: Matrix, rows: Rows, settings: Settings) -> None:
         self._matrix, self._rows, self._settings = matrix, rows, settings
+        self._raw = Gatherer(matrix, rows)
         self.n_samples, self.workers = len(rows), settings.workers
         self._was_logged = {"log": True, "linear": False}.get(settings.scale)
         self._normalization: Normalization | None = None
-        self._normalized: Matrix | None = None
+        self._normalized: Gatherer | None = None
         self._logarithm: Logarithm | None = None
         self._fit_rescaling()
         width, is_small = block_width(len(rows)), len(rows) * matrix.shape[1] <= _MOST_CELLS_KEPT
         self._parts: list[Rows] = []
         self._blocks: list[Block] = []
         self._counts: Counter[str] = Counter()
-        starts = range(0, matrix.shape[1], width)
-        for start, (places, values, counts) in zip(
-            starts,
-            in_order(lambda at: self._filtered(slice(at, at + width)), starts, self.workers),
-            strict=True,
-        ):
-            self._counts += counts
-            if len(places):
-                self._parts.append(start + places)
+        parts = np.split(np.arange(matrix.shape[1]), range(width, matrix.shape[1], width))
+        for kept, values, counts in in_order(self._filtered, parts, self.workers):
+            self._counts.update(counts)
+            if len(kept):
+                self._parts.append(kept)
                 self._blocks += [Block(values)] * is_small
         if not self._parts:
             raise InputError("No feature is left to analyse. " + " ".join(self.notes))
@@ -86,8 +84,8 @@ class Prepared:
             self._normalization = Normalization.fit(
                 settings.normalize, self.was_logged, matrix, rows
             )
-            matrix = self._normalized = self._normalization.transform(matrix, rows)
-            rows = np.arange(len(rows))
+            matrix, rows = self._normalization.transform(matrix, rows), np.arange(len(rows))
+            self._normalized = Gatherer(matrix, rows)
         if settings.log2:
             self._logarithm = Logarithm.fit(matrix, rows)
 
@@ -118,14 +116,10 @@ class Prepared:
         filling = Filling.fit(self._rescaled(features), self._settings.impute, self.is_logged)
         return Steps(self._normalization, self._logarithm, features, filling)
 
-    def _raw(self, features: slice | Rows) -> Matrix:
-        return np.ascontiguousarray(self._matrix[:, features][self._rows])
-
-    def _rescaled(self, features: slice | Rows, raw: Matrix | None = None) -> Matrix:
-        if self._normalized is not None:
-            values = self._normalized[:, features].copy()
-        else:
-            values = self._raw(features) if raw is None else raw
+    def _rescaled(self, features: Rows, raw: Matrix | None = None) -> Matrix:
+        values = raw
+        if self._normalized or values is None:
+            values = (self._normalized or self._raw).take(features).values
         return self._logarithm.transform(values) if self._logarithm else values
 
     def _filled(self, values: Matrix) -> Matrix:
@@ -136,24 +130,22 @@ class Prepared:
             values[:, gappy] = filling.transform(columns)
         return values
 
-    def _filtered(self, features: slice) -> tuple[Rows, Matrix, Counter[str]]:
-        settings, raw, counts = self._settings, self._raw(features), Counter[str]()
+    def _filtered(self, features: Rows) -> tuple[Rows, Matrix, Counter[str]]:
+        settings, n_samples, counts = self._settings, self.n_samples, Counter[str]()
+        raw, lowest, highest, has_gaps = self._raw.take(features)
         kept = np.ones(raw.shape[1], bool)
 
         def drop(reason: str, fails: NDArray[np.bool_]) -> None:
             counts[reason] += int(np.count_nonzero(kept & fails))
             kept[fails] = False
 
-        n_samples, lowest, highest = len(raw), raw.min(axis=0), raw.max(axis=0)
-        has_gaps = not np.isfinite(lowest).all()
-        n_missing = n_low = np.zeros(raw.shape[1], int)
+        n_measured: Any = n_samples
         if has_gaps:
             n_missing, n_low = np.isnan(raw).sum(axis=0), (raw == -np.inf).sum(axis=0)
-            lowest, highest = np.fmin.reduce(raw), np.fmax.reduce(raw)
-        n_measured = n_samples - n_missing - n_low
-        drop("sparse", n_measured < FEWEST_MEASUREMENTS)
-        drop("constant", ~(highest > lowest + _SMALLEST_RANGE))
-        drop("gappy", (n_missing + n_low) / n_samples > settings.max_missing)
+            n_measured = n_samples - n_missing - n_low
+            drop("sparse", n_measured < FEWEST_MEASUREMENTS)
+            drop("gappy", (n_missing + n_low) / n_samples > settings.max_missing)
+        drop("constant", highest <= lowest + _SMALLEST_RANGE)
         if settings.min_present:
             drop("absent", (n_measured - (raw == 0).sum(axis=0)) / n_samples < settings.min_present)
         values = self._rescaled(features, raw)
@@ -162,8 +154,9 @@ class Prepared:
             drop("constant", ~(np.ptp(values, axis=0) > _SMALLEST_RANGE))
         if settings.min_sd:
             drop("flat", values.std(axis=0, ddof=1) < settings.min_sd)
-        counts.update(missing=int(n_missing[kept].sum()), low=int(n_low[kept].sum()))
-        return np.flatnonzero(kept), values if kept.all() else values[:, kept], counts
+        if has_gaps:
+            counts.update(missing=int(n_missing[kept].sum()), low=int(n_low[kept].sum()))
+        return features[kept], values if kept.all() else values[:, kept], counts
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ import pandas as pd
 from kscreen.dataset import Dataset
 from kscreen.errors import InputError
 from kscreen.ranking.methods import RANKERS, objection_to
-from kscreen.ranking.noise import floor_of
+from kscreen.ranking.noise import beats, best_of, thresholds_of
 from kscreen.ranking.order import (
     changing_enough,
     consensus,
@@ -65,7 +65,7 @@ class RankerComparison:
         """For each ranker: its best score, its noise floor, and how many features stand out."""
         rows = {
             name: (
-                table["score"].iloc[0],
+                best_of(name, table["score"].to_numpy()),
                 self.floors[name],
                 table["beats_noise"].sum(),
                 (table["q_value"] <= 0.05).sum() if table["q_value"].notna().any() else None,
@@ -117,12 +117,16 @@ def compare_rankers(
         raise InputError(f"No feature is left to rank. {notes[0]}")
     features = contrast.features[task.features.kept]
     is_listed = np.ones(len(features), bool) if is_changed is None else is_changed
-    rankings, places, floors = {}, {}, {}
+    floors = dict(
+        zip(names, thresholds_of(names, task.labels, task.seed, settings.workers), strict=True)
+    )
+    rankings, places = {}, {}
     for name in names:
         scores = RANKERS[name].scores(task)
-        floors[name], is_above = floor_of(name, task, scores)
         order, places[name] = scores.order(), places_in(scores)
-        table = statistics(task, scores, features).assign(beats_noise=is_above)
+        table = statistics(task, scores, features).assign(
+            beats_noise=beats(name, scores.score, floors[name])
+        )
         rankings[name] = table.take(order[is_listed[order]])
         notes += scores.notes
         if progress:

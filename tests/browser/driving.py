@@ -108,8 +108,8 @@ class User:
         self.banner = page.locator(".ks-banner")
         self.summary = page.locator(".ks-summary")
         self.outcome = page.locator(".ks-outcome")
-        self.rows = page.locator(".ks-table tbody tr")
-        self.picked = page.locator('.ks-table tr[aria-selected="true"]')
+        self.rows = page.locator(".ks-result .ks-table tbody tr")
+        self.picked = page.locator('.ks-result .ks-table tr[aria-selected="true"]')
 
     def open(self, url):
         self.page.goto(url)

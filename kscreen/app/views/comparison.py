@@ -1,14 +1,17 @@
 """What the rankers found."""
 
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kscreen import plots
 from kscreen.app.code import code_for_comparison
 from kscreen.app.comparing import ranking_arguments
+from kscreen.app.loading import Loaded
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import (
@@ -29,7 +32,8 @@ from kscreen.ranking.comparison import CONSENSUS, RankerComparison
 from kscreen.ranking.noise import N_NOISE
 from kscreen.words import shortened
 
-_OVERLAP_OF = 50
+_OVERLAP_OF, _MOST_COLUMNS = 50, 9
+_READABLE = r"(?i)^(assay|genes?([ ._]?(names?|symbols?))?|.*symbol)$"
 _TITLES = {
     "score": "Score",
     "p_value": "p",
@@ -150,12 +154,8 @@ class Comparison:
 
     def _show_method(self) -> None:
         found, ranking = self._found, self._ranking
-        listed = ranking.dropna(axis=1, how="all").iloc[:, :6]
-        self._table.list_rows(
-            np.arange(len(ranking)),
-            lambda rows: _as_shown(listed.iloc[rows]).reset_index(),
-            len(ranking),
-        )
+        listed = ranking.dropna(axis=1, how="all").iloc[:, :_MOST_COLUMNS]
+        self._table.list_rows(np.arange(len(ranking)), partial(self._rows, listed), len(ranking))
         tests = [n for n, table in found.rankings.items() if table["p_value"].notna().any()]
         self._tested = (
             self._method.value if self._method.value in tests else next(iter(tests), None)
@@ -171,16 +171,32 @@ class Comparison:
             )
         self._pick(0)
 
+    def _rows(self, ranking: pd.DataFrame, rows: NDArray[np.intp]) -> pd.DataFrame:
+        page = _as_shown(ranking.iloc[rows])
+        names = [page.pop(title) for title in ["Partner"] if title in page]
+        if loaded := self._loaded:
+            names = [
+                cells[page.index]
+                for _, cells in loaded.data.features.filter(regex=_READABLE).iloc[:, :1].items()
+            ] + names
+        page = pd.concat([*names, page], axis=1).reset_index()
+        page.attrs["n_names"] = 1 + len(names)
+        return page
+
+    @property
+    def _loaded(self) -> Loaded | None:
+        """The data in use, if they are the ones that were compared."""
+        loaded, compared = self._session.loaded, self._session.compared
+        return loaded if loaded and compared and loaded.key == compared.data_key else None
+
     def _pick_point(self, trace: Any, point: int) -> None:
         feature = self._found.rankings[self._tested or ""].index[int(trace.customdata[point])]
         self._pick(int(self._ranking.index.get_indexer(pd.Index([feature]))[0]))
 
     def _pick(self, row: int) -> None:
-        loaded, compared = self._session.loaded, self._session.compared
         self._table.mark(row)
-        is_loaded = loaded and compared and loaded.key == compared.data_key
-        show(self._histogram.widget, is_loaded)
-        if loaded and is_loaded:
+        show(self._histogram.widget, loaded := self._loaded)
+        if loaded:
             self._histogram.draw(plots.histogram(loaded.data, self._ranking.index[row]))
 
     def _use(self) -> None:

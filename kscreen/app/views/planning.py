@@ -11,7 +11,7 @@ from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, row, show, table_html, text
 from kscreen.io.export import table_bytes
 from kscreen.ranking.methods import RANKERS
-from kscreen.ranking.noise import SIZES
+from kscreen.ranking.power import SIZES
 
 _EXPLANATION = (
     "Simulates weak markers whose values span 100, and counts how often one beats the best of "

@@ -35,9 +35,9 @@ _CHOICES: dict[str, tuple[str, dict[str, object]]] = {
     ),
 }
 _FILTERS = {
-    "max_missing": "Most share missing",
-    "min_present": "Least share present",
-    "min_sd": "Least SD",
+    "max_missing": "Max. share missing",
+    "min_present": "Min. share present",
+    "min_sd": "Min. SD",
 }
 
 

@@ -115,7 +115,7 @@ class ScreenTab:
         groups = column(self._groups, self._no_groups)
         how = row(
             fields.stock("ranker", "Rank features by", w.Dropdown(options=rankers), 175),
-            fields.fraction("min_fold_change", "Least fold change"),
+            fields.fraction("min_fold_change", "Min. fold change"),
             button("Use all features", lambda: fields.change(top_x=self._n_features())),
             fields.stock("folds", "Cross-validation", w.Dropdown(options=_FOLDS), 130),
             fields.number("repeats", "Repeats"),

@@ -63,7 +63,7 @@ class PagedTable(anywidget.AnyWidget):
                 }
                 for row, cells in zip(rows.tolist(), page.to_numpy().tolist(), strict=True)
             ],
-            "n_names": sum(dtype.kind != "f" for dtype in page.dtypes),
+            "n_names": page.attrs.get("n_names", sum(dtype.kind != "f" for dtype in page.dtypes)),
             "start": self._start,
             "total": len(self._rows),
             "page_rows": PAGE_ROWS,

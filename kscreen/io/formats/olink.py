@@ -42,7 +42,7 @@ def read(grid: Grid, decimal: str | None) -> Matrix | None:
             f"'{assays[places[again[0]]]}'. Give each replicate a SampleID of its own."
         )
     cells = table[keys.index(value)]
-    marks = marks_of(cells.iloc[:5000], grid.delimiter, grid.name, decimal)
+    marks = marks_of(cells.iloc[:5000].tolist(), grid.delimiter, grid.name, decimal)
     found = as_numbers(pa.array(cells.to_numpy(), pa.string()), marks)
     if found.is_text.any():
         at = int(found.is_text.argmax())

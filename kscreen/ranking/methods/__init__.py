@@ -28,6 +28,7 @@ class Ranker:
     is_alone: bool = True  # whether it judges each feature by itself
     smallest_class: int = 2
     lower_is_better: bool = False
+    neutral: float = 0.0  # otherwise, further from this score is better, on either side
 
 
 _SHIFT, _ANY = "a shift of the mean", "any difference in distribution"
@@ -43,7 +44,7 @@ RANKERS = {
         "Variance ratio", "tight classes", moments.vartest, True, lower_is_better=True
     ),
     "wilcoxon": Ranker("Wilcoxon", _ROBUST, ranks.wilcoxon),
-    "auc": Ranker("AUC", _ROBUST, ranks.auc),
+    "auc": Ranker("AUC", _ROBUST, ranks.auc, neutral=0.5),
     "kruswal": Ranker("Kruskal-Wallis", _ROBUST, ranks.kruskal_wallis, True),
     "kolsmir": Ranker("Kolmogorov-Smirnov", _ANY, distributions.kolmogorov_smirnov),
     "chisq": Ranker("Chi-square", _ANY, distributions.chi_square, True, smallest_class=10),

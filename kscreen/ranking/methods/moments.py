@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from kscreen.engine.jit import compiled
 from kscreen.preprocess.blocks import Block
 from kscreen.ranking.task import Floats, Labels, Places, Scores, Task
+from kscreen.threads import in_parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +103,7 @@ def t_test(t: Floats, freedom: float | Floats) -> Callable[[], Floats]:
     def p_values() -> Floats:
         from scipy.special import stdtr
 
-        return np.asarray(2 * stdtr(freedom, -np.abs(t)))
+        return 2 * in_parts(stdtr, freedom, -np.abs(t))
 
     return p_values
 
@@ -111,7 +112,7 @@ def f_test(f: Floats, n_classes: int, freedom: float) -> Callable[[], Floats]:
     def p_values() -> Floats:
         from scipy.special import fdtrc
 
-        return np.asarray(fdtrc(n_classes - 1, freedom, f))
+        return in_parts(fdtrc, n_classes - 1, freedom, f)
 
     return p_values
 

@@ -6,6 +6,7 @@ from kscreen.engine.ascending import Entries, ends_a_tie, sample_of
 from kscreen.engine.jit import compiled
 from kscreen.ranking.methods.scanning import Counts, scan
 from kscreen.ranking.task import Floats, Labels, Scores, Task
+from kscreen.threads import in_parts
 
 _LARGEST_EXACT_CLASS = 8  # as in scipy
 
@@ -65,8 +66,8 @@ def _distribution_of_u(few: int, many: int) -> Floats:
 
 def wilcoxon(task: Task) -> Scores:
     sums = _RankSums(task)
-    strength = np.abs(sums.excess[1]) / np.sqrt(sums.n_pairs * sums.variance)
-    return Scores(sums.excess[1] + sums.n_pairs / 2, strength, sums.two_sided_p)
+    z = sums.excess[1] / np.sqrt(sums.n_pairs * sums.variance)
+    return Scores(z, np.abs(z), sums.two_sided_p)
 
 
 def auc(task: Task) -> Scores:
@@ -84,4 +85,6 @@ def kruskal_wallis(task: Task) -> Scores:
 def chi_square_tail(statistic: Floats, freedom: int | Floats) -> Floats:
     from scipy.special import chdtrc
 
-    return np.where(np.greater(freedom, 0), chdtrc(np.maximum(freedom, 1), statistic), 1.0)
+    return np.where(
+        np.greater(freedom, 0), in_parts(chdtrc, np.maximum(freedom, 1), statistic), 1.0
+    )
