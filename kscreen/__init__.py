@@ -1,67 +1,88 @@
 """Find every small biomarker panel that separates two classes.
 
 >>> import kscreen as ks
->>> result = ks.screen(ks.example("ALL1"), positive="T")
->>> result.n_passed
-120
+>>> result = ks.analyze(ks.example("ALL1"), positive="T")
+>>> result.n_passed, result.verdict.signal
+(120, True)
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from kscreen.errors import KscreenError
+from kscreen.errors import KscreenError as KscreenError
 
 if TYPE_CHECKING:
-    from kscreen.app.dashboard import dashboard
-    from kscreen.dataset import Dataset
-    from kscreen.examples import example
-    from kscreen.io import load
-    from kscreen.preprocess.preprocessor import Preprocessor
-    from kscreen.ranking.comparison import compare_rankers
-    from kscreen.ranking.noise import noise_floor
-    from kscreen.ranking.power import power
-    from kscreen.ranking.table import rank
-    from kscreen.screening.reduce import reduce
-    from kscreen.screening.screen import estimate, screen
+    from kscreen.app.dashboard import dashboard as dashboard
+    from kscreen.choosing.calls import hard_samples as hard_samples
+    from kscreen.choosing.calls import sample_calls as sample_calls
+    from kscreen.choosing.confidence_set import not_worse as not_worse
+    from kscreen.choosing.members import contributions as contributions
+    from kscreen.choosing.members import substitutes as substitutes
+    from kscreen.choosing.usage import disjoint_panels as disjoint_panels
+    from kscreen.choosing.usage import marker_usage as marker_usage
+    from kscreen.choosing.usage import partners as partners
+    from kscreen.dataset import Dataset as Dataset
+    from kscreen.examples import example as example
+    from kscreen.io import load as load
+    from kscreen.locking.lock import lock as lock
+    from kscreen.locking.saving import load_panel as load_panel
+    from kscreen.locking.validation import validate as validate
+    from kscreen.preprocess.preprocessor import Preprocessor as Preprocessor
+    from kscreen.ranking.comparison import compare_rankers as compare_rankers
+    from kscreen.ranking.noise import noise_floor as noise_floor
+    from kscreen.ranking.power import power as power
+    from kscreen.ranking.table import rank as rank
+    from kscreen.screening.reduce import reduce as reduce
+    from kscreen.screening.saving import load_result as load_result
+    from kscreen.screening.screen import screen as screen
+    from kscreen.validation.added_value import added_value as added_value
+    from kscreen.validation.analyze import add_verdict as add_verdict
+    from kscreen.validation.analyze import analyze as analyze
+    from kscreen.validation.analyze import estimate as estimate
+    from kscreen.validation.classifier import PanelClassifier as PanelClassifier
+    from kscreen.validation.confounding import confounders as confounders
 
 __version__ = "0.1.0"
-__all__ = [
-    "Dataset",
-    "KscreenError",
-    "Preprocessor",
-    "compare_rankers",
-    "dashboard",
-    "estimate",
-    "example",
-    "load",
-    "noise_floor",
-    "power",
-    "rank",
-    "reduce",
-    "screen",
-]
 
 # Names are imported on first use, so that `import kscreen` loads no heavy library.
 _HOMES = {
-    "Dataset": "kscreen.dataset",
-    "Preprocessor": "kscreen.preprocess.preprocessor",
-    "compare_rankers": "kscreen.ranking.comparison",
-    "dashboard": "kscreen.app.dashboard",
-    "estimate": "kscreen.screening.screen",
-    "example": "kscreen.examples",
-    "load": "kscreen.io",
-    "noise_floor": "kscreen.ranking.noise",
-    "power": "kscreen.ranking.power",
-    "rank": "kscreen.ranking.table",
-    "reduce": "kscreen.screening.reduce",
-    "screen": "kscreen.screening.screen",
+    "Dataset": "dataset",
+    "PanelClassifier": "validation.classifier",
+    "Preprocessor": "preprocess.preprocessor",
+    "add_verdict": "validation.analyze",
+    "added_value": "validation.added_value",
+    "analyze": "validation.analyze",
+    "compare_rankers": "ranking.comparison",
+    "confounders": "validation.confounding",
+    "contributions": "choosing.members",
+    "dashboard": "app.dashboard",
+    "disjoint_panels": "choosing.usage",
+    "estimate": "validation.analyze",
+    "example": "examples",
+    "hard_samples": "choosing.calls",
+    "load": "io",
+    "load_panel": "locking.saving",
+    "load_result": "screening.saving",
+    "lock": "locking.lock",
+    "marker_usage": "choosing.usage",
+    "noise_floor": "ranking.noise",
+    "not_worse": "choosing.confidence_set",
+    "partners": "choosing.usage",
+    "power": "ranking.power",
+    "rank": "ranking.table",
+    "reduce": "screening.reduce",
+    "sample_calls": "choosing.calls",
+    "screen": "screening.screen",
+    "substitutes": "choosing.members",
+    "validate": "locking.validation",
 }
+__all__ = ["KscreenError", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'kscreen' has no attribute '{name}'")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(f"kscreen.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

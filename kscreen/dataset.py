@@ -1,9 +1,11 @@
 """A matrix joined with its labels, and the two classes that an analysis compares."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from html import escape
 from typing import NamedTuple
 
@@ -49,6 +51,12 @@ class Contrast:
     @property
     def is_positive(self) -> NDArray[np.bool_]:
         return np.asarray(self.labels == 1)
+
+    def without(self, names: pd.Index) -> "Contrast":
+        kept = ~self.samples.isin(names)
+        return replace(
+            self, samples=self.samples[kept], rows=self.rows[kept], labels=self.labels[kept]
+        )
 
 
 class Dataset:
@@ -164,6 +172,36 @@ class Dataset:
     def n_missing(self) -> int:
         """How many values are missing, those below the detection limit included."""
         return int(self._matrix.size - np.count_nonzero(np.isfinite(self._matrix)))
+
+    @cached_property
+    def hash(self) -> str:
+        """SHA-256 of the values, names and sample columns, whatever the order of the samples."""
+        table = self._samples.sort_index()
+        columns = sorted(
+            [str(title), *map(labelling.label_text, cells)] for title, cells in table.items()
+        )
+        digest = sha256(
+            json.dumps([self._feature_names.tolist(), table.index.tolist(), columns]).encode()
+        )
+        for row in self._samples.index.get_indexer(table.index):
+            values = self._matrix[row] + 0.0  # one kind of zero, and below, one kind of NaN
+            digest.update(np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def subset(self, samples: Iterable[str], name: str | None = None) -> "Dataset":
+        """Return a Dataset of some of the samples."""
+        names = pd.Index(list(samples))
+        if (rows := self._samples.index.get_indexer(names)).min(initial=0) < 0:
+            raise InputError(f"{self.name} has no sample {some_of(names[rows < 0])}.")
+        return Dataset(
+            self._values.take(rows),
+            self._samples.take(rows),
+            class_column=CLASS if self.classes else None,
+            below_limit=self._matrix[rows] == -np.inf if self._has_low else None,
+            features=self._features,
+            name=name or self.name,
+            copy=False,
+        )
 
     def find_features(self, keyword: str = "") -> list[str]:
         """Return the features with the keyword in their name or annotation, exact matches first."""

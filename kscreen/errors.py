@@ -13,6 +13,10 @@ class InputError(KscreenError, ValueError):
     """A file or table cannot be used as it is."""
 
 
+class NotATableError(InputError):
+    """Text has no columns."""
+
+
 class SampleMismatchError(InputError):
     """The matrix and the labels have no sample in common."""
 
@@ -41,15 +45,23 @@ class SettingsError(KscreenError, ValueError):
 class TooSlowError(SettingsError):
     """A search is expected to take longer than its time limit."""
 
-    def __init__(self, reason: str, top_x_that_fits: int | None, offers_beam: bool) -> None:
-        super().__init__(reason, top_x_that_fits, offers_beam)
+    def __init__(
+        self,
+        reason: str,
+        top_x_that_fits: int | None,
+        offers_beam: bool,
+        fits_without_verdict: bool,
+    ) -> None:
+        super().__init__(reason, top_x_that_fits, offers_beam, fits_without_verdict)
         self.reason, self.top_x_that_fits, self.offers_beam = reason, top_x_that_fits, offers_beam
+        self.fits_without_verdict = fits_without_verdict
 
-    def advice(self, top_x: str, beam: str, insist: str) -> str:
+    def advice(self, top_x: str, beam: str, bare: str, insist: str) -> str:
         """Return the reason and the ways on, given how a front end spells each."""
         ways = [f"{top_x}{self.top_x_that_fits} would fit."] * bool(self.top_x_that_fits)
         ways += [f"{beam} grows only the best panels, and is not exhaustive."] * self.offers_beam
+        ways += [f"{bare} gives the table with no verdict."] * self.fits_without_verdict
         return " ".join([self.reason, *ways, f"To run it anyway, use {insist}."])
 
     def __str__(self) -> str:
-        return self.advice("top_x=", "search='beam'", "time_limit=None")
+        return self.advice("top_x=", "search='beam'", "kscreen.screen", "time_limit=None")

@@ -9,20 +9,62 @@ Labels = NDArray[np.bool_]
 Rows = NDArray[np.int64]
 
 
-def assign_folds(is_positive: Labels, most_folds: int, repeats: int, seed: int) -> Rows:
+def assign_folds(
+    is_positive: Labels,
+    most_folds: int,
+    repeats: int,
+    seed: int,
+    subjects: Rows | None = None,
+    stream: int = 1,
+) -> Rows:
     """Return repeats x samples: each sample's fold, from 0. Every fold holds both classes.
 
-    The folds follow the order of the samples, but not which class is called positive.
+    The folds follow the order of the samples, but not which class is called positive. Samples of
+    one subject share a fold.
     """
     in_first_class = is_positive == is_positive[0]
+    random = np.random.default_rng([seed, stream])
+    if subjects is not None:
+        return np.array(
+            [_by_subject(in_first_class, subjects, most_folds, random) for _ in range(repeats)]
+        )
     n_folds = min(most_folds, int(is_positive.sum()), int((~is_positive).sum()))
-    random = np.random.default_rng([seed, 1])
     folds = np.empty((repeats, len(is_positive)), np.int64)
     for repeat in folds:
         shuffled = random.permutation(len(is_positive))
         dealing_order = shuffled[np.argsort(in_first_class[shuffled], kind="stable")]
         repeat[dealing_order] = np.arange(len(is_positive)) % n_folds
     return folds
+
+
+def _by_subject(
+    labels: Labels, subjects: Rows, most_folds: int, random: np.random.Generator
+) -> Rows:
+    """Deal subjects, those with both classes first, each to the fold that most lacks them."""
+    units = np.unique(subjects, return_inverse=True)[1]
+    shares = np.column_stack([np.bincount(units, side) / side.sum() for side in (labels, ~labels)])
+    held = np.zeros((min(most_folds, *np.count_nonzero(shares, axis=0)), 2))
+    shuffled, folds = random.permutation(len(shares)), np.empty(len(shares), np.int64)
+    for unit in shuffled[np.argsort(~shares[shuffled].all(axis=1), kind="stable")]:
+        folds[unit] = np.lexsort((held.sum(axis=1), held @ shares[unit]))[0]
+        held[folds[unit]] += shares[unit]
+    return folds[units]
+
+
+def held_out_share(is_positive: Labels, share: float, seed: int, subjects: Rows | None) -> Labels:
+    """Mark about that share of each class at random, in whole subjects."""
+    units = np.unique(
+        np.arange(len(is_positive)) if subjects is None else subjects, return_inverse=True
+    )[1]
+    kinds = sum(
+        (np.bincount(units, is_positive == side) > 0) * code
+        for side, code in ((is_positive[0], 1), (~is_positive[0], 2))
+    )
+    random, chosen = np.random.default_rng([seed, 6]), []
+    for kind in np.unique(kinds):
+        alike = random.permutation(np.flatnonzero(kinds == kind))
+        chosen += alike[: max(1, round(share * len(alike)))].tolist()
+    return np.isin(units, chosen)
 
 
 def rows_of_folds(folds: Rows) -> list[Rows]:

@@ -30,6 +30,7 @@ class Metric:
 
     column: str
     title: str
+    phrase: str  # as it reads after "expect"
     formula: Callable[[int, int], Formula] | None
     guess: Callable[[int, int, float], float]  # from the class sizes and the chosen specificity
 
@@ -38,21 +39,31 @@ METRICS = {
     "acc": Metric(
         "Acc",
         "Accuracy",
+        "an accuracy",
         lambda p, n: Formula(p, n, 1, 1, p + n),
         lambda p, n, _: max(p, n) / (p + n),
     ),
     "bacc": Metric(
-        "bAcc", "Balanced accuracy", lambda p, n: Formula(p, n, n, p, 2 * p * n), lambda *_: 0.5
+        "bAcc",
+        "Balanced accuracy",
+        "a balanced accuracy",
+        lambda p, n: Formula(p, n, n, p, 2 * p * n),
+        lambda *_: 0.5,
     ),
     "mcc": Metric(
         "MCC",
         "Matthews correlation",
+        "an MCC",
         lambda p, n: Formula(p, n, n, p, p * n, -p * n, is_correlation=True),
         lambda *_: 0.0,
     ),
-    "auc": Metric("AUC", "Area under the ROC curve", None, lambda *_: 0.5),
+    "auc": Metric("AUC", "Area under the ROC curve", "an AUC", None, lambda *_: 0.5),
     "sens": Metric(
-        "Sens@Spec", "Sensitivity at a specificity", None, lambda p, n, specificity: 1 - specificity
+        "Sens@Spec",
+        "Sensitivity at a specificity",
+        "a sensitivity",
+        None,
+        lambda p, n, specificity: 1 - specificity,
     ),
 }
 

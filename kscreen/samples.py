@@ -13,6 +13,10 @@ from kscreen.words import counted, some_of
 CLASS = "Class"
 # Each training set must hold two samples of a class to estimate its spread.
 SMALLEST_CLASS = 3
+_RAW_FILE = re.compile(
+    r"(?i)(?:.*[/\\])?([^/\\]+?)(?:[._]?(?:aligned|sorted(?:bycoord)?|dedup|markdup)|\.out)*"
+    r"\.(?:bam|sam|cram|raw|wiff|mzml|mzxml|cel)(?:\.gz|\.dia)?|.*[/\\]([^/\\]+)\.d"
+)
 MISSING_LABELS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 
 
@@ -50,7 +54,9 @@ def with_class_column(samples: pd.DataFrame, where: str, chosen: str | None = No
 
 def clean_labels(labels: pd.Series, notes: list[str]) -> pd.Series:
     """Return labels as text, with blanks missing and one spelling for each class."""
-    texts = [label_text(label) for label in labels.tolist()]
+    texts = [re.sub(r"^(\d+)\.0$", r"\1", label_text(label)) for label in labels.tolist()]
+    if any(re.fullmatch(r"\d+\.\d+", text) for text in texts):  # Doses keep their spelling.
+        texts = [label_text(label) for label in labels.tolist()]
     counts = Counter(text for text in texts if text.casefold() not in MISSING_LABELS)
     commonest: dict[str, str] = {}
     spellings = {
@@ -79,6 +85,11 @@ def looks_like_classes(cells: pd.Series) -> bool:
     counts = [count for cell, count in found if cell.casefold() not in MISSING_LABELS]
     least = min(SMALLEST_CLASS, len(cells) // 3)
     return 2 <= len(counts) <= max(2, sum(counts) / 2) and counts[1] >= least
+
+
+def are_row_numbers(names: pd.Index | pd.Series) -> bool:
+    """Whether names could be what is left of a numbering, after sorting and filtering."""
+    return all(name.isdecimal() and len(name) < 9 and int(name) <= 5 * len(names) for name in names)
 
 
 def is_numbering(names: pd.Index | pd.Series) -> bool:
@@ -114,7 +125,12 @@ def n_alike(names: Iterable[object], others: Iterable[object]) -> int:
 
 @lru_cache(maxsize=2**15)
 def loose_name(name: str) -> str:
-    """Undo what R and Excel do to names: a leading X, lost zeros, dots for punctuation, case."""
+    """Undo what R and Excel do to names: a leading X, lost zeros, dots for punctuation, case.
+
+    A name that is the path of a file of reads or spectra counts as the file's stem.
+    """
+    if found := _RAW_FILE.fullmatch(name):
+        name = found[1] or found[2]
     return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))
 
 

@@ -96,6 +96,32 @@ def _groups(name: str, value: Any) -> tuple[tuple[str, str], ...]:
     return grouped
 
 
+def _column(name: str, value: Any) -> str | None:
+    if not isinstance(value, str | None):
+        raise SettingsError(f"{name} must be the name of a column of data.samples.")
+    return value or None
+
+
+def _holdout(name: str, value: Any) -> float | Names | None:
+    """Return a share, or a column and any of its values."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return number_within(name, value, 0.01, 0.9)
+    if isinstance(value, str):
+        value = value.split("=", 1) if value else None
+    if isinstance(value, dict) and len(value) == 1:
+        value = next(iter(value.items()))
+    if value is not None and not (
+        isinstance(value, tuple | list) and value and isinstance(value[0], str)
+    ):
+        raise SettingsError(
+            f"{name} must be like 'Set=test', or a share such as 0.3, not {value!r}."
+        )
+    return value and (
+        value[0].strip(),
+        *(each for part in value[1:] for each in _names(name, part)),
+    )
+
+
 def _switch(name: str, value: Any) -> bool:
     if value not in (True, False):
         raise SettingsError(f"{name} must be True or False, not {value!r}.")
@@ -197,6 +223,34 @@ class Settings:
     one_per: tuple[tuple[str, str], ...] = _option(
         (), _groups, "Each feature's group, such as its gene. A panel holds one of a group at most."
     )
+    groups: str | None = _option(
+        None,
+        _column,
+        "A sample column, such as the patient. Samples that share a value stay together.",
+    )
+    batch: str | None = _option(
+        None,
+        _column,
+        "A sample column, such as the plate or site. The verdict asks for signal beyond it.",
+    )
+    holdout: float | Names | None = _option(
+        None, _holdout, "Samples to set aside before every step: 'column=value', or a share."
+    )
+    prior_list: bool | None = _option(
+        None,
+        lambda name, value: None if value is None else _switch(name, value),
+        "Whether the features that you listed were chosen without these labels.",
+    )
+    shuffles: int = _option(
+        199, whole_within, "The most shuffles of the labels in the verdict.", least=19, most=99_999
+    )
+    outer_repeats: int = _option(
+        5,
+        whole_within,
+        "How often the verdict splits the samples into outer folds.",
+        least=1,
+        most=100,
+    )
     search: str = _option(
         "exhaustive", _word, "Try every panel, or only grow the best (beam).", words=SEARCHES
     )
@@ -234,6 +288,8 @@ class Settings:
             )
         if both := [name for name in self.include if name in self.exclude]:
             raise SettingsError(f"{some_of(both)} cannot be both included and excluded.")
+        if self.folds == "loo" and self.groups:
+            raise SettingsError("Leave-one-out would part the samples of a group. Use folds.")
         if self.folds == "loo" and self.repeats > 1:
             raise SettingsError("Leave-one-out is the same every time, so it cannot be repeated.")
 

@@ -61,7 +61,7 @@ def synthetic(kind="plain", seed=0, n_cases=17, n_controls=26, n_features=12, sh
 
 
 def study_of(data, classifier, positive="case", **options):
-    return Study.of(data, positive, None, Settings(classifier=classifier, **options))
+    return Study.from_data(data, positive, None, Settings(classifier=classifier, **options))
 
 
 def write(data, folder):

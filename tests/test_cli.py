@@ -1,3 +1,4 @@
+import io
 import os
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import kscreen as ks
 from kscreen.examples import EXAMPLES
 
 from helpers import rows_of, synthetic, write
+from simulations import planted
 
 
 def kscreen(*arguments):
@@ -117,3 +119,39 @@ def test_rank_reads_one_file_and_takes_every_step(tmp_path):
     expected = ks.rank(raw, "case", method="limma", log2=True, normalize="median", min_sd=0.9)
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "ranks.csv", index_col=0), expected)
     assert "beat the noise floor of limma" in done.stderr
+
+
+def test_from_analyze_to_predict_and_validate(tmp_path):
+    data, cohort = planted(0, 40, (2, 2)), planted(1, 40, (2, 2))
+    panel, saved = tmp_path / "panel.json", tmp_path / "result.kscreen"
+    typed = "--positive case --holdout 0.2 --shuffles 39 --outer-repeats 1 --classifier logistic"
+    done = kscreen(
+        "analyze",
+        *files_of(data, tmp_path / "old"),
+        *typed.split(),
+        "--lock",
+        panel,
+        "--save",
+        saved,
+    )
+    result = ks.analyze(
+        data, "case", holdout=0.2, shuffles=39, outer_repeats=1, classifier="logistic"
+    )
+    for words in (result.verdict.sentence, "score = ", "On the held-out samples"):
+        assert words in done.stderr
+    assert ks.load_result(saved).table.equals(result.table)
+
+    matrix, labels = files_of(cohort, tmp_path / "new")
+    kscreen("predict", panel, matrix, "-o", tmp_path / "calls.csv")
+    pd.testing.assert_frame_equal(
+        pd.read_csv(tmp_path / "calls.csv", index_col=0), ks.lock(result).predict(cohort)
+    )
+    done = kscreen("validate", panel, matrix, labels, "--prevalence", 0.1)
+    expected = ks.validate(ks.lock(result), cohort, prevalence=0.1).table
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(done.stdout), index_col=0), expected)
+    assert "would overwrite" in kscreen("predict", panel, matrix, "-o", panel).stderr
+
+
+def files_of(data, folder):
+    folder.mkdir()
+    return write(data, folder)

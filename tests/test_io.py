@@ -1,5 +1,6 @@
 import gzip
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -210,3 +211,57 @@ def test_exported_names_cannot_be_formulas():
     assert read.to_numpy().tolist()[0] == ["'=1+1", "'-5", 0.5]
     assert read["F1"].tolist()[1:] == ["'@x", "a\tb"]
     assert read["F2"].tolist()[1:] == ["None", "µ"]
+
+
+SIX = "".join(f"G{n},{n}.5,2.{n},3.25,4.5,5.5,6.{n}\n" for n in range(4))
+WIDE, NUMBERED = f"Gene,S1,S2,S3,S4,S5,S6\n{SIX}", f"Gene,1,2,3,4,5,6\n{SIX}"
+CLASSES = "Sample,Class\nS1,a\nS2,a\nS3,a\nS4,b\nS5,b\nS6,b\n"
+
+
+def by_sample(header, row, more=""):
+    rows = [row.format(n=n, back=7 - n, c="ab"[n > 3], code=int(n > 3)) for n in range(1, 7)]
+    values = [f"{line},{n}.5,2.{n},3.25,4.5\n" for n, line in enumerate(rows)]
+    return f"{header},G0,G1,G2,G3\n{more}{''.join(values)}"
+
+
+@pytest.mark.parametrize(
+    ("matrix", "labels"),
+    [
+        (NUMBERED, '"",Sample,Class\n2,1,a\n4,2,a\n6,3,a\n1,4,b\n3,5,b\n5,6,b\n'),
+        (by_sample("No.,Sample ID", "{back},{n}"), CLASSES.replace("\nS", "\n")),
+        (by_sample("Group,Sample", "{c},{n}"), None),
+        (by_sample("Group,ID", "{c},10{n}"), None),
+        (by_sample("Sample,Group", "S{n},{c}", ",,pg/mL,mg/L,pg/mL,pg/mL\n"), None),
+        (by_sample("Sample,Group", "S{n},{c}") + "\nMean,a,1,2,3,4\nSD,a,1,1,1,1\n", None),
+        (by_sample("ID,cancer", "S{n},{code}"), None),
+        (WIDE + "\n* values are log2, by RMA\n", CLASSES + "Note: S3 was hemolysed\n"),
+        (WIDE + "Values are log2,,,,,,\n", "Study X\nBy J. Doe, 2024\n" + CLASSES),
+        (",a,a,a,b,b,b\n" + WIDE, None),
+        (re.sub(r"S\d", r"/data/aln/\g<0>.sorted.bam", WIDE), CLASSES),
+        (WIDE, CLASSES.replace("a\n", "0\n").replace("b\n", "1\n").replace("S6,1", "S6,1.0")),
+        (WIDE.replace("G3,3.5,2.3,3.25,4.5,5.5,6.3", "G3,0,0,1,0,0,1"), CLASSES),
+    ],
+)
+def test_sheets_as_people_lay_them_out(tmp_path, matrix, labels):
+    files = [tmp_path / name for name in "ml"[: 2 if labels else 1]]
+    for file, content in zip(files, (matrix, labels), strict=False):
+        file.write_text(content)
+    data = ks.load(*files)
+    assert list(data.values.columns) == ["G0", "G1", "G2", "G3"]
+    assert pd.factorize(data.samples["Class"])[0].tolist() == [0, 0, 0, 1, 1, 1]
+    assert data.samples["Class"].iloc[0] in "a0"
+
+
+@pytest.mark.parametrize(
+    ("matrix", "message"),
+    [
+        ("Group,Control,,,Tumour,,\n" + WIDE, "merged cells"),
+        ("gene,sample,value\nA,s1,1.5\nA,s2,2.5\nB,s1,1\nB,s2,4\n", "needs a wide table"),
+        (SIX, "Add a first row of sample names"),
+        ("Panel,CVD,CVD\nAssay,IL6,IL8\nOlinkID,OID1,OID2\nS1,1.5,2\n", "Olink's wide table"),
+    ],
+)
+def test_layouts_that_cannot_be_read_name_their_fix(tmp_path, matrix, message):
+    (tmp_path / "m").write_text(matrix)
+    with pytest.raises(ks.KscreenError, match=message):
+        ks.load(tmp_path / "m")

@@ -121,7 +121,7 @@ def test_a_ranking_depends_on_no_accident_of_layout(monkeypatch, method):
         assert set(ks.rank(data, "control", method=method).index[:2]) == set(found.index[:2])
     assert list(ks.screen(data, "case", ranker=method).candidates) == list(found.index[:10])
     monkeypatch.setattr(blocks, "_CELLS", 1)
-    monkeypatch.setattr(prepared, "_MOST_CELLS_KEPT", 0)
+    monkeypatch.setattr(prepared, "MOST_CELLS_KEPT", 0)
     shuffled = ks.Dataset(data.values.sample(frac=1, random_state=0), data.samples)
     again = ks.rank(shuffled, "case", method=method, workers=1)
     pd.testing.assert_series_equal(again["score"], found["score"])

@@ -21,7 +21,10 @@ def code_for(outcome: Outcome, refinement: Refinement) -> str:
     result = outcome.result
     options = {"positive": result.study.positive, "negative": result.study.negative}
     options |= result.settings.changed()
-    lines = [_IMPORT, outcome.loading_code, f"result = ks.screen(data, {keywords(options)})"]
+    call = "analyze" if result.verdict else "screen"
+    lines = [_IMPORT, outcome.loading_code]
+    if outcome.request.data_key:  # Otherwise it was opened from a file.
+        lines.append(f"result = ks.{call}(data, {keywords(options)})")
     if result.reduced_from:
         lines.append("result = ks.reduce(result)")
     lines.append("table = result.table")

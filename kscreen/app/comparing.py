@@ -19,7 +19,7 @@ def ranking_arguments(session: Session, of_all_classes: bool) -> dict[str, Any]:
 
 def compare(session: Session, methods: list[str], of_all_classes: bool) -> None:
     jobs, loaded = session.jobs, session.loaded
-    if jobs.activity or not loaded:
+    if jobs.is_busy or not loaded:
         return
     if not methods:
         raise SettingsError("Tick at least one ranker.")
@@ -38,7 +38,7 @@ def compare(session: Session, methods: list[str], of_all_classes: bool) -> None:
 
 def plan(session: Session, method: str, sizes: str) -> None:
     jobs, words = session.jobs, sizes.replace(",", " ").replace(";", " ").split()
-    if jobs.activity:
+    if jobs.is_busy:
         return
     if not words or not all(map(str.isdecimal, words)):
         raise SettingsError("Give the class sizes as whole numbers, such as 20, 40, 80.")

@@ -14,11 +14,12 @@ import ipywidgets as w
 from kscreen.app.hosting import EXAMPLE_VARIABLE
 from kscreen.app.intake import Intake
 from kscreen.app.loading import Loaded
-from kscreen.app.session import Session
+from kscreen.app.session import SCREEN_TAB, Session
 from kscreen.app.store import Store
 from kscreen.app.views.compare_tab import CompareTab
 from kscreen.app.views.context import Context
 from kscreen.app.views.data_tab import DataTab
+from kscreen.app.views.panel_tab import PanelTab
 from kscreen.app.views.screen_tab import ScreenTab
 from kscreen.app.views.status import Status
 from kscreen.app.widgets.controls import Wiring, row, show, styled, text, toggle_class
@@ -30,6 +31,7 @@ from kscreen.screening.screen import warm_up
 _TABS: dict[str, Callable[[Context], Any]] = {
     "Data": DataTab,
     "Screen": ScreenTab,
+    "Panel": PanelTab,
     "Compare": CompareTab,
 }
 
@@ -50,7 +52,7 @@ class Dashboard(w.Box):
         header = row(brand, *self._tabs, self._subtitle, page, classes="ks-header")
         super().__init__([header, Status(context).widget, *self._views])
         styled(self, "ks-app ks-column")
-        session.watch("tab loaded", self._show)
+        session.watch("tab loaded outcome", self._show)
 
     @property
     def result(self) -> Result | None:
@@ -63,7 +65,7 @@ class Dashboard(w.Box):
         self._subtitle.value = escape(f"Data: {loaded.data.name}" if loaded else purpose)
         for place, (tab, view) in enumerate(zip(self._tabs, self._views, strict=True)):
             is_current = place == self.session.tab
-            tab.disabled = place == 1 and not loaded
+            tab.disabled = place == SCREEN_TAB and not (loaded or self.session.outcome)
             toggle_class(tab, "ks-current", is_current)
             show(view, is_current)
 
@@ -80,7 +82,7 @@ def dashboard(data: Dataset | None = None) -> Dashboard:
         store.attach(session)
     if data is not None:
         session.use(Loaded(data))
-        session.tab = 1
+        session.tab = SCREEN_TAB
     elif store and not session.loaded and EXAMPLE_VARIABLE in os.environ:
         Intake(session).load_example(os.environ[EXAMPLE_VARIABLE])
         session.jobs.wait()

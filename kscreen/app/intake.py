@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from kscreen.app.jobs import Action, Activity, Message
+from kscreen.app.jobs import Action, Activity, Jobs, Message
 from kscreen.app.loading import LABELS, MATRIX, File, Loaded, partner_of, replace_file
-from kscreen.app.session import Session
-from kscreen.errors import ChoiceError, SampleMismatchError
+from kscreen.app.session import SCREEN_TAB, Outcome, Request, Session
+from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.io.lists import read_groups, read_names
+from kscreen.screening.saving import load_result
 from kscreen.words import shortened
 
 _OPTION_LABELS = {
@@ -27,6 +28,7 @@ class Intake:
         self._session, self._jobs = session, session.jobs
 
     def load_example(self, name: str) -> None:
+        self._jobs.overtake()
         self._jobs.start(
             Activity(f"Loading {name}"), lambda: partial(self._session.use, Loaded.of_example(name))
         )
@@ -41,13 +43,42 @@ class Intake:
                 is_needed = bool(file.table.sheets)
             except ChoiceError as choice:
                 is_needed = True
-                return self._ask(choice, partial(self.load_upload, kind, path, name, **options))
+                return ask(
+                    self._jobs, choice, partial(self.load_upload, kind, path, name, **options)
+                )
             finally:
                 if not is_needed and "sheet" not in options:
                     path.unlink(missing_ok=True)
             return self._pair(kind, file)
 
+        self._jobs.overtake()
         self._jobs.start(Activity(f"Reading {name}"), job)
+
+    def open_result(self, path: Path, name: str) -> None:
+        def job() -> Action:
+            try:
+                result = load_result(path, name=name)
+            finally:
+                path.unlink()
+            request = Request("", result.study.positive, result.study.negative, result.settings)
+            return partial(
+                self._show_opened, Outcome(request, result, f"result = ks.load_result({name!r})")
+            )
+
+        self._jobs.overtake()
+        self._jobs.start(Activity(f"Opening {name}"), job)
+
+    def _show_opened(self, outcome: Outcome) -> None:
+        session = self._session
+        session.show(outcome)
+        session.attach_data()
+        session.tab = SCREEN_TAB
+        if session.outcome and not session.outcome.result.study.has_data:
+            name = outcome.result.study.data_name
+            self._jobs.inform(
+                f"Opened without its data. To lock a panel or analyze again, load {name} on the "
+                "Data tab."
+            )
 
     def load_list(self, option: str, path: Path, name: str) -> None:
         """Read the file of the setting `one_per`, or of one that lists features."""
@@ -78,14 +109,23 @@ class Intake:
         files = session.waiting if MATRIX in session.waiting else shown.files if shown else {}
         if shown and shown.files == files and "samples_in" not in choices:
             choices = shown.choices | choices
-        self._jobs.start(Activity("Reading the table"), lambda: self._joined(files, choices))
+
+        def job() -> Action:
+            try:
+                return self._joined(files, choices)
+            except InputError as error:
+                raise InputError(
+                    f"That choice does not work, so nothing has changed. {error}"
+                ) from None
+
+        self._jobs.start(Activity("Reading the table"), job)
 
     def _joined(self, files: Files, choices: dict[str, str]) -> Action:
         try:
             loaded = Loaded.of_files(files, choices)
         except ChoiceError as choice:
-            ask = self._ask(choice, partial(self.rejoin, **choices))
-            return partial(self._hold, files, None, ask)
+            question = ask(self._jobs, choice, partial(self.rejoin, **choices))
+            return partial(self._hold, files, None, question)
         if loaded.data.classes:
             return partial(self._session.use, loaded)
         name = files[MATRIX].table.source.name
@@ -145,11 +185,11 @@ class Intake:
             f"{text} Until then, {loaded.data.name} stays in use." if loaded else text
         )
 
-    def _ask(self, choice: ChoiceError, retry: Callable[..., Any]) -> Action:
-        keyword = choice.keyword.removeprefix("labels_")
-        offers = tuple(
-            (_OPTION_LABELS.get(option, shortened(option, 30)), partial(retry, **{keyword: option}))
-            for option in choice.options
-        )
-        message = Message("question", f"{choice.question}:", offers)
-        return partial(setattr, self._jobs, "message", message)
+
+def ask(jobs: Jobs, choice: ChoiceError, retry: Callable[..., Any]) -> Action:
+    keyword = choice.keyword.removeprefix("labels_")
+    offers = tuple(
+        (_OPTION_LABELS.get(option, shortened(option, 30)), partial(retry, **{keyword: option}))
+        for option in choice.options
+    )
+    return partial(setattr, jobs, "message", Message("question", f"{choice.question}:", offers))

@@ -29,6 +29,7 @@ class Activity(NamedTuple):
     done: int = 0
     total: int = 0
     seconds: float = 0.0
+    is_background: bool = False  # whether the user may go on meanwhile
 
 
 def holding(default: object = None) -> Any:
@@ -51,12 +52,22 @@ class Jobs(traitlets.HasTraits):
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Wrap every change of the session: one at a time, with any error shown."""
-        with self._lock, self._errors_shown():
+        with self._lock, self.errors_shown():
             yield
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.activity and not self.activity.is_background)
+
+    def overtake(self) -> None:
+        """Stop a job in the background, whose result is no longer wanted."""
+        if self.activity and self.activity.is_background:
+            self.cancel()
 
     def start(self, activity: Activity, job: Callable[[], Action]) -> None:
         """Queue a job. It changes nothing itself, but returns the change to make."""
-        self.message, self.activity = None, self.activity or activity
+        self.message = self.message if activity.is_background else None
+        self.activity = self.activity or activity
         self._thread.submit(self._run, activity, job)
 
     def inform(self, text: str) -> None:
@@ -76,14 +87,15 @@ class Jobs(traitlets.HasTraits):
                 self.activity = self.activity._replace(done=done, total=total, seconds=seconds)
 
     def wait(self) -> None:
-        """Return once the jobs queued so far are done."""
-        self._thread.submit(lambda: None).result()
+        """Return once the jobs queued so far, and any that they start, are done."""
+        while self._thread.submit(lambda: self.activity).result():
+            pass
 
     def _run(self, activity: Activity, job: Callable[[], Action]) -> None:
         with self.changing():
             self.activity = activity
         change: Action | None = None
-        with self._errors_shown():
+        with self.errors_shown():
             change = job()
         # In one step, so that a click on what the change shows never finds the job still running.
         with self.changing():
@@ -93,7 +105,7 @@ class Jobs(traitlets.HasTraits):
                 change()
 
     @contextmanager
-    def _errors_shown(self) -> Iterator[None]:
+    def errors_shown(self) -> Iterator[None]:
         try:
             yield
         except KscreenError as error:

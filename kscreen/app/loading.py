@@ -11,18 +11,19 @@ from uuid import uuid4
 
 from kscreen import io
 from kscreen.dataset import Dataset
-from kscreen.errors import ChoiceError, SampleMismatchError
+from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.examples import example_named
-from kscreen.io.tables import Table
+from kscreen.io.tables import Labels, Table
+from kscreen.io.titles import CLASS_TITLES
 from kscreen.preprocess.kinds import Advice, advice_for
-from kscreen.samples import MISSING_LABELS, n_alike
+from kscreen.samples import MISSING_LABELS, looks_like_classes, n_alike
 from kscreen.words import keywords
 
 MATRIX, LABELS = "data matrix", "class labels"
 _CONTROL = re.compile(
     r"control|ctrl|normal|healthy|benign|untreated|neg|no(n|\b|_)|wt$|n$|0$|false$"
 )
-_SAME_STUDY = 0.9
+_SAME_STUDY, _MOST_LABEL_COLUMNS = 0.9, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,14 @@ class File:
     @classmethod
     def read(cls, kind: str, path: Path, name: str, options: dict[str, str]) -> "File":
         read: Callable[..., Table] = io.read_matrix if kind == MATRIX else io.read_labels
-        return cls(read(path, name, **options), path, options)
+        table = read(path, name, **options)
+        if isinstance(table, Labels) and table.frame.shape[1] > 2:
+            columns = list(table.frame.items())[:_MOST_LABEL_COLUMNS]
+            if not any(
+                title in CLASS_TITLES or looks_like_classes(cells) for title, cells in columns
+            ):
+                raise InputError(f"No column of {name} holds classes. Is it the data matrix?")
+        return cls(table, path, options)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,11 +12,24 @@ from numpy.typing import NDArray
 from kscreen.app.jobs import Action, Activity, Jobs, Message, holding
 from kscreen.app.loading import MATRIX, File, Loaded
 from kscreen.errors import TooSlowError
+from kscreen.locking.panel import Panel
+from kscreen.locking.validation import Validation
 from kscreen.ranking.comparison import RankerComparison
 from kscreen.screening.reduce import reduce
 from kscreen.screening.result import Result
-from kscreen.screening.screen import screen
 from kscreen.settings import PREPROCESSING, Settings
+from kscreen.validation.analyze import add_verdict, screen_first
+
+DATA_TAB, SCREEN_TAB, PANEL_TAB = range(3)
+_OF_ONE_STUDY = (*PREPROCESSING, "groups", "batch", "holdout", "prior_list")
+_IDLE_OPTIONS = (
+    "cutoff",
+    "keep",
+    "time_limit",
+    "workers",
+    "early_stopping",
+    "prior_list",
+)  # They pick no other winner.
 
 
 class Request(NamedTuple):
@@ -54,6 +67,20 @@ class Planned(NamedTuple):
     table: pd.DataFrame
 
 
+class Rivals(NamedTuple):
+    request: Request
+    table: pd.DataFrame
+
+
+class Trialled(NamedTuple):
+    """The locked panel's calls on a cohort."""
+
+    on_holdout: bool
+    choices: dict[str, Any]
+    calls: pd.DataFrame
+    validation: Validation | None  # if the cohort has labels
+
+
 class Session(traitlets.HasTraits):
     loaded: Loaded | None = holding()
     waiting: dict[str, File] = holding({})  # files that are not ready for use yet
@@ -64,6 +91,11 @@ class Session(traitlets.HasTraits):
     picked: int | None = holding()
     compared: Compared | None = holding()
     planned: Planned | None = holding()
+    tried: frozenset[tuple[str, ...]] = holding(frozenset())
+    rivals: Rivals | None = holding()
+    locked: Panel | None = holding()
+    cohort: dict[str, File] = holding({})
+    trialled: Trialled | None = holding()
     tab: int = holding(0)
 
     def __init__(self) -> None:
@@ -82,11 +114,12 @@ class Session(traitlets.HasTraits):
         settings, old = self.request.settings, self.loaded
         if old and (not old.files or old.files[MATRIX] is not loaded.files.get(MATRIX)):
             settings = replace(
-                settings, **{name: getattr(Settings, name) for name in PREPROCESSING}
+                settings, **{name: getattr(Settings, name) for name in _OF_ONE_STUDY}
             )
         with self.hold_trait_notifications():
             self.loaded, self.waiting, self.draft = loaded, {}, None
             self.request = Request(loaded.key, *classes, settings)
+        self.attach_data()
         self.jobs.inform(news)
 
     @property
@@ -103,31 +136,98 @@ class Session(traitlets.HasTraits):
         self.request = request._replace(positive=swapped["positive"], negative=swapped["negative"])
 
     def change_settings(self, **changes: Any) -> None:
-        self.request = self.request._replace(settings=replace(self.request.settings, **changes))
+        settings = replace(old := self.request.settings, **changes)
+        if (settings.candidates, settings.include) != (old.candidates, old.include):
+            settings = replace(
+                settings, prior_list=changes.get("prior_list")
+            )  # It has to be asked again.
+        self.request = self.request._replace(settings=settings)
 
-    def analyze(self, insist: bool = False, **changes: Any) -> None:
-        if self.jobs.activity or not self.loaded:
+    def analyze(self, insist: bool = False, verdict: bool = True, **changes: Any) -> None:
+        if self.jobs.is_busy or not self.loaded:
             return
         self.change_settings(**changes)
-        loaded, request = self.loaded, self.request
+        jobs, loaded, request = self.jobs, self.loaded, self.request
+        settings = replace(request.settings, time_limit=None) if insist else request.settings
 
         def job() -> Action:
             try:
-                result = screen(
+                result = screen_first(
                     loaded.data,
                     request.positive,
-                    negative=request.negative,
-                    progress=self.jobs.report,
-                    cancel=self.jobs.cancelled,
-                    **request.settings.changed() | ({"time_limit": None} if insist else {}),
+                    request.negative,
+                    settings,
+                    jobs.report,
+                    jobs.cancelled,
+                    verdict,
                 )
             except TooSlowError as refusal:
                 return partial(self._offer_ways_on, refusal)
             if not result.n_screened:
-                return partial(self.jobs.inform, result.headline)
-            return partial(self._show, Outcome(request, result, loaded.code))
+                return partial(jobs.inform, result.headline)
+            return partial(self._show_new, Outcome(request, result, loaded.code), verdict)
 
-        self.jobs.start(Activity("Screening panels", can_cancel=True), job)
+        jobs.overtake()
+        jobs.start(Activity("Screening panels", can_cancel=True), job)
+
+    def _show_new(self, outcome: Outcome, verdict: bool) -> None:
+        study = outcome.result.study
+        ignored = {name: getattr(Settings, name) for name in _IDLE_OPTIONS}
+        self.tried |= {
+            (
+                study.data_name,
+                study.positive,
+                study.negative,
+                repr(replace(study.settings, **ignored)),
+            )
+        }
+        if verdict and not outcome.result.partial:
+            self._start_judging(outcome)
+        self.show(outcome)
+
+    @property
+    def n_tried(self) -> int:
+        """How many different analyses the outcome's data have had."""
+        name = self.outcome and self.outcome.result.study.data_name
+        return sum(tried[0] == name for tried in self.tried)
+
+    def judge(self) -> None:
+        if self.outcome and not self.jobs.activity:
+            self._start_judging(self.outcome)
+
+    def _start_judging(self, outcome: Outcome) -> None:
+        jobs = self.jobs
+
+        def job() -> Action:
+            judged = add_verdict(outcome.result, progress=jobs.report, cancel=jobs.cancelled)
+            return lambda: setattr(
+                self,
+                "outcome",
+                outcome._replace(result=judged) if self.outcome is outcome else self.outcome,
+            )
+
+        jobs.start(
+            Activity(
+                "Testing on shuffled labels and held-out samples",
+                can_cancel=True,
+                is_background=True,
+            ),
+            job,
+        )
+
+    def attach_data(self) -> None:
+        """Give a result that was opened from a file its data, if they are the ones in use."""
+        outcome, loaded = self.outcome, self.loaded
+        if (
+            outcome
+            and loaded
+            and not outcome.result.study.has_data
+            and outcome.result.study.data_hash == loaded.data.hash
+        ):
+            request = outcome.request._replace(data_key=loaded.key)
+            with self.hold_trait_notifications():
+                self.request = request if outcome.request.data_key != loaded.key else self.request
+                self.outcome = Outcome(request, outcome.result.with_data(loaded.data), loaded.code)
 
     def _offer_ways_on(self, refusal: TooSlowError) -> None:
         offers = []
@@ -135,6 +235,8 @@ class Session(traitlets.HasTraits):
             offers.append((f"Use Top_X {top_x:,}", partial(self.analyze, top_x=top_x)))
         if refusal.offers_beam:
             offers.append(("Beam search (not exhaustive)", partial(self.analyze, search="beam")))
+        if refusal.fits_without_verdict:
+            offers.append(("Screen with no verdict", partial(self.analyze, verdict=False)))
         offers.append(("Run anyway", partial(self.analyze, insist=True)))
         self.jobs.message = Message("error", refusal.reason, tuple(offers))
 
@@ -143,22 +245,24 @@ class Session(traitlets.HasTraits):
             self.analyze(cutoff=self.outcome.result.reachable_cutoff)
 
     def reduce(self) -> None:
-        if self.jobs.activity or not self.outcome:
+        if self.jobs.is_busy:
             return
-        outcome = self.outcome
 
-        def job() -> Action:
-            reduced = outcome._replace(result=reduce(outcome.result))
-            return partial(self._show, reduced, keeps_refinement=True)
+        def job() -> Action:  # It reads the outcome late, so that Undo keeps a verdict on its way.
+            if not (outcome := self.outcome):
+                return lambda: None
+            return partial(
+                self.show, outcome._replace(result=reduce(outcome.result)), keeps_refinement=True
+            )
 
         self.jobs.start(Activity("Reducing panels"), job)
 
     def undo_reduce(self) -> None:
         if self.outcome and self.outcome.result.reduced_from:
             whole = self.outcome._replace(result=self.outcome.result.reduced_from)
-            self._show(whole, keeps_refinement=True)
+            self.show(whole, keeps_refinement=True)
 
-    def _show(self, outcome: Outcome, keeps_refinement: bool = False) -> None:
+    def show(self, outcome: Outcome, keeps_refinement: bool = False) -> None:
         with self.hold_trait_notifications():
             self.outcome, self.picked = outcome, None
             if not keeps_refinement:
@@ -197,7 +301,11 @@ class Session(traitlets.HasTraits):
     @property
     def staleness(self) -> str | None:
         """Why the result does not belong to the data and settings on screen, if it does not."""
-        if not self.outcome or self.outcome.request == self.request:
+        if (
+            not self.outcome
+            or self.outcome.request == self.request
+            or not self.outcome.request.data_key
+        ):
             return None
         same_data = self.outcome.request.data_key == self.request.data_key
         return f"The {'settings' if same_data else 'data'} have changed since this result."

@@ -17,10 +17,25 @@ from kscreen.app.hosting import STORE_VARIABLE, is_voila_page
 from kscreen.app.intake import Intake
 from kscreen.app.jobs import Activity, Message
 from kscreen.app.loading import MATRIX
-from kscreen.app.session import Session
+from kscreen.app.session import Outcome, Session
 from kscreen.io.export import replacing
 
-_KEPT = ("loaded", "waiting", "request", "outcome", "refinement", "compared", "planned", "tab")
+_KEPT = (
+    "loaded",
+    "waiting",
+    "request",
+    "outcome",
+    "refinement",
+    "compared",
+    "planned",
+    "tried",
+    "rivals",
+    "locked",
+    "cohort",
+    "trialled",
+    "picked",
+    "tab",
+)
 
 
 class Store:
@@ -54,6 +69,7 @@ class Store:
                     setattr(session, name, pickle.load(stream))
         if session.loaded and session.loaded.key != session.request.data_key:
             session.use(session.loaded)  # The page closed between the two writes.
+        session.attach_data()
         if MATRIX in session.waiting:
             Intake(session).rejoin()
             session.jobs.wait()
@@ -72,6 +88,8 @@ class Store:
             self._running.touch() if activity and activity.can_cancel else self._running.unlink()
 
     def _save(self, session: Session, name: str, value: object) -> None:
+        if isinstance(value, Outcome):  # The data are kept once, as what is loaded.
+            value = value._replace(result=value.result.with_data(None))
         try:
             with replacing(self._folder / f"{name}.pickle") as stream:
                 pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)

@@ -21,6 +21,8 @@ def _reading(help: str, metavar: str | None = None) -> Any:
     return typer.Option(help=help, metavar=metavar, rich_help_panel=_READING)
 
 
+VERDICT = "The verdict"
+Panel = Annotated[Path, typer.Argument(help="A locked panel, from analyze --lock.")]
 Matrix = Annotated[
     Path, typer.Argument(help="The values: text, Excel, GEO, GCT, Parquet and more.")
 ]

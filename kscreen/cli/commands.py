@@ -8,8 +8,8 @@ import typer
 
 from kscreen import __version__
 from kscreen.cli import arguments
-from kscreen.cli.arguments import FEATURES, SEARCH, VALIDATION, option
-from kscreen.cli.steps import load, options_of, say, screen_with_a_bar, write
+from kscreen.cli.arguments import FEATURES, SEARCH, VALIDATION, VERDICT, option
+from kscreen.cli.steps import load, load_cohort, options_of, say, with_a_bar, write
 from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.errors import ChoiceError, KscreenError, TooSlowError
 from kscreen.examples import EXAMPLES
@@ -66,6 +66,15 @@ def analyze(
     labels: arguments.Labels = None,
     negative: arguments.Negative = None,
     output: arguments.Output = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the result, to open again.")
+    ] = None,
+    lock: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lock the best panel, as JSON.")
+    ] = None,
+    markers_only: Annotated[
+        bool, typer.Option("--markers-only", help="Lock it without normalising samples.")
+    ] = False,
     classifier: Annotated[
         str, option("classifier", more=f"{', '.join(CLASSIFIERS)}, or a scikit-learn class name.")
     ] = Settings.classifier,
@@ -96,6 +105,15 @@ def analyze(
     folds: Annotated[str, option("folds", VALIDATION, "N|loo")] = str(Settings.folds),
     repeats: Annotated[int, option("repeats", VALIDATION)] = Settings.repeats,
     seed: Annotated[int, option("seed", VALIDATION)] = Settings.seed,
+    verdict: Annotated[
+        bool, typer.Option(help="Test whether to believe the panels.", rich_help_panel=VERDICT)
+    ] = True,
+    groups: Annotated[str | None, option("groups", VERDICT, "COLUMN")] = None,
+    batch: Annotated[str | None, option("batch", VERDICT, "COLUMN")] = None,
+    holdout: Annotated[str | None, option("holdout", VERDICT, "COLUMN=VALUE|SHARE")] = None,
+    prior_list: Annotated[bool | None, option("prior_list", VERDICT)] = None,
+    shuffles: Annotated[int, option("shuffles", VERDICT)] = Settings.shuffles,
+    outer_repeats: Annotated[int, option("outer_repeats", VERDICT)] = Settings.outer_repeats,
     search: Annotated[str, option("search", SEARCH, "|".join(SEARCHES))] = Settings.search,
     beam_width: Annotated[int, option("beam_width", SEARCH)] = Settings.beam_width,
     keep: Annotated[int, option("keep", SEARCH)] = Settings.keep,
@@ -107,16 +125,23 @@ def analyze(
         typer.Option("--dry-run", help="Only say how long it would take.", rich_help_panel=SEARCH),
     ] = False,
 ) -> None:
-    """Score every panel of the best-ranked features, and write the table."""
+    """Score every panel of the best-ranked features, and say whether to believe them."""
     import kscreen
 
-    data = load(context.params, output, [matrix, labels, candidates, one_per])
+    data = load(context.params, [output, save, lock], [matrix, labels, candidates, one_per])
     options = options_of(context.params, data) | {"negative": negative}
-    say(f"{kscreen.estimate(data, positive, **options)}.")
+    is_listed = options["candidates"] or set(options["include"] or ()) - set(data.samples.columns)
+    if verdict and is_listed and prior_list is None and sys.stdin.isatty():
+        question = "Were the features that you listed chosen without these samples' labels?"
+        options["prior_list"] = typer.confirm(question, err=True)
+    say(f"{kscreen.estimate(data, positive, verdict=verdict, **options)}.")
     if dry_run:
         return
-    result = screen_with_a_bar(data, positive, options)
+    result, was_stopped = with_a_bar(
+        kscreen.analyze if verdict else kscreen.screen, data, positive, options
+    )
     if reduce:
+        say(*[result.verdict] * bool(result.verdict))
         result = kscreen.reduce(result)
     say(*result.summary())
     if not result.n_screened:
@@ -126,8 +151,65 @@ def analyze(
     if len(result.settings.sizes) > 1:
         say(*(f"Best of size {n}: {score:.4f}" for n, score in result.best_scores.items()))
     write(result.for_export(), output)
-    if result.partial:
+    if save:
+        result.save(save)
+        say(f"Wrote {save}.")
+    if was_stopped:
         raise typer.Exit(_INTERRUPTED)
+    if lock:
+        (panel := kscreen.lock(result, markers_only=markers_only)).save(lock)
+        say(panel, f"Wrote {lock}.")
+        if panel.holdout:
+            say(kscreen.validate(panel))
+
+
+@commands.command()
+def predict(
+    context: typer.Context,
+    panel: arguments.Panel,
+    matrix: arguments.Matrix,
+    labels: Annotated[
+        Path | None, typer.Argument(help="Needed only for sample columns in the panel.")
+    ] = None,
+    output: arguments.Output = None,
+    sheet: arguments.Sheet = None,
+    labels_sheet: arguments.LabelsSheet = None,
+    decimal: arguments.Decimal = None,
+) -> None:
+    """Call new samples with a locked panel."""
+    locked, cohort = load_cohort(context.params, has_classes=False)
+    calls = locked.calls(cohort)
+    say(*calls.attrs["notes"])
+    write(calls.reset_index(), output)
+
+
+@commands.command()
+def validate(
+    context: typer.Context,
+    panel: arguments.Panel,
+    matrix: arguments.Matrix,
+    labels: arguments.Labels = None,
+    output: arguments.Output = None,
+    prevalence: Annotated[
+        float | None, typer.Option(help="From 0 to 1; by default the cohort's.")
+    ] = None,
+    positive: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
+    negative: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
+    groups: Annotated[str | None, option("groups", None, "COLUMN")] = None,
+    class_column: arguments.ClassColumn = None,
+    sheet: arguments.Sheet = None,
+    labels_sheet: arguments.LabelsSheet = None,
+    decimal: arguments.Decimal = None,
+) -> None:
+    """Test a locked panel on new, labelled samples, and write the measures."""
+    import kscreen
+
+    locked, cohort = load_cohort(context.params, has_classes=True)
+    found = kscreen.validate(
+        locked, cohort, prevalence=prevalence, positive=positive, negative=negative, groups=groups
+    )
+    say(found.headline, *found.notes)
+    write(found.table.reset_index(), output)
 
 
 @commands.command()
@@ -160,7 +242,7 @@ def rank(
     """Rank the features, and write their scores, p-values and fold changes."""
     import kscreen
 
-    data = load(context.params, output, [matrix, labels])
+    data = load(context.params, [output], [matrix, labels])
     options = {name: context.params[name] for name in RANKING} | {"negative": negative}
     methods = ranker.split(",")
     table = kscreen.rank(data, positive, method=methods, **options)
@@ -174,7 +256,10 @@ def main() -> None:
     try:
         commands(prog_name="kscreen")
     except TooSlowError as refusal:
-        sys.exit("Error: " + refusal.advice("--top-x ", "--search beam", "--time-limit none"))
+        sys.exit(
+            "Error: "
+            + refusal.advice("--top-x ", "--search beam", "--no-verdict", "--time-limit none")
+        )
     except ChoiceError as choice:
         sys.exit("Error: " + choice.advice(f"--{choice.keyword.replace('_', '-')}"))
     except KscreenError as error:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
@@ -16,18 +17,40 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from kscreen.dataset import Dataset
+    from kscreen.locking.panel import Panel
     from kscreen.screening.result import Result
 
 
-def load(given: dict[str, Any], output: Path | None, inputs: list[Path | None]) -> "Dataset":
+def load(given: dict[str, Any], outputs: list[Path | None], inputs: list[Path | None]) -> "Dataset":
     import kscreen
 
-    if output:
+    written = [path.resolve() for path in outputs if path]
+    if len(set(written)) < len(written):
+        raise InputError("Two outputs have the same name. Give each its own.")
+    for output in filter(None, outputs):
         _require_writable(output, [path for path in inputs if path])
     keywords = ("class_column", "samples_in", "sheet", "labels_sheet", "decimal")
     data = kscreen.load(*inputs[:2], **{name: given[name] for name in keywords})
     say(data)
     return data
+
+
+def load_cohort(given: dict[str, Any], has_classes: bool) -> tuple["Panel", "Dataset"]:
+    import kscreen
+    from kscreen import io
+    from kscreen.locking.cohort import join_cohort
+
+    if given["output"]:
+        _require_writable(
+            Path(given["output"]),
+            [Path(given[name]) for name in ("panel", "matrix", "labels") if given[name]],
+        )
+    panel = kscreen.load_panel(given["panel"])
+    matrix = io.read_matrix(given["matrix"], sheet=given["sheet"], decimal=given["decimal"])
+    labels = (
+        io.read_labels(given["labels"], sheet=given["labels_sheet"]) if given["labels"] else None
+    )
+    return panel, join_cohort(matrix, labels, panel.members, given.get("class_column"), has_classes)
 
 
 def write(table: "pd.DataFrame", output: Path | None) -> None:
@@ -49,8 +72,8 @@ def options_of(given: dict[str, Any], data: "Dataset") -> dict[str, Any]:
     from kscreen.io.lists import read_groups, read_names, split_names
 
     options = {name: given[name] for name in OPTIONS}
-    for name in ("top_x", "folds", "time_limit"):
-        options[name] = _number_or_word(options[name])
+    for name in ("top_x", "folds", "time_limit", "holdout"):
+        options[name] = _number_or_word(options[name] or "none")
     options["ranker"] = options["ranker"].split(",")
     options["size"] = [_number_or_word(end) for end in options["size"].split("-")]
     for name in ("include", "exclude"):
@@ -69,23 +92,26 @@ def _number_or_word(text: str) -> object:
     return None if text.lower() == "none" else text
 
 
-def screen_with_a_bar(data: "Dataset", positive: str, options: dict[str, Any]) -> "Result":
+def with_a_bar(
+    run: Callable[..., "Result"], data: "Dataset", positive: str, options: dict[str, Any]
+) -> tuple["Result", bool]:
+    """Also return whether Ctrl-C stopped it."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
-
-    from kscreen.screening.screen import screen
 
     bar = Progress(
         *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)
     )
-    task = bar.add_task("Screening", total=None)
+    tasks, cancel = [bar.add_task("Screening", total=None)], Event()
 
     def show(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total)
+        if bar.tasks[0].finished and len(tasks) == 1 and (done, total) != (bar.tasks[0].total,) * 2:
+            tasks.append(bar.add_task("Verdict"))
+        bar.update(tasks[-1], completed=done, total=total)
         bar.start()
 
     try:
-        return screen(data, positive, progress=show, cancel=Event(), **options)
+        return run(data, positive, progress=show, cancel=cancel, **options), cancel.is_set()
     finally:
         bar.stop()
 
@@ -96,7 +122,7 @@ def _require_writable(output: Path, inputs: list[Path]) -> None:
 
     form_of(output)
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"The table would overwrite your input {output}. Choose another name.")
+        raise InputError(f"That would overwrite your input {output}. Choose another name.")
     if output.is_dir():
         raise InputError(f"{output} is a folder. Give a file name, such as panels.csv.")
     if not output.exists() and not os.access(output.parent, os.W_OK):

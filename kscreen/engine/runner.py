@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from threading import Event
 
 import numpy as np
@@ -58,6 +59,25 @@ def run(
             except BaseException:
                 failed.set()
                 raise
+
+
+def run_here(search: Search, cancel: Event) -> tuple[Tally, bool]:
+    """Like `run`, on the calling thread and with little overhead: for one of many searches."""
+    gathered, numbers = Gathering(search, Known()), range(search.space.n_numbers)
+    kernel, is_for_best = search.scorer.kernel, search.cutoff > 1 and search.keep == 1
+    count = 32 * kernel.fewest_subsets
+    while numbers and not cancel.is_set():
+        started, block, numbers = time.perf_counter(), numbers[:count], numbers[count:]
+        # In a context of its own, so that the thread does not stay stopped.
+        chunk, _ = copy_context().run(
+            search.score_chunk, block, count, gathered.known, cancel.is_set
+        )
+        gathered.add(chunk)
+        if is_for_best and search.space.in_table_order and gathered.known.best >= 1:
+            break
+        if time.perf_counter() - started < BLOCK_SECONDS / 2:
+            count = min(4 * count, LARGEST_BLOCK)
+    return gathered.total(), not cancel.is_set()
 
 
 def measure_all(scorer: Scorer, subsets: Subsets, workers: int | None) -> Floats:

@@ -52,7 +52,8 @@ class Search:
         # In table order, a subset that only ties with the bar comes too late to be kept.
         floor = max(self.keep_from, np.nextafter(known.bar, np.inf) if in_order else known.bar)
         # Until a subset passes, the best so far is the one to beat, so the best is always known.
-        reject_below = min(self.keep_from, known.best) if self.stops_early else -np.inf
+        wanted_from = min(self.cutoff, max(self.keep_from, known.bar), known.best)
+        reject_below = wanted_from if self.stops_early else -np.inf
         most = self.keep if in_order else len(numbers)
         scored = self.scorer.score_runs(runs, reject_below, floor, most)
         n_features = self.scorer.kernel.problem.n_features

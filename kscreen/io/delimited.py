@@ -132,9 +132,14 @@ class Delimited(Grid):
             self.is_stripped
             or _is_stripped(text, [row for _, row in rows], self.header, self.delimiter)
         )
+        last_whole = max(
+            (number for number, row in rows if len(row) >= needed and row[-1]), default=0
+        )
         for number, row in rows:
             if not any(map(str.strip, row)) or (len(row) < needed and row[0][:1] in ("#", "!")):
                 continue
+            if len(row) < needed and layout.is_footnote(row) and number > last_whole:
+                row = [self.delimiter.join(row), *[""] * width][:width]
             if (len(row) < needed and not is_stripped) or len(layout.trimmed(row)) > width:
                 raise InputError(
                     f"Row {self._row_name(block, number)} ('{row[0][:40].strip()}') has "

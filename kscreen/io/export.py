@@ -19,6 +19,7 @@ def table_bytes(table: pd.DataFrame, form: str) -> bytes:
     """Return a table as a file in which no name can act as a spreadsheet formula."""
     text = table.select_dtypes(exclude="number")
     safe = table.assign(**{column: text[column].map(_as_text) for column in text.columns})
+    safe = safe.rename(columns=_as_text)
     content = safe.to_csv(sep=DELIMITERS[form], index=False, lineterminator="\n")
     # Excel reads UTF-8 as such only after a byte order mark.
     return content.encode("ascii" if content.isascii() else "utf-8-sig")
@@ -32,9 +33,13 @@ def form_of(path: Path) -> str:
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write TSV if the name says so, otherwise CSV. A file appears whole or not at all."""
+    """Write TSV if the name says so, otherwise CSV."""
     content = table_bytes(table, form_of(path))
-    content = gzip.compress(content) if path.suffix.lower() == ".gz" else content
+    write_bytes(gzip.compress(content) if path.suffix.lower() == ".gz" else content, path)
+
+
+def write_bytes(content: bytes, path: Path) -> None:
+    """A file appears whole or not at all."""
     try:
         if path.exists() and not path.is_file():  # a pipe or a device
             path.write_bytes(content)
@@ -58,5 +63,5 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _as_text(cell: object) -> str:
-    text = str(cell)
+    text = "" if cell != cell else str(cell)
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text

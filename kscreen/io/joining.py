@@ -1,5 +1,6 @@
 """Joins a matrix to its labels, wherever each of them keeps its sample names."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,8 +14,15 @@ from kscreen.io.cells import is_like_a_number
 from kscreen.io.numbers import stray_text
 from kscreen.io.orientation import find_samples, without_annotations, without_clinical
 from kscreen.io.tables import ROWS, Labels, Matrix
-from kscreen.io.titles import ABOUT_FEATURES, CLASS_TITLES, NAME_TITLES
-from kscreen.samples import is_numbering, looks_like_classes, loose_name, n_alike
+from kscreen.io.titles import ABOUT_FEATURES, CLASS_TITLES, COUNTER_TITLES, NAME_TITLES
+from kscreen.samples import (
+    CLASS,
+    are_row_numbers,
+    is_numbering,
+    looks_like_classes,
+    loose_name,
+    n_alike,
+)
 
 
 class Joined(NamedTuple):
@@ -34,18 +42,25 @@ def join(
     samples_in: str | None = None,
     name: str | None = None,
     insists_on_class: bool = False,
+    ignores_class: bool = False,
+    markers: Collection[str] = (),
 ) -> Joined:
+    """`markers` are known to be features, whatever they look like."""
     sources = [table.source for table in (matrix, labels) if table and table.source.n_bytes]
     labels = labels or matrix.labels
     matrix = _with_row_names(matrix)
     known = sample_table.name_columns(labels, class_column)
     side = find_samples(matrix, list(known.values()), class_column, samples_in)
     matrix = _samples_in_rows(matrix, known) if side == ROWS else _turned(matrix, known)
-    matrix = without_clinical(matrix, class_column)
+    matrix = without_clinical(matrix, class_column, markers)
     notes = [*matrix.notes, *(labels.notes if labels else ())]
     text, titles = sample_table.gather(matrix, labels, known, notes)
     where = (labels or matrix).source.name
-    title = sample_table.class_title(text, titles, class_column, where, notes, insists_on_class)
+    title = None
+    if ignores_class:
+        text = text.drop(columns=CLASS, errors="ignore")
+    else:
+        title = sample_table.class_title(text, titles, class_column, where, notes, insists_on_class)
     data = Dataset(
         matrix.numbers,
         sample_table.typed(text, title, (labels or matrix).decimal),
@@ -65,17 +80,26 @@ def _with_row_names(matrix: Matrix) -> Matrix:
     """Take the names from another column, if the first only numbers the rows or labels them."""
     names, about = matrix.numbers.index, matrix.about_rows
     is_labels = matrix.corner in CLASS_TITLES and looks_like_classes(names.to_series())
-    if matrix.samples_in or not (is_labels or (not matrix.corner and is_numbering(names))):
+    distinct = [
+        str(title)
+        for title, cells in about.items()
+        if 2 * cells.nunique() > len(cells) and cells.all()
+    ]
+    titled = [title for title in distinct if title in NAME_TITLES]
+    # Rows keep their numbers when R sorts or filters a table.
+    counts_rows = matrix.corner in COUNTER_TITLES and (
+        is_numbering(names) or (titled and are_row_numbers(names))
+    )
+    if matrix.samples_in or not (is_labels or counts_rows):
         return matrix
-    title = next((title for title in about if 2 * about[title].nunique() > len(about)), None)
+    title = next(iter(titled or distinct), "")
     if is_labels:
         about = about.assign(**{matrix.corner: names.to_numpy()})
-        names = pd.RangeIndex(1, len(names) + 1).astype("str")
-    if title is not None:
+        names = pd.Index([f"row {number + 1}" for number in range(len(names))])
+    if title:
         names, about = pd.Index(about[title]), about.drop(columns=title)
         matrix = matrix.noting(f"Took the names of the rows from column '{title}'.")
-    numbers = matrix.numbers.set_axis(names)
-    return replace(matrix, numbers=numbers, about_rows=about, corner=str(title or ""))
+    return replace(matrix, numbers=matrix.numbers.set_axis(names), about_rows=about, corner=title)
 
 
 def _samples_in_rows(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
@@ -89,12 +113,12 @@ def _samples_in_rows(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
             "measurements. Put a column of sample names before it."
         )
 
-    def n_labelled(cells: pd.Index | pd.Series) -> int:
-        return max((n_alike(cells, labelled) for labelled in known.values()), default=0)
-
-    counts = {str(title): n_labelled(cells) for title, cells in about.items()}
-    best = max(counts, key=counts.__getitem__, default=None)
-    if best is None or counts[best] <= max(n_labelled(names), len(names) / 2):
+    columns = {
+        matrix.corner: names.to_series(),
+        **{str(t): cells for t, cells in about.items() if t != matrix.corner},
+    }
+    best = sample_table.best_names(columns, list(known.values()))
+    if best == matrix.corner:
         return matrix
     matrix = replace(
         matrix,
@@ -109,6 +133,17 @@ def _turned(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
     file, titles = matrix.source.name, matrix.numbers.columns
     labelled = max(known.values(), key=partial(n_alike, titles), default=None)
     loose = set() if labelled is None else set(map(loose_name, labelled.tolist()))
+    if len(titles) == 1 and not matrix.about_rows.empty and matrix.numbers.index.has_duplicates:
+        raise InputError(
+            f"{file} seems to have a row for each value. kscreen needs a wide table, with a row "
+            "for each feature and a column for each sample, or the other way round."
+        )
+    if not loose and not matrix.samples_in:
+        if matrix.corner not in NAME_TITLES and all(
+            "." in title and is_like_a_number(title) for title in titles
+        ):
+            raise InputError(f"{file} starts with numbers. Add a first row of sample names.")
+        matrix = matrix.noting("Took each column of the matrix for a sample.")
     if matrix.corner and loose_name(matrix.corner) in loose:
         raise InputError(
             f"The first column of {file} is sample '{matrix.corner}'. "

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from kscreen.errors import ChoiceError, InputError
+from kscreen.errors import ChoiceError, InputError, NotATableError
 from kscreen.io.formats import gct, geo
 from kscreen.io.grid import Grid
 from kscreen.io.parts import Parts, grid_of, is_text
@@ -50,7 +50,12 @@ def holds_labels(parts: Parts, sheet: str) -> bool:
 def _read_part(part: Any, name: str) -> Labels:
     if is_text(part) and (listed := gct.read_cls(part)):
         return listed
-    grid = grid_of(part, name)
+    try:
+        grid = grid_of(part, name)
+    except NotATableError as error:
+        raise InputError(
+            f"{error} The labels need a column of sample names and one of classes."
+        ) from None
     if geo.is_series(grid):
         about = geo.samples_of(grid)
         about.insert(0, "GEO accession", grid.header[1:], allow_duplicates=True)

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from statistics import mode
 
-from kscreen.errors import InputError
+from kscreen.errors import NotATableError
 from kscreen.io.cells import is_word
 from kscreen.io.grid import Row
 from kscreen.io.titles import CLASS_TITLES
 
 GCT_VERSIONS = ("#1.2", "#1.3")
+_MOST_TITLES = 5
 _DELIMITERS = "\t;,"  # commas last, since they may be decimal marks
 
 
@@ -37,7 +38,7 @@ def find_delimiter(lines: list[str], name: str) -> str:
     delimiter = max(counts, key=counts.__getitem__)
     spaced = _regularity(body, " ") if 2 * counts[delimiter] < len(body) else 0
     if not spaced and not counts[delimiter]:
-        raise InputError(
+        raise NotATableError(
             f"{name} is not a table: no comma, tab, semicolon or space parts its columns."
         )
     return " " if spaced > counts[delimiter] else delimiter
@@ -60,6 +61,9 @@ def find_header(rows: list[Row]) -> int:
     counts = {at: n_filled(rows[at]) for at in places}
     usual = mode([count for count in counts.values() if count > 1] or [1])
     wide = [at for at in places if counts[at] >= min(usual, max(2, usual - 1))]
+    for at in wide[:_MOST_TITLES]:
+        if "class" in map(str.lower, map(str.strip, rows[at][1:100])):
+            return at
     for at, below in zip(wide, wide[1:], strict=False):
         is_comment = rows[at][0].startswith("#") and len(rows[at]) != len(rows[below])
         is_title = _is_only_words(rows[below]) and (
@@ -73,7 +77,17 @@ def find_header(rows: list[Row]) -> int:
 
 
 def is_label_row(row: Row) -> bool:
-    return row[0] in CLASS_TITLES and len(row) > 3 and len(set(trimmed(row))) < len(trimmed(row))
+    """Whether a row holds the class of each column, under a title that says so or none."""
+    cells = trimmed(row)[1:]
+    is_titled = row[0] in CLASS_TITLES
+    is_plain = not row[0].strip() and len(set(cells)) <= len(cells) / 2 and all(map(is_word, cells))
+    return (is_titled or is_plain) and len(cells) > 2 and len(set(cells)) < len(cells)
+
+
+def is_footnote(row: Row) -> bool:
+    first = row[0].strip()
+    is_prose = len(first.split()) > 2 or first.lower().startswith(("* ", "note:"))
+    return is_prose and all(is_word(cell) or not cell.strip() for cell in row[1:])
 
 
 def _holds_class(row: Row) -> bool:

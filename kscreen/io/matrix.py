@@ -3,8 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from kscreen.errors import ChoiceError, InputError
 from kscreen.io.formats import FORMATS, h5ad
 from kscreen.io.grid import Grid
@@ -12,14 +10,9 @@ from kscreen.io.labels import holds_labels, read_labels
 from kscreen.io.layout import is_label_row
 from kscreen.io.numbers import numeric_columns, read_numbers
 from kscreen.io.parts import Parts, grid_of
+from kscreen.io.summaries import without_summaries
 from kscreen.io.tables import Matrix, text_table
-from kscreen.io.titles import Titles
-
-_TOTALS = Titles("total|sum|grand total")
-_COUNTER_ROWS = [  # of HTSeq and STAR
-    *("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"),
-    *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
-]
+from kscreen.samples import n_alike
 
 
 def read_matrix(
@@ -39,8 +32,19 @@ def read_matrix(
         return matrix
     note = f"Read the values from '{sheet}', one of {len(names)} in {parts.source.name}."
     others = [each for each in label_sheets if each != sheet]
+    others = others or [each for each in names if each != sheet and _describes(parts, each, matrix)]
     labels = read_labels(parts, sheet=others[0]) if len(others) == 1 else None
     return replace(matrix, sheets=names, sheet=sheet, labels=labels).noting(note)
+
+
+def _describes(parts: Parts, sheet: str, matrix: Matrix) -> bool:
+    """Whether a sheet is mostly text, and has a row for each of the matrix's columns."""
+    with suppress(InputError):
+        grid, titles = grid_of(parts.by_name[sheet], sheet), matrix.numbers.columns
+        n_named = n_alike(titles, [row[0] for row in grid.first_rows])
+        has_text = len(numeric_columns(grid)) < len(grid.header) - 1
+        return has_text and len(titles) < len(matrix.numbers) and 2 * n_named > len(grid.first_rows)
+    return False
 
 
 def _sheet_of_numbers(parts: Parts, label_sheets: list[str]) -> str:
@@ -68,27 +72,21 @@ def _read_part(part: object, name: str, decimal: str | None) -> Matrix:
             return matrix
     if not any(grid.header[1:]):
         raise InputError(f"The header of {grid.name} names no column after the first.")
+    if any(row[0].strip() == "OlinkID" for row in (*grid.above, grid.header, *grid.first_rows)):
+        raise InputError(
+            f"{grid.name} is Olink's wide table. Load the long one, with a row for each sample "
+            "and assay."
+        )
     numeric = numeric_columns(grid)
     if not numeric and any(title.casefold() == "class" for title in grid.header):
         raise InputError(f"{grid.name} holds no numbers; it looks like the class labels.")
     matrix = _with_labels_above(read_numbers(grid, numeric, decimal), grid, numeric)
-    return _without_summary_rows(matrix.noting(*grid.notes), grid.name)
+    return without_summaries(matrix.noting(*grid.notes))
 
 
 def _with_labels_above(matrix: Matrix, grid: Grid, numeric: list[int]) -> Matrix:
     titled = [at for at in numeric if grid.header[at] in matrix.numbers.columns]
     rows = [row for row in grid.above if is_label_row(row) and len(row) > max(titled, default=0)]
-    above = [(row[0].strip(), [row[at].strip() for at in titled]) for row in rows]
+    above = [(row[0].strip() or "Group", [row[at].strip() for at in titled]) for row in rows]
     columns = [*above, *((str(title), cells) for title, cells in matrix.about_columns.items())]
     return replace(matrix, about_columns=text_table(columns, len(titled))) if rows else matrix
-
-
-def _without_summary_rows(matrix: Matrix, name: str) -> Matrix:
-    names, values = matrix.numbers.index, matrix.numbers.to_numpy()
-    kept = ~names.isin(_COUNTER_ROWS)
-    if not kept.all():
-        matrix = matrix.noting(f"Ignored the rows of {name} that count unassigned reads.")
-    if names[-1] in _TOTALS and np.allclose(np.nansum(values[:-1], 0), values[-1], rtol=2e-3):
-        matrix = matrix.noting(f"Ignored the last row of {name}, which is the sum of the others.")
-        kept[-1] = False
-    return matrix.with_rows(kept)

@@ -15,7 +15,7 @@ from kscreen.io import limits
 from kscreen.io.cells import Marks, as_numbers, is_like_a_number, is_word, marks_of
 from kscreen.io.grid import Block, Grid, text_of
 from kscreen.io.tables import Matrix, text_table
-from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, NAME_TITLES
+from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, NAME_TITLES, SAMPLE_TITLES
 from kscreen.words import counted, some_of
 
 Mask = NDArray[np.bool_]
@@ -111,7 +111,7 @@ class _Assembly:
             cells = [str(piece.block[at][row].as_py() or "").strip() for at in self._numeric]
             words = {cell for cell, is_one in zip(cells, is_text[row], strict=True) if is_one}
             if (len(words) > 1 or name in ABOUT_SAMPLES) and not any(map(is_like_a_number, words)):
-                self._text_rows.append((name, cells))
+                self._text_rows.append((name or "untitled", cells))
                 kept[row] = False
         is_stray = is_text & kept[:, None]
         self._has_value |= has_value[kept].any(axis=0)
@@ -199,8 +199,12 @@ def numeric_columns(grid: Grid) -> list[int]:
         rows = [r for r in rows if any(is_like_a_number(cell.strip()) for cell in r[1:][sampled])]
         rows = rows or grid.first_rows
     wordy = {at for at in suspects.tolist() if _is_wordy(grid.header[at], [r[at] for r in rows])}
-    if width > 2 and not grid.header[0] and grid.header[1] in NAME_TITLES:
-        wordy.add(1)  # The first column may only number the rows.
+    # The first column may only number the rows, or hold their classes.
+    for at in range(1, min(3, width - 1)):
+        title, has_names = grid.header[at], grid.header[0] in NAME_TITLES
+        is_id = title in SAMPLE_TITLES or title.casefold() == "id"
+        if is_id or (at == 1 and not has_names and title in NAME_TITLES):
+            wordy.add(at)
     return [at for at in range(1, width) if at not in wordy]
 
 

@@ -1,5 +1,6 @@
 """Whether a matrix has its samples in rows or in columns, and what in it is no measurement."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from kscreen.io.titles import (
     ABOUT_SAMPLES,
     CLASS_TITLES,
     FEATURE_TITLES,
+    NAME_TITLES,
     SAMPLE_TITLES,
 )
 from kscreen.samples import SMALLEST_CLASS, label_text, looks_like_classes, loose_name, n_alike
@@ -35,12 +37,18 @@ def find_samples(
     for side, (about, features) in along.items():
         if class_column is not None and (class_column in about or class_column in features):
             return side
-    if not matrix.about_columns.empty or CLASS_TITLES.among(rows).any():
+    has_class_column = any(
+        title in CLASS_TITLES
+        for title in [*matrix.about_rows.columns, *columns[:20], *columns[-20:]]
+    )
+    text_rows = matrix.about_columns.columns.drop(["untitled"] * has_class_column, errors="ignore")
+    if known or len(text_rows) or CLASS_TITLES.among(rows).any() or matrix.corner in FEATURE_TITLES:
         return COLUMNS
-    titles = [*matrix.about_rows.columns, *columns[:20], *columns[-20:]]
-    if known or matrix.corner in FEATURE_TITLES:
-        return COLUMNS
-    if any(title in CLASS_TITLES for title in titles):
+    if (
+        has_class_column
+        or _codes_at_either_end(matrix.numbers.to_numpy(), np.zeros(len(columns), bool)).any()
+        and matrix.corner in NAME_TITLES
+    ):
         return ROWS
     if matrix.corner in SAMPLE_TITLES and (len(columns) > len(rows) or matrix.about_rows.size):
         return ROWS
@@ -93,14 +101,15 @@ def without_annotations(matrix: Matrix, labelled: set[str]) -> Matrix:
     return matrix
 
 
-def without_clinical(matrix: Matrix, class_column: str | None) -> Matrix:
+def without_clinical(matrix: Matrix, class_column: str | None, markers: Collection[str]) -> Matrix:
     """Move the numbers that describe samples, in a matrix that has samples in rows."""
     titles = matrix.numbers.columns
     is_about = np.zeros(len(titles), bool) if matrix.samples_in else ABOUT_SAMPLES.among(titles)
     if class_column is not None:
         is_about |= titles == class_column
-    if not matrix.samples_in:
+    if not matrix.samples_in and matrix.corner not in FEATURE_TITLES:
         is_about |= _codes_at_either_end(matrix.numbers.to_numpy(), is_about)
+    is_about &= ~titles.isin(markers) if markers else True
     if is_about.all():
         raise InputError(
             f"{matrix.source.name} holds no measurements, only {some_of(titles)}; it looks like "

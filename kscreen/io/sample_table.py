@@ -8,10 +8,11 @@ import pandas as pd
 
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.io.tables import Labels, Matrix, text_table
-from kscreen.io.titles import CLASS_TITLES, NAME_TITLES
+from kscreen.io.titles import CLASS_TITLES, NAME_TITLES, SAMPLE_TITLES
 from kscreen.samples import (
     CLASS,
     MISSING_LABELS,
+    are_row_numbers,
     is_numbering,
     looks_like_classes,
     loose_name,
@@ -67,19 +68,33 @@ def _in_order(labels: Labels, measured: pd.Index) -> pd.DataFrame:
     return labels.frame.set_axis(measured)
 
 
+def best_names(columns: dict[str, pd.Series], others: list[pd.Series] | list[pd.Index]) -> str:
+    """Return the column of sample names: the first, unless another matches the others better.
+
+    Numbered rows can match numbered samples by accident, so a column titled as samples beats them.
+    """
+    counts = {
+        title: max((n_alike(cells, names) for names in others), default=0)
+        for title, cells in columns.items()
+    }
+    first, *rest = columns
+    half = min([len(columns[first]), *map(len, others)]) / 2
+    matching = [title for title in rest if counts[title] > half]
+    titled = [title for title in matching if title in SAMPLE_TITLES or title.casefold() == "id"]
+    if titled and first not in SAMPLE_TITLES and are_row_numbers(columns[first]):
+        return max(titled, key=counts.__getitem__)
+    best = max(matching, key=counts.__getitem__, default=first)
+    return best if counts[best] > counts[first] - is_numbering(columns[first]) else first
+
+
 def _by_name(
     labels: Labels, known: dict[str, pd.Series], measured: pd.Index, notes: list[str]
 ) -> pd.DataFrame:
-    """Use another column than the first if it matches better, or the first only numbers rows."""
     frame, file = labels.frame, labels.source.name
     if not known:
         raise InputError(f"{file} needs a column of sample names and one of classes.")
-    counts = {title: n_alike(measured, names) for title, names in known.items()}
-    first = title = next(iter(known))
-    counts[first] -= is_numbering(frame[first])
-    best = max(list(counts)[1:], key=counts.__getitem__, default=first)
-    if counts[best] > max(counts[first], min(len(measured), len(frame)) / 2):
-        notes.append(f"Took the sample names from column '{(title := best)}' of the labels.")
+    if (title := best_names(known, [measured])) != next(iter(known)):
+        notes.append(f"Took the sample names from column '{title}' of the labels.")
     if loose_name(title) in set(map(loose_name, measured.tolist())):
         frame, title = _with_header(frame, title, labels, notes), "Sample"
     if (frame[title] == "").any():
@@ -109,6 +124,9 @@ def class_title(
 ) -> str | None:
     """Return the column of labels: the one chosen or titled Class, or the only one that fits."""
     wanted, among = (CLASS, titles) if chosen is None else (str(chosen), list(table.columns))
+    for title in among:
+        if title == wanted or (chosen is None and title in CLASS_TITLES):
+            _refuse_merged(table[title], where)
     for spelling in (str.strip, loose_name):
         if found := [title for title in among if spelling(title) == spelling(wanted.strip())]:
             return found[0]
@@ -125,6 +143,15 @@ def class_title(
     if not (options := fitting or among):
         raise InputError(f"{missing}, and nothing else that could hold the labels.")
     raise ChoiceError(f"{missing}. Choose the labels", "class_column", options)
+
+
+def _refuse_merged(cells: pd.Series, where: str) -> None:
+    filled = cells[cells != ""]
+    if 2 <= len(filled) <= len(cells) / 3 and filled.is_unique and cells.iloc[0]:
+        raise InputError(
+            f"In {where}, '{cells.name}' names each class once and is otherwise blank, as merged "
+            "cells are. Unmerge them, and give every sample its class."
+        )
 
 
 def typed(table: pd.DataFrame, class_title: str | None, decimal: str) -> pd.DataFrame:

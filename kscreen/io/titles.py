@@ -35,10 +35,13 @@ _CLASS = (
     "class(?:es| label| name)?|labels?|(?:sample )?groups?|condition|diagnosis|phenotype"
     "|outcome|(?:disease )?status|disease(?: state)?"
 )
-_SAMPLE = "(?:samples?|patients?|subjects?|participants?|specimens?) (?:ids?|names?|no|number)?"
+_SAMPLE = (
+    "(?:samples?|patients?|subjects?|participants?|specimens?|animals?|mouse|donors?) "
+    "(?:ids?|names?|no|number)?"
+)
 _FEATURE = (
     "(?:genes?|probes?|probe set|features?|proteins?|metabolites?|compounds?|transcripts?|peptides?"
-    "|analytes?|mirnas?|markers?|cpgs?|otu|entrez|ensembl|uniprot) (?:gene )?"
+    "|analytes?|lipids?|mirnas?|markers?|cpgs?|otu|entrez|ensembl|uniprot) (?:gene )?"
     "(?:ids?|names?|symbols?|title|group|accession|description|(?:bio)?type|length)?"
     "|id ref|symbol|ilmn id"
 )
@@ -46,11 +49,12 @@ CLASS_TITLES = Titles(_CLASS)
 SAMPLE_TITLES = Titles(_SAMPLE)
 FEATURE_TITLES = Titles(_FEATURE)
 NAME_TITLES = Titles(_SAMPLE, _FEATURE, "ids?|names?|candidates?")
+COUNTER_TITLES = Titles("|no|nr|num(?:ber)?|row|index|x|unnamed 0")
 ABOUT_SAMPLES = Titles(
     _CLASS,
     _SAMPLE,
     r"age(?: years?| yrs?| at \w+)?|sex|gender|bmi|batch|plate|well|(?:run|injection) order",
-    "stage|grade|treatment|response|relapse|smok(?:er|ing)|cohort|time point|visit|replicate",
+    "ids?|stage|grade|treatment|response|relapse|smok(?:er|ing)|cohort|time point|visit|replicate",
     "(?:os|pfs|dfs|rfs|survival) (?:time|days|months|years|event|status)|survival|event",
 )
 ABOUT_FEATURES = Titles(
@@ -58,7 +62,8 @@ ABOUT_FEATURES = Titles(
     r"description|names?|annotation|accession|ref seq|(?:row|alignment|entrez|hmdb|kegg) ids?",
     "chr(?:om(?:osome)?)?|start|end|stop|strand|(?:effective )?length|width|pos(?:ition)?|map info",
     "gc(?: content)?|n sequences|n proteotypic sequences|(?:unique |razor )?peptides|psms|coverage",
-    "(?:row |average )?(?:m z|rt|retention time)(?: min| s| sec)?|mz med|rt med|mass|charge|adduct",
+    "(?:row |average )?(?:m z|rt|retention time)(?: min| s| sec)?|(?:mz|rt) "
+    "(?:med|min|max)|npeaks|mass|charge|adduct",
     "mw(?: kda)?|mol weight(?: kda)?|formula|(?:base )?mean|average|median|total|sum|st dev",
     "(?:adj )?[pq] val(?:ue)?|padj|fdr|log2? (?:fc|fold change)|fold change",
     r".* detection p ?val(?:ue)?",

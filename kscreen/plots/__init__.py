@@ -1,5 +1,12 @@
 """Pure functions from data and results to plotly figures."""
 
+from kscreen.plots.calls import (
+    calibration_curve,
+    confusion_matrix,
+    marker_space,
+    roc_curve,
+    scale_shift,
+)
 from kscreen.plots.curves import cutoff_curve, score_curve, size_curve
 from kscreen.plots.features import histogram
 from kscreen.plots.flatten import for_print
@@ -14,13 +21,18 @@ __all__ = [
     "agreement_map",
     "as_text",
     "best_panels",
+    "calibration_curve",
+    "confusion_matrix",
     "cutoff_curve",
     "for_print",
     "histogram",
+    "marker_space",
     "overview",
     "panels_above",
     "power_curves",
+    "roc_curve",
     "sample_boxes",
+    "scale_shift",
     "score_curve",
     "size_curve",
     "value_histograms",

@@ -27,13 +27,41 @@ def score_curve(result: Result, cutoff: float = -1.0) -> go.Figure:
 
 
 def cutoff_curve(result: Result) -> go.Figure:
-    """Draw the number of panels at or above each cutoff."""
+    """Draw the number of panels at or above each cutoff, over the band of shuffled labels."""
     counts = result.cutoff_counts
     hover = "%{y:,} at or above %{x:.4f}<extra></extra>"
     line = _line(counts.index.to_numpy(), counts.to_numpy(float), hover, line_shape="vh")
     across = style.axis(f"Cutoff on the screening {result.study.metric.column}")
     upward = style.axis("Panels", rangemode="tozero")
-    return _figure(result, "Panels at or above each cutoff", line, across, upward)
+    figure = _figure(result, "Panels at or above each cutoff", line, across, upward)
+    if not result.verdict or (band := result.verdict.noise_counts).empty:
+        return figure
+    faint = {
+        "mode": "lines",
+        "line_shape": "vh",
+        "x": band.index,
+        "zorder": -1,
+        "hoverinfo": "skip",
+        "line_color": style.FAINT,
+    }
+    noise = [
+        go.Scatter(y=band["low"], line_width=0, showlegend=False, **faint),
+        go.Scatter(y=band["high"], line_width=0, fill="tonexty", name="Shuffled: 90%", **faint),
+        go.Scatter(y=band["median"], line_width=1.5, name="Shuffled: median", **faint),
+    ]
+    layout = figure.layout.update(
+        showlegend=True,
+        legend={
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "font": {"size": 10},
+            "traceorder": "normal",
+        },
+        margin_t=60,
+    )
+    return go.Figure([line.update(name="Yours"), *noise, ring().update(showlegend=False)], layout)
 
 
 def size_curve(result: Result) -> go.Figure:

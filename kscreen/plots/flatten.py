@@ -18,7 +18,7 @@ Points = NDArray[np.float64]
 def for_print(figure: go.Figure) -> go.Figure:
     """Return a copy that saves as true vectors; a 3D scatter is seen from its current camera."""
     is_3d = figure.data[0].type == "scatter3d"
-    traces = [trace for trace in figure.data if trace.hoverinfo != "skip"]
+    traces = [trace for trace in figure.data if trace.name != style.RING]
     flat = _flattened(figure) if is_3d else go.Figure(traces, figure.layout)
     return flat.update_layout(
         width=PRINT_WIDTH, height=PRINT_HEIGHT, font_size=14, title_font_size=16, margin_t=50
@@ -57,17 +57,9 @@ def _in_cube(values: Any, axis: Any) -> Points:
 
 
 def _flattened(figure: go.Figure) -> go.Figure:
-    scene, source = figure.layout.scene, figure.data[0]
+    scene = figure.layout.scene
     camera, axes = Camera(scene.camera), [scene.xaxis, scene.yaxis, scene.zaxis]
-    in_cube = [_in_cube(source[name], axis) for name, axis in zip("xyz", axes, strict=True)]
-    seen = camera.project(np.column_stack(in_cube))
-    far_first = np.argsort(-seen[:, 2], kind="stable")
-    marker = source.marker.to_plotly_json() | {
-        "color": np.asarray(source.marker.color)[far_first],
-        "size": 1.8 * source.marker.size,
-        "line": {"width": 0.3, "color": style.INK},
-    }
-    points = go.Scatter(x=seen[far_first, 0], y=seen[far_first, 1], mode="markers", marker=marker)
+    points = [_points(source, camera, axes) for source in figure.data if source.name != style.RING]
     labels = [trace for along in range(3) for trace in _axis_labels(camera, axes[along], along)]
     layout = style.layout(
         figure.layout.title.text,
@@ -75,7 +67,24 @@ def _flattened(figure: go.Figure) -> go.Figure:
         yaxis={"visible": False, "scaleanchor": "x"},
         margin={"l": 10, "r": 10, "b": 10},
     )
-    return go.Figure([_walls(camera, axes), points, *labels], layout)
+    flat = go.Figure(
+        [_walls(camera, axes), *points, *labels], layout | {"showlegend": len(points) > 1}
+    )
+    return flat.update_traces(showlegend=False, selector=lambda trace: trace.mode != "markers")
+
+
+def _points(source: Any, camera: Camera, axes: list[Any]) -> go.Scatter:
+    in_cube = [_in_cube(source[name], axis) for name, axis in zip("xyz", axes, strict=True)]
+    seen = camera.project(np.column_stack(in_cube))
+    far_first = np.argsort(-seen[:, 2], kind="stable")
+    marker = source.marker.to_plotly_json() | {"line": {"width": 0.3, "color": style.INK}}
+    for key in ("color", "symbol"):
+        if np.ndim(source.marker[key]):
+            marker[key] = np.asarray(source.marker[key])[far_first]
+    marker["size"] = 7 if np.ndim(source.marker.size) else 1.8 * source.marker.size
+    return go.Scatter(
+        x=seen[far_first, 0], y=seen[far_first, 1], mode="markers", marker=marker, name=source.name
+    )
 
 
 def _walls(camera: Camera, axes: list[Any]) -> go.Scatter:

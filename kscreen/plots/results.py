@@ -32,5 +32,12 @@ def hover_labels(result: Result, rows: NDArray[np.int32]) -> NDArray[Any]:
 def ring(is_3d: bool = False) -> Any:
     """Return the empty trace that marks the picked panel."""
     marker = {"symbol": "circle-open", "color": style.PICKED, "size": 13, "line": {"width": 2.5}}
-    trace = {"x": [], "y": [], "mode": "markers", "marker": marker, "hoverinfo": "skip"}
+    trace = {
+        "x": [],
+        "y": [],
+        "mode": "markers",
+        "marker": marker,
+        "hoverinfo": "skip",
+        "name": style.RING,
+    }
     return go.Scatter3d(z=[], **trace) if is_3d else go.Scatter(**trace)

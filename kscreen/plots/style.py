@@ -7,6 +7,8 @@ from typing import Any
 CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
 SCORE_COLOURS = "Viridis_r"  # the best scores darkest
 LINE, PICKED, INK, GRID, FAINT = "#0072B2", "#D55E00", "#1f2933", "#dde3ea", "#9aa5b1"
+RING = "picked"  # the name of a trace that is left out in print
+PALE_COLOURS = [[0, "white"], [1, "#56B4E9"]]  # under dark text
 # plotly's Share button would upload the chart to its cloud.
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "typesetMath": False}
 

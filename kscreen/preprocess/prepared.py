@@ -21,7 +21,7 @@ from kscreen.words import counted
 
 Found = TypeVar("Found")
 _SMALLEST_RANGE = 1e-100  # squares of less than this underflow
-_MOST_CELLS_KEPT = 2**25  # A larger matrix is worked through afresh each time, to save memory.
+MOST_CELLS_KEPT = 2**25  # A larger matrix is worked through afresh each time, to save memory.
 _FILLS = {"median": "the feature's median", "half-min": "half of the feature's least value"}
 
 
@@ -47,7 +47,7 @@ class Steps:
 class Prepared:
     """The features that pass the filters, transformed and with their gaps filled.
 
-    `kept` holds their columns in the matrix. Everything else numbers them by their place in it.
+    `kept` holds their columns in the matrix. Rankers number them by their place in `kept`.
     """
 
     def __init__(self, matrix: Matrix, rows: Rows, settings: Settings) -> None:
@@ -59,7 +59,7 @@ class Prepared:
         self._normalized: Gatherer | None = None
         self._logarithm: Logarithm | None = None
         self._fit_rescaling()
-        width, is_small = block_width(len(rows)), len(rows) * matrix.shape[1] <= _MOST_CELLS_KEPT
+        width, is_small = block_width(len(rows)), len(rows) * matrix.shape[1] <= MOST_CELLS_KEPT
         self._parts: list[Rows] = []
         self._blocks: list[Block] = []
         self._counts: Counter[str] = Counter()
@@ -109,11 +109,15 @@ class Prepared:
         )
 
     def columns(self, places: Rows) -> Matrix:
-        return self._filled(self._rescaled(self.kept[places]))
+        return self.values_of(self.kept[places])
 
-    def steps_for(self, places: Rows) -> Steps:
-        features = self.kept[places]
-        filling = Filling.fit(self._rescaled(features), self._settings.impute, self.is_logged)
+    def values_of(self, features: Rows) -> Matrix:
+        """Return features by their columns in the matrix, whether or not they were kept."""
+        return self._filled(self._rescaled(features))
+
+    def steps_for(self, features: Rows) -> Steps:
+        values = self._rescaled(features)
+        filling = Filling.fit(values, self._settings.impute, self.is_logged)
         return Steps(self._normalization, self._logarithm, features, filling)
 
     def _rescaled(self, features: Rows, raw: Matrix | None = None) -> Matrix:

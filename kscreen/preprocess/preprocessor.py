@@ -28,7 +28,7 @@ class Preprocessor:
         require_dataset(data)
         settings = Settings.of(options, PREPROCESSING)
         prepared = Prepared(data.matrix, np.arange(len(data.matrix)), settings)
-        self._steps = prepared.steps_for(np.arange(len(prepared.kept)))
+        self._steps = prepared.steps_for(prepared.kept)
         self._fitted_features = data.features.index
         self.features: pd.Index = self._fitted_features[prepared.kept]
         self.notes = prepared.notes

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from kscreen.preprocess.kinds import Matrix
 
 
@@ -14,7 +16,9 @@ class Scaling:
 
     @classmethod
     def fit(cls, values: Matrix) -> "Scaling":
-        return cls(values.mean(axis=0), values.std(axis=0))
+        is_constant = values.min(axis=0) == values.max(axis=0)  # A forced member may be, in a fold.
+        means = np.where(is_constant, values[0], values.mean(axis=0))
+        return cls(means, np.where(is_constant, 1, values.std(axis=0)))
 
     def transform(self, values: Matrix) -> Matrix:
         return (values - self.means) / self.deviations

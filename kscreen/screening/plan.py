@@ -1,45 +1,75 @@
 """The searches that a study needs, one for each size, and how long they will take."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import comb
+from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
+from kscreen.engine.runner import run_here
 from kscreen.engine.search import Search
 from kscreen.engine.spaces import Exhaustive, Extensions
 from kscreen.engine.subsets import Subsets, expand, runs_of
+from kscreen.engine.tally import Tally
 from kscreen.engine.timing import predict_seconds
-from kscreen.screening.study import Study
+from kscreen.screening.trial import Trial
 from kscreen.words import counted, duration, large_count
 
 _SAMPLING_SECONDS = 0.3
 _SAFETY = 0.7
 
 
+class Workload(NamedTuple):
+    """What a verdict adds to a screen."""
+
+    n_screens: int = 0
+    n_panels: int = 0  # beside those screens
+    seconds: float = 0.0  # for all that is not a panel
+
+
 @dataclass(frozen=True)
 class Estimate:
-    """What a screen would take on this machine, once its kernels are compiled."""
+    """What an analysis would take on this machine, once its kernels are compiled."""
 
     n_panels: int  # for a beam search, at most this many
-    seconds: float
+    screen_seconds: float
+    verdict_seconds: float  # at most, since shuffling stops once there is clearly no signal
     is_beam: bool
     is_refused: bool
     top_x_that_fits: int | None
+
+    @property
+    def seconds(self) -> float:
+        return self.screen_seconds + self.verdict_seconds
 
     def __str__(self) -> str:
         time = "under a second" if self.seconds < 1 else f"about {duration(self.seconds)}"
         panels = (
             counted(1, "panel") if self.n_panels == 1 else f"{large_count(self.n_panels)} panels"
         )
-        return f"{'Up to ' * self.is_beam}{panels}, {time}"
+        return (
+            f"{'Up to ' * self.is_beam}{panels}, "
+            f"{time}{' with the verdict' * bool(self.verdict_seconds)}"
+        )
+
+
+class Found(NamedTuple):
+    tally: Tally
+    best_scores: dict[int, float]
+    n_planned: int
+    is_partial: bool
 
 
 class Plan:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Trial) -> None:
         self.study, self._settings, self._rules = study, study.settings, study.rules
         self.is_beam = self._settings.search == "beam"
+        self._cutoff = self._keep_from = self._settings.least_score
+        self._keep = self._settings.keep
         smallest = self._settings.sizes[0]
         if self.is_beam:
             smallest = min(smallest, self._rules.n_forced + 1)
@@ -52,18 +82,44 @@ class Plan:
         search = Search(
             scorer,
             Exhaustive(self._rules, size),
-            settings.least_score,
-            keep_from=settings.least_score,
-            keep=settings.keep,
+            self._cutoff,
+            keep_from=self._keep_from,
+            keep=self._keep,
             stops_early=settings.early_stopping,
         )
         if not self.is_beam:
             return search
-        keep = max(settings.beam_width, settings.keep * (size in settings.sizes))
+        keep = max(settings.beam_width, self._keep * (size in settings.sizes))
         search = replace(search, keep_from=-np.inf, keep=keep)
         if best_smaller is None:
             return search
         return replace(search, space=Extensions(self._rules, best_smaller[: settings.beam_width]))
+
+    def carry_out(
+        self, run: Callable[[Search], tuple[Tally, bool]], on_size: Callable[[int, int], None]
+    ) -> Found:
+        """Run the searches. `on_size` hears the panels that a size had, and those planned."""
+        sizes, best_scores, best_smaller, is_complete = self._settings.sizes, {}, None, True
+        found = Tally.empty(self._rules.n_features, sizes[-1])
+        for size in self.sizes:
+            tally, is_complete = run(self.search(size, best_smaller))
+            if self.is_beam:
+                tally = tally.in_table_order()
+                best_smaller = tally.subsets
+                tally = tally.rows(np.flatnonzero(tally.scores >= self._keep_from))
+            if size in sizes and tally.n_screened:
+                found = found.merged(tally.widened(sizes[-1]), self._keep)
+                best_scores[size] = tally.best_score
+            if not is_complete:
+                break
+            on_size(tally.n_screened, self.n_panels(size))
+        n_planned = found.n_screened if is_complete else sum(map(self.n_panels, sizes))
+        return Found(found.in_table_order(), best_scores, n_planned, not is_complete)
+
+    def winner(self, cutoff: float, cancel: Event) -> Tally:
+        """Keep only the best panel, whatever its score, and count those that reach `cutoff`."""
+        self._cutoff, self._keep_from, self._keep = cutoff, -np.inf, 1
+        return self.carry_out(lambda search: run_here(search, cancel), lambda *_: None).tally
 
     def n_panels(self, size: int) -> int:
         everything = self._rules.count(size)
@@ -71,18 +127,30 @@ class Plan:
             return everything
         return min(everything, self._settings.beam_width * (self._rules.n_features - size + 1))
 
-    def estimate(self, enough: float = 0.01) -> Estimate:
+    def estimate(self, more: Workload, enough: float = 0.01) -> Estimate:
         """Time samples of each search, stopping as soon as it is sure to take under `enough`."""
         settings, share = self._settings, 1 / len(self.sizes)
-        seconds = {}
+        seconds, again = {}, {}
         for size in reversed(self.sizes):
             search = self.search(size, self._stand_ins(size - 1))
             patience = _SAMPLING_SECONDS * share
             seconds[size] = predict_seconds(search, settings.workers, patience, enough * share)
-        total, limit = sum(seconds.values()), settings.time_limit
-        is_refused = limit is not None and total > limit
-        top_x = self._top_x_within(limit, seconds) if limit and is_refused else None
-        return Estimate(sum(map(self.n_panels, self.sizes)), total, self.is_beam, is_refused, top_x)
+            if more.n_screens:  # Those screens keep one panel, and so are quicker.
+                lean = replace(search, keep=max(1, settings.beam_width * self.is_beam))
+                again[size] = predict_seconds(
+                    lean, settings.workers, patience / 2, enough * share / more.n_screens
+                )
+        n_panels, screening, limit = (
+            sum(map(self.n_panels, self.sizes)),
+            sum(seconds.values()),
+            settings.time_limit,
+        )
+        fixed = more.seconds + sum(again.values()) * more.n_panels / n_panels
+        judging = fixed + more.n_screens * sum(again.values())
+        is_refused = limit is not None and screening + judging > limit
+        whole = {size: seconds[size] + more.n_screens * again.get(size, 0) for size in seconds}
+        top_x = self._top_x_within(limit - fixed, whole) if limit and is_refused else None
+        return Estimate(n_panels, screening, judging, self.is_beam, is_refused, top_x)
 
     def _stand_ins(self, size: int) -> Subsets | None:
         """Return subsets to time in place of a beam that is not known yet."""

@@ -8,9 +8,8 @@ from kscreen.engine.runner import measure_all
 from kscreen.engine.scorer import Scored
 from kscreen.engine.subsets import as_runs
 from kscreen.engine.tally import Tally
-from kscreen.errors import InputError
 from kscreen.screening.redundancy import members_to_keep
-from kscreen.screening.result import Result
+from kscreen.screening.result import Result, require_result
 
 
 def reduce(result: Result) -> Result:
@@ -18,10 +17,9 @@ def reduce(result: Result) -> Result:
 
     Members that had to be included stay. Removed members read None, after the others. Panels
     that became the same are merged, and changed ones are scored afresh on the same folds, so
-    some may now fall below the cutoff.
+    some may now fall below the cutoff. The verdict does not carry over.
     """
-    if not isinstance(result, Result):
-        raise InputError("reduce takes the result of a screen, not its table.")
+    require_result(result)
     if result.reduced_from or not len(result.scores):
         return result
     study, empty, width = result.study, len(result.candidates), result.members.shape[1]
@@ -39,7 +37,11 @@ def reduce(result: Result) -> Result:
         tally = Tally.of(scored, len(subsets), empty, study.settings.least_score)
         found, best_scores[size] = found.merged(tally.widened(width), len(panels)), tally.best_score
     return replace(
-        result, tally=found.in_table_order(), best_scores=best_scores, reduced_from=result
+        result,
+        tally=found.in_table_order(),
+        best_scores=best_scores,
+        reduced_from=result,
+        verdict=None,
     )
 
 

@@ -1,20 +1,27 @@
 """What a screen found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
+from numbers import Integral
+from os import PathLike
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kscreen.dataset import Dataset
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
+from kscreen.errors import InputError, SettingsError
 from kscreen.ranking.order import title_of
+from kscreen.screening.columns import held_out
 from kscreen.screening.study import Study
+from kscreen.screening.verdict import UNTESTABLE, Verdict
 from kscreen.settings import Settings
 from kscreen.words import counted
 
 _ROWS_IN_SUMMARY = 10
+OPTIMISM = "Screening scores are optimistic: the same samples chose the features and the panels."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,7 +34,7 @@ class Result:
     n_planned: int
     partial: bool  # whether the screen was stopped before its end
     reduced_from: "Result | None" = None
-    verdict: None = None
+    verdict: Verdict | None = None
 
     def __post_init__(self) -> None:
         tally = self.tally
@@ -80,8 +87,48 @@ class Result:
 
     def panel(self, row: int) -> list[str]:
         """Return the names of one row's members."""
-        members = self.members[row]
-        return list(self.candidates[members[members < len(self.candidates)]])
+        return list(self.candidates[self.places(row)])
+
+    def places(self, row: int) -> NDArray[np.int32]:
+        """Return the positions of one row's members in `candidates`."""
+        if not len(self.scores):
+            raise SettingsError(
+                f"No panel reached the cutoff. Lower it to {self.reachable_cutoff}."
+            )
+        if (
+            isinstance(row, bool)
+            or not isinstance(row, Integral)
+            or not 0 <= row < len(self.scores)
+        ):
+            raise SettingsError(f"row must be from 0 to {len(self.scores) - 1:,}, not {row!r}.")
+        return np.asarray(self.members[row][self.members[row] < len(self.candidates)])
+
+    @property
+    def holdout(self) -> Dataset:
+        """The samples that `holdout=` set aside."""
+        study = self.study
+        if not self.settings.holdout:
+            raise SettingsError(
+                "No samples were held out. Give a cohort, or analyze with a holdout."
+            )
+        names = held_out(
+            study.data, study.data.contrast(study.positive, study.negative), self.settings
+        )
+        return study.data.subset(
+            study.data.samples.index.intersection(names),
+            f"the held-out samples of {study.data_name}",
+        )
+
+    def with_data(self, data: Dataset | None) -> "Result":
+        """Return the result with the data that it came from, or with only their hash."""
+        whole = self.reduced_from and self.reduced_from.with_data(data)
+        return replace(self, study=self.study.with_data(data), reduced_from=whole)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write one file for `load_result`. It holds sample names and the candidates' values."""
+        from kscreen.screening.saving import save_result
+
+        save_result(self, path)
 
     @property
     def n_screened(self) -> int:
@@ -169,6 +216,7 @@ class Result:
         parts[-1] += f" by {title_of(settings.ranker)}" * (settings.ranker != Settings.ranker)
         parts += [f"always with {' and '.join(settings.include)}"] * bool(settings.include)
         parts += ["one feature of a group"] * bool(settings.one_per)
+        parts += [f"grouped by {settings.groups}"] * bool(settings.groups)
         parts += [f"specificity {settings.specificity:g}"] * (settings.metric == "sens")
         parts += ["leave-one-out" if settings.folds == "loo" else f"{n_folds} folds"]
         parts += [f"{settings.repeats} repeats"] * (settings.repeats > 1)
@@ -176,11 +224,11 @@ class Result:
 
     @property
     def caution(self) -> str:
-        return (
-            "Screening scores are optimistic, because the same samples chose the features and the "
-            f"panels; noise can score well above the {self.study.score_by_guessing:.2f} that "
-            "guessing gives. Confirm a panel on new samples."
+        guess = self.study.score_by_guessing
+        unjudged = (
+            f" Noise can score well above the {guess:.2f} of guessing, and there is no verdict."
         )
+        return OPTIMISM + unjudged * (self.verdict is None)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -208,7 +256,10 @@ class Result:
         return self.rows(selection).assign(**{"Search": self.caveat} if self.caveat else {})
 
     def summary(self) -> list[str]:
-        return [self.headline, self.description, *self.notes, self.caution]
+        verdict = [self.verdict.sentence, *self.verdict.notes] if self.verdict else []
+        if self.verdict and self.verdict.kind == UNTESTABLE and self.settings.prior_list is None:
+            verdict.insert(1, "If they were, give prior_list=True, or --prior-list in a shell.")
+        return [*verdict, self.headline, self.description, *self.notes, self.caution]
 
     def __repr__(self) -> str:
         top = self.rows(slice(_ROWS_IN_SUMMARY))
@@ -217,5 +268,13 @@ class Result:
     def _repr_html_(self) -> str:
         top = self.rows(slice(_ROWS_IN_SUMMARY))
         headline, *rest = map(escape, self.summary())
-        table = "" if top.empty else top.to_html(float_format="{:.4f}".format)
+        titles = {self.study.metric.column: f"Screening {self.study.metric.column}"}
+        table = (
+            "" if top.empty else top.rename(columns=titles).to_html(float_format="{:.4f}".format)
+        )
         return f"<p><b>{headline}</b><br>{'<br>'.join(rest)}</p>{table}"
+
+
+def require_result(result: object) -> None:
+    if not isinstance(result, Result):
+        raise InputError("This takes the result of analyze or screen, not its table.")

@@ -1,91 +1,115 @@
-"""From a data set and settings to the arrays that the engine scores."""
+"""A trial on all the samples of a data set, with the names that a user knows them by."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset, require_dataset
+from kscreen.dataset import Dataset
 from kscreen.engine.kernels import classifier_for
-from kscreen.engine.kernels.base import Kernel
-from kscreen.engine.problem import Problem, Splits
-from kscreen.engine.scorer import Scorer
-from kscreen.engine.spaces import Rules
-from kscreen.folds import assign_folds, pairs_to_leave_out, rows_of_folds
-from kscreen.metrics import Metric, metric_named
-from kscreen.preprocess.scaling import Scaling
-from kscreen.screening.candidates import choose_candidates
+from kscreen.errors import InputError, SettingsError
+from kscreen.preprocess.kinds import Matrix
+from kscreen.screening.candidates import choose_candidates, prepare
+from kscreen.screening.design import Design
+from kscreen.screening.trial import Trial, folds_for
 from kscreen.settings import Settings
+from kscreen.words import some_of
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
-    """The candidates, standardised, and the samples, in the order of their first folds."""
-
+class Study(Trial):
     data_name: str
     positive: str
     negative: str
-    settings: Settings
-    classifier_title: str
     candidates: pd.Index
-    rules: Rules
-    folds: pd.DataFrame  # samples x repeats
-    problem: Problem
-    pairs: Splits | None  # for the AUC, under leave-one-out
+    samples: pd.DataFrame  # sorted by name: whether each `is_positive`, and its `unit`
+    values: Matrix  # those samples x candidates, preprocessed
+    folds: pd.DataFrame  # samples, in the order of the data, x repeats
     notes: tuple[str, ...]
+    source: Dataset | str  # the data, or only their hash
 
     @classmethod
-    def of(cls, data: Dataset, positive: object, negative: object, settings: Settings) -> "Study":
-        require_dataset(data)
-        title = classifier_for(settings.classifier).title
-        metric_named(settings.metric)
-        contrast = data.contrast(positive, negative)
-        candidates = choose_candidates(data, contrast, settings)
-        notes, folds = candidates.notes, np.arange(len(contrast.samples))[None, :]
-        if settings.folds != "loo":
-            folds = assign_folds(
-                contrast.is_positive, settings.folds, settings.repeats, settings.seed
+    def from_data(
+        cls, data: Dataset, positive: object, negative: object, settings: Settings
+    ) -> "Study":
+        design = Design.of(data, positive, negative, settings)
+        samples, contrast = design.samples, design.contrast
+        prepared = prepare(design, samples)
+        if len(unusable := np.setdiff1d(design.forced[design.forced >= 0], prepared.kept)):
+            raise SettingsError(
+                f"{some_of(design.names_of(unusable))} cannot be included: it is constant, "
+                "measured too rarely, or filtered out."
             )
-            if (n_folds := folds.max() + 1) < settings.folds:
-                notes += (f"Used {n_folds} folds, one for each sample of the smaller class.",)
-        rows = np.lexsort((~contrast.is_positive, folds[0]))
-        values, is_positive = candidates.values[rows], contrast.is_positive[rows]
-        splits = Splits.of(rows_of_folds(folds[:, rows]), is_positive)
-        scaled = np.ascontiguousarray(Scaling.fit(values).transform(values))
-        pairs = None
-        if settings.folds == "loo":
-            pairs = Splits.of(pairs_to_leave_out(is_positive, settings.seed), is_positive)
-            if settings.metric == "sens":
-                notes += ("Leave-one-out biases this measure downwards; AUC has no such bias.",)
+        candidates, folds = (
+            choose_candidates(design, samples, prepared),
+            folds_for(samples, settings),
+        )
+        names = pd.Index(design.names_of(candidates.members), name="Feature")
+        notes = [*design.notes, *candidates.notes]
+        if left := [
+            name
+            for name in settings.candidates or ()
+            if name not in names and name not in settings.exclude
+        ]:
+            notes.append(f"Among those dropped are the candidates {some_of(left)}.")
+        if settings.folds == "loo" and settings.metric == "sens":
+            notes.append("Leave-one-out biases this measure downwards; AUC has no such bias.")
+        if settings.folds != "loo" and (n_folds := folds.max() + 1) < settings.folds:
+            unit = "group" if settings.groups else "sample"
+            notes.append(f"Used {n_folds} folds, one for each {unit} of the smaller class.")
         by_sample = pd.DataFrame(folds.T, contrast.samples).rename_axis(columns="Repeat")
         return cls(
-            data.name,
-            contrast.positive,
-            contrast.negative,
-            settings,
-            title,
-            candidates.names,
-            candidates.rules,
-            by_sample.loc[data.samples.index.intersection(contrast.samples)],
-            Problem(scaled, is_positive, splits, settings.seed),
-            pairs,
-            notes,
+            **vars(
+                Trial.of(settings, candidates.rules, candidates.values, samples.is_positive, folds)
+            ),
+            data_name=data.name,
+            positive=contrast.positive,
+            negative=contrast.negative,
+            candidates=names,
+            samples=pd.DataFrame(
+                {"is_positive": samples.is_positive, "unit": samples.units}, contrast.samples
+            ),
+            values=candidates.values,
+            folds=by_sample.take(np.argsort(contrast.rows)),
+            notes=tuple(notes),
+            source=data,
         )
 
     @property
-    def metric(self) -> Metric:
-        return metric_named(self.settings.metric)
+    def classifier_title(self) -> str:
+        return classifier_for(self.settings.classifier).title
 
     @property
-    def score_by_guessing(self) -> float:
-        return self.metric.guess(*self.problem.slots_by_class, self.settings.specificity)
+    def data_hash(self) -> str:
+        return self.source if isinstance(self.source, str) else self.source.hash
 
-    def kernel(self, size: int) -> Kernel:
-        return classifier_for(self.settings.classifier).kernel(self.problem, size)
+    @property
+    def has_data(self) -> bool:
+        return not isinstance(self.source, str)
 
-    def scorer(self, size: int) -> Scorer:
-        kernel = pair_kernel = self.kernel(size)
-        if self.pairs:
-            by_pairs = replace(self.problem, splits=self.pairs)
-            pair_kernel = classifier_for(self.settings.classifier).kernel(by_pairs, size)
-        return Scorer(kernel, pair_kernel, self.settings.metric, self.settings.specificity)
+    @property
+    def data(self) -> Dataset:
+        if isinstance(self.source, str):
+            raise InputError(
+                f"This needs the data that the result came from, {self.data_name}. Load them too: "
+                "in Python, give them to load_result."
+            )
+        return self.source
+
+    @property
+    def design(self) -> Design:
+        return Design.of(self.data, self.positive, self.negative, self.settings)
+
+    def with_data(self, data: Dataset | None) -> "Study":
+        if data is not None and data.hash != self.data_hash:
+            raise InputError(
+                f"This result came from other data than {data.name}: its values, names or sample "
+                f"columns differ from those of {self.data_name} at the time."
+            )
+        return replace(self, source=data or self.data_hash)
+
+    @cached_property
+    def slot_samples(self) -> np.ndarray:
+        """Each slot's place in `samples`."""
+        return self.order[self.problem.splits.samples]

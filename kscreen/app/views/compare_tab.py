@@ -43,7 +43,9 @@ class CompareTab:
         self._invitation = text("Load data to compare rankers on them.", "ks-muted")
         self.widget = column(self._invitation, self._rankers, Planning(context).widget)
         session.watch("loaded request", self._show)
-        session.jobs.observe(lambda c: setattr(self._start, "disabled", bool(c.new)), "activity")
+        session.jobs.observe(
+            lambda _: setattr(self._start, "disabled", session.jobs.is_busy), "activity"
+        )
 
     def _tick(self, is_on: bool) -> None:
         for box in self._boxes.values():
@@ -74,8 +76,12 @@ class CompareTab:
         if self._scope.index:
             sizes = [count for count in counts.values() if count >= SMALLEST_CLASS] or sizes
         for name, box in self._boxes.items():
-            objection = objection_to(name, sizes)
+            objection, ranker = objection_to(name, sizes), RANKERS[name]
+            reason = (
+                "two classes only" if min(sizes) >= ranker.smallest_class else "too few samples"
+            )
+            box.description = f"{ranker.title} ({reason if objection else name})"
             box.disabled, box.tooltip = (
                 bool(objection),
-                objection or f"Finds {RANKERS[name].finds}.",
+                objection or f"Finds {ranker.finds}.",
             )

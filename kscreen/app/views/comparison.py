@@ -12,6 +12,7 @@ from kscreen import plots
 from kscreen.app.code import code_for_comparison
 from kscreen.app.comparing import ranking_arguments
 from kscreen.app.loading import Loaded
+from kscreen.app.session import SCREEN_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import (
@@ -202,7 +203,7 @@ class Comparison:
     def _use(self) -> None:
         method = self._method.value
         self._session.change_settings(ranker=self._found.methods if method == CONSENSUS else method)
-        self._session.tab = 1
+        self._session.tab = SCREEN_TAB
 
     def _export(self) -> None:
         name = f"ranking-{self._method.value}.csv"

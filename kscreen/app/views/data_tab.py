@@ -8,6 +8,7 @@ from rich.filesize import decimal as file_size
 
 from kscreen.app.hosting import is_public_server
 from kscreen.app.loading import LABELS, MATRIX
+from kscreen.app.session import SCREEN_TAB
 from kscreen.app.views.context import Context, upload_control
 from kscreen.app.views.feature_search import FeatureSearch
 from kscreen.app.views.preprocessing import Preprocessing
@@ -38,9 +39,10 @@ class DataTab:
             )
             for name in EXAMPLES
         ]
+        self._open = upload_control(context, "Open a saved result", context.intake.open_result)
         self._summary = text(classes="ks-grow ks-summary")
         self._onward = wiring.button(
-            "Next: screen panels", lambda: setattr(session, "tab", 1), "ks-primary"
+            "Next: screen panels", lambda: setattr(session, "tab", SCREEN_TAB), "ks-primary"
         )
         self._in_use = column(Preprocessing(context).widget, FeatureSearch(context).widget)
         understood = column(
@@ -67,7 +69,12 @@ class DataTab:
         examples = column(
             w.HTML("<h2>Or try an example</h2>"),
             *(row(button, text(example.description, "ks-muted")) for button, example in described),
-            text("Acute lymphoblastic leukaemia, from Chiaretti et al. 2004.", "ks-muted"),
+            row(
+                text(
+                    "Acute lymphoblastic leukaemia, from Chiaretti et al. 2004.", "ks-muted ks-grow"
+                ),
+                self._open,
+            ),
             classes="ks-card",
         )
         return [own, examples]
@@ -89,8 +96,8 @@ class DataTab:
 
     def _lock_during_runs(self) -> None:
         activity = self._session.jobs.activity
-        for control in (*self._uploads.values(), *self._examples):
-            control.disabled = bool(activity and activity.can_cancel)
+        for control in (*self._uploads.values(), *self._examples, self._open):
+            control.disabled = bool(activity and activity.can_cancel and not activity.is_background)
 
 
 def _summary(data: Dataset) -> str:

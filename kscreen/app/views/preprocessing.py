@@ -5,7 +5,8 @@ from html import escape
 import ipywidgets as w
 
 from kscreen import plots
-from kscreen.app.derived import Derived
+from kscreen.app.derived import Arguments, Derived
+from kscreen.app.session import DATA_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.views.settings_fields import SettingsFields
@@ -96,15 +97,17 @@ class Preprocessing:
             classes="ks-card ks-preprocessing",
         )
         fields.refresh()
-        self._overview = Derived(
-            session,
-            lambda data, request: overview(data, **request.settings.changed(PREPROCESSING)),
-            lambda request: (request.data_key, *request.settings.changed(PREPROCESSING).items()),
-        )
         self._session = session
+        self._overview = Derived(
+            session, "loaded request", self._steps, lambda data, options: overview(data, **options)
+        )
         self._drawn: Overview | None = None
-        self._overview.observe(lambda _: self._show(), "value")
+        self._overview.watch(self._show)
         session.watch("tab", self._show)
+
+    def _steps(self) -> Arguments | None:
+        loaded, settings = self._session.loaded, self._session.request.settings
+        return (loaded.data, settings.changed(PREPROCESSING)) if loaded else None
 
     def _show(self) -> None:
         found = self._overview.value
@@ -120,7 +123,7 @@ class Preprocessing:
         )
         self._effect.value = paragraphs(lines, "ks-failed" * isinstance(found, Exception))
         toggle_class(self._plots, "ks-stale", not is_ready)
-        if is_ready and self._session.tab == 0 and found is not self._drawn:
+        if is_ready and self._session.tab == DATA_TAB and found is not self._drawn:
             self._drawn = found
             for plot, card in self._cards.items():
                 card.draw(plot(found))

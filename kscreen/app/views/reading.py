@@ -21,7 +21,7 @@ class Reading:
     def __init__(self, context: Context) -> None:
         self._session, self._wiring, intake = context.session, context.wiring, context.intake
         choices = {
-            "samples_in": ("Samples are in", "How the matrix file is laid out."),
+            "samples_in": ("The file has samples in", "How the matrix file is laid out."),
             "class_column": ("Class column", "Where the labels are."),
             MATRIX: ("Sheet of the matrix", "Which table of the file holds the values."),
             LABELS: ("Sheet of the labels", "Which table of the file holds the labels."),

@@ -8,8 +8,10 @@ import ipywidgets as w
 
 from kscreen import plots
 from kscreen.app.code import code_for
+from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
+from kscreen.app.views.verdict import VerdictCard
 from kscreen.app.widgets.controls import (
     code_html,
     column,
@@ -25,7 +27,8 @@ from kscreen.app.widgets.slider import NumberSlider
 from kscreen.app.widgets.table import PagedTable
 from kscreen.io.export import DELIMITERS, table_bytes
 from kscreen.plots import curves, panels
-from kscreen.screening.result import Result
+from kscreen.screening.result import OPTIMISM, Result
+from kscreen.screening.saving import result_bytes
 
 _CHARACTERS_BESIDE_A_PLOT = 50
 
@@ -35,6 +38,7 @@ class Results:
         self._session, self._wiring, self._page = context.session, context.wiring, context.page
         session, button = context.session, context.wiring.button
         self._drawn: dict[PlotCard, tuple[object, ...]] = {}
+        self._listing: tuple[object, ...] = ()
         self._invitation = text("Check the classes, then click Analyze.", "ks-muted")
         self._stale = text(classes="ks-notice ks-warning")
         self._summary, self._code = text(classes="ks-grow ks-outcome"), w.HTML()
@@ -57,7 +61,9 @@ class Results:
         cards = [card.widget for card in self._positions]
         self._grid = styled(w.Box([self._table_card(), *cards]), "ks-plots")
         head = column(row(self._summary, self._lower), self._refinements, classes="ks-card")
-        self._body = column(head, self._grid, self._code, classes="ks-result")
+        self._body = column(
+            VerdictCard(context).widget, head, self._grid, self._code, classes="ks-result"
+        )
         self.widget = column(self._invitation, self._stale, self._body)
         session.watch("outcome request", self._show_staleness)
         session.watch("outcome refinement", self._show_result)
@@ -83,6 +89,12 @@ class Results:
             field("List panels with", "Filters the table by feature.", self._keyword),
             self._reduce,
             self._undo,
+            wiring.button(
+                "Save result",
+                self._save,
+                hint="One file to open again. It holds sample names and the candidates' values",
+            ),
+            wiring.button("Next: look at the panel", lambda: setattr(session, "tab", PANEL_TAB)),
             classes="ks-fields ks-refinements",
         )
 
@@ -112,7 +124,7 @@ class Results:
             f'<p><span class="ks-headline">{escape(result.headline)}</span> '
             f'<span class="ks-muted">{escape(result.description)}</span></p>'
             + paragraphs(result.notes)
-            + paragraphs([result.caution] * has_panels, "ks-muted")
+            + paragraphs([OPTIMISM] * has_panels, "ks-muted")
         )
         self._lower.description = f"Analyze with cutoff {result.reachable_cutoff:.2f}"
         self._code.value = code_html(code_for(self._session.outcome, self._session.refinement))
@@ -132,7 +144,12 @@ class Results:
         show(self._undo, result.reduced_from)
         n_passing = result.n_at_or_above(result.settings.cutoff)
         rows, n_rows = self._session.listed_rows(), len(result.scores)
-        self._table.list_rows(rows, result.rows, n_passing)
+        if (listing := (result.tally, cutoff, keyword)) != self._listing:
+            self._listing, title = listing, result.study.metric.column
+            titles = {title: f"Screening {title}"}
+            self._table.list_rows(
+                rows, lambda page: result.rows(page).rename(columns=titles), n_passing
+            )
         self._exported.value = f"the {len(rows):,} listed, of {n_rows:,}" * (len(rows) < n_rows)
         has_sizes = len(result.settings.sizes) > 1
         name_length = max(map(len, result.panel(0))) + 2
@@ -147,10 +164,12 @@ class Results:
         self._draw(self._counts, plots.cutoff_curve, result)
         self._show_pick()
 
-    def _draw(self, card: PlotCard, plot: Any, *arguments: object) -> None:
-        if self._drawn.get(card) != arguments:
-            self._drawn[card] = arguments
-            card.draw(plot(*arguments))
+    def _draw(self, card: PlotCard, plot: Any, result: Result, *arguments: object) -> None:
+        # A verdict that arrives changes only the plot that shows it.
+        shown = (result.tally, card is self._counts and result.verdict, *arguments)
+        if self._drawn.get(card) != shown:
+            self._drawn[card] = shown
+            card.draw(plot(result, *arguments))
 
     def _show_pick(self) -> None:
         outcome, picked = self._session.outcome, self._session.picked
@@ -169,6 +188,10 @@ class Results:
 
     def _pick_cutoff(self, trace: Any, point: int) -> None:
         self._session.refine(cutoff=float(trace.x[point]))
+
+    def _save(self) -> None:
+        if self._session.outcome:
+            self._page.save_file("result.kscreen", result_bytes(self._session.outcome.result))
 
     def _export(self, form: str) -> None:
         if self._session.outcome:

@@ -11,6 +11,7 @@ from kscreen.app.session import Request
 from kscreen.app.views.context import Context, upload_control
 from kscreen.app.views.preprocessing import advice_strip
 from kscreen.app.views.results import Results
+from kscreen.app.views.sample_fields import SampleFields
 from kscreen.app.views.settings_fields import SettingsFields
 from kscreen.app.widgets.controls import column, field, row, show, text, toggle_class
 from kscreen.dataset import Dataset
@@ -18,14 +19,23 @@ from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.metrics import METRICS
 from kscreen.ranking.methods import RANKERS
 from kscreen.screening.plan import Estimate
-from kscreen.screening.screen import estimate
 from kscreen.settings import LARGEST_SIZE, PREPROCESSING, Settings
+from kscreen.validation.analyze import estimate
 from kscreen.words import counted, shortened
 
 _TOP_X_SLIDER_END = 200
 _FOLDS = [*((f"{count} folds", count) for count in (3, 5, 10, 20)), ("Leave-one-out", "loo")]
 _SEARCHES = [("Every panel", "exhaustive"), ("Beam (not exhaustive)", "beam")]
-_IN_MAIN_ROW = {"top_x", "size", "classifier", "metric", "cutoff", "specificity", *PREPROCESSING}
+_IN_MAIN_ROW = {
+    "top_x",
+    "size",
+    "classifier",
+    "metric",
+    "cutoff",
+    "specificity",
+    "prior_list",
+    *PREPROCESSING,
+}
 
 
 def _forecast(data: Dataset, request: Request) -> Estimate:
@@ -36,7 +46,14 @@ def _forecast(data: Dataset, request: Request) -> Estimate:
 class ScreenTab:
     def __init__(self, context: Context) -> None:
         self._session, self._wiring = session, wiring = context.session, context.wiring
-        self._fields, self._forecast = SettingsFields(context), Derived(session, _forecast)
+        self._fields = SettingsFields(context)
+        self._forecast = Derived(
+            session,
+            "request",
+            lambda: (session.loaded.data, session.request) if session.loaded else None,
+            _forecast,
+            is_timed=True,
+        )
         self._classes = {
             role: wiring.on_value(w.Dropdown(), partial(session.choose_class, role))
             for role in ("positive", "negative")
@@ -48,16 +65,18 @@ class ScreenTab:
         self._more = wiring.button("", lambda: show(advanced, advanced.layout.display), "ks-more")
         last = column(self._workload, row(self._more, self._analyze), classes="ks-field")
         settings = column(row(*self._main(), last, classes="ks-fields"), advanced)
+        self._settings = column(settings, classes="ks-card ks-settings")
         self.widget = column(
-            column(settings, classes="ks-card ks-settings"),
+            self._settings,
             advice_strip(context),
             Results(context).widget,
         )
         self._fields.refresh()
         session.watch("loaded request", self._show)
-        session.jobs.observe(lambda c: setattr(self._analyze, "disabled", bool(c.new)), "activity")
-        self._forecast.observe(lambda _: self._show_forecast(), "value")
-        self._show_forecast()
+        session.jobs.observe(
+            lambda _: setattr(self._analyze, "disabled", session.jobs.is_busy), "activity"
+        )
+        self._forecast.watch(self._show_forecast)
 
     def _main(self) -> list[w.Widget]:
         fields = self._fields
@@ -136,7 +155,13 @@ class ScreenTab:
             fields.add("one_per", "At most one of a group", groups, lambda _: None),
             classes="ks-fields ks-lists",
         )
-        return column(how, which, classes="ks-advanced")
+        samples = row(
+            *SampleFields(context, fields).widgets,
+            fields.number("shuffles", "Shuffles"),
+            fields.number("outer_repeats", "Outer repeats"),
+            classes="ks-fields",
+        )
+        return column(how, samples, which, classes="ks-advanced")
 
     def _n_features(self) -> int:
         return self._session.loaded.data.matrix.shape[1] if self._session.loaded else 1
@@ -145,6 +170,7 @@ class ScreenTab:
         return 1, self._n_features(), _TOP_X_SLIDER_END
 
     def _show(self) -> None:
+        show(self._settings, self._session.loaded)
         if not self._session.loaded:
             return
         request, counts = self._session.request, self._session.loaded.data.classes

@@ -46,7 +46,7 @@ def table_html(table: pd.DataFrame) -> str:
 
     def cells(tag: str, texts: Iterable[object]) -> str:
         shown = (
-            f'<{tag} title="{escape(str(t))}">{escape(shortened(str(t), 30))}</{tag}>'
+            f'<{tag} title="{escape(str(t))}">{escape(shortened(str(t), 36))}</{tag}>'
             for t in texts
         )
         return f"<tr>{''.join(shown)}</tr>"
@@ -54,6 +54,16 @@ def table_html(table: pd.DataFrame) -> str:
     head = cells("th", [table.index.name or "", *table.columns])
     body = "".join(cells("td", row) for row in table.itertuples())
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+
+
+def numbers_html(found: pd.DataFrame | Exception | None, form: str = ".3f") -> str:
+    """Show a table that is worked out in the background, or what stands in its way."""
+    if not isinstance(found, pd.DataFrame):
+        return paragraphs([str(found or "Working…")], "ks-failed" if found else "ks-muted")
+    cells = found.astype(object).map(
+        lambda cell: format(cell + 0.0, form) if isinstance(cell, float) and cell == cell else cell
+    )
+    return table_html(cells.rename(columns=lambda title: title[:1].upper() + title[1:]).fillna(""))
 
 
 def code_html(code: str) -> str:

@@ -20,6 +20,7 @@ from kscreen.engine.kernels.base import SerialKernel
 from kscreen.engine.lane_math import maximum
 from kscreen.engine.lanes import (
     Cells,
+    Lanes,
     allocate,
     full,
     lane_count,
@@ -33,7 +34,7 @@ from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Subsets
 
 # As in scikit-learn, values are single precision, and no cut parts two that are this near.
-_INDISTINCT = np.float32(1e-7)
+INDISTINCT = np.float32(1e-7)
 _WIDTH = lane_count(np.float64)
 
 # An entry is a sample's value, its number and its label, high bits to low.
@@ -188,18 +189,24 @@ def _grow(data: _Data, splits: Splits, subset: Subsets, work: _Scratch, decision
 
 
 @inlined
+def cut_gain(left: Lanes, on_left: Lanes, count: int, positives: int) -> Lanes:
+    excess = on_left * count - left * positives
+    return excess * excess / (left * (count - left))
+
+
+@inlined
 def _best_cut(entries: Entries, positives: int, work: _Scratch) -> tuple[float, int]:
     """Return the greatest gain and how many samples go left; the gain is -1 if no cut exists."""
     count, running = len(entries), 0
     for place in range(count - 1):
         running += entries[place] & 1
-        is_distinct = _value_of(entries[place + 1]) > _value_of(entries[place]) + _INDISTINCT
+        is_distinct = _value_of(entries[place + 1]) > _value_of(entries[place]) + INDISTINCT
         work.positives_left.flat[place] = running if is_distinct else -1
     best, best_left = full(work.lefts, -1.0), full(work.lefts, 0.0)
     for cell in range((count - 2) // _WIDTH + 1):
         left, on_left = load(work.lefts, cell), load(work.positives_left, cell)
-        excess, right = on_left * count - left * positives, count - left
-        gain = where((on_left + 1.0) * right > 0.0, excess * excess / (left * right), -1.0)
+        is_cut = (on_left + 1.0) * (count - left) > 0.0
+        gain = where(is_cut, cut_gain(left, on_left, count, positives), -1.0)
         best_left = where(gain > best, left, best_left)
         best = maximum(gain, best)
     most = largest(best)

@@ -1,0 +1,67 @@
+"""What the panels make of each sample, out of fold."""
+
+import numpy as np
+import pandas as pd
+
+from kscreen.models.base import Floats
+from kscreen.screening.result import Result, require_result
+from kscreen.settings import number_within
+
+MOST_PANELS = 2_000
+_MOST_SLOW_PANELS = 200
+NEARLY_ALL = 0.9
+
+
+def n_good(result: Result) -> int:
+    """Return how many rows, from the top, count as the good panels."""
+    require_result(result)
+    result.places(0)
+    is_slow = result.study.kernel(1).holds_the_gil
+    return min(len(result.scores), _MOST_SLOW_PANELS if is_slow else MOST_PANELS)
+
+
+def errors_of(result: Result) -> Floats:
+    """Return good panels x samples: the share of the repeats in which each is called wrongly."""
+    count, study = n_good(result), result.study
+    errors, step = np.zeros((count, len(study.samples))), max(1, 2**22 // study.problem.n_slots)
+    by_sample = np.argsort(study.slot_samples, kind="stable").reshape(len(study.samples), -1)
+    for start in range(0, count, step):
+        decisions = study.decisions(result.members[start : min(start + step, count)])
+        errors[start : start + step] = ((decisions > 0) != study.problem.slot_is_positive)[
+            :, by_sample
+        ].mean(axis=2)
+    return errors
+
+
+def classes_of(result: Result) -> pd.Series:
+    study = result.study
+    return study.samples["is_positive"].map({True: study.positive, False: study.negative})
+
+
+def hard_samples(
+    result: Result, share: float = NEARLY_ALL, errors: Floats | None = None
+) -> pd.DataFrame:
+    """List the samples that at least `share` of the good panels get wrong: possible mislabels.
+
+    Where the panels are weak, many rightly labelled samples are listed too.
+    """
+    errors = errors_of(result) if errors is None else errors
+    table = pd.DataFrame({"Class": classes_of(result), "share_wrong": errors.mean(axis=0)})
+    return table[table["share_wrong"] >= number_within("share", share, 0, 1)].sort_values(
+        "share_wrong", ascending=False, kind="stable"
+    )
+
+
+def sample_calls(result: Result, row: int = 0) -> pd.DataFrame:
+    """Return each sample's class, its out-of-fold call in the first repeat, and its markers."""
+    require_result(result)
+    study, places = result.study, result.places(row)
+    scores = np.empty(len(study.samples))
+    scores[study.slot_samples[: len(scores)]] = study.decisions(places)[0, : len(scores)]
+    calls = {
+        "actual": classes_of(result),
+        "predicted": np.where(scores > 0, study.positive, study.negative),
+        "score": scores,
+    }
+    values = pd.DataFrame(study.values[:, places], study.samples.index, result.panel(row))
+    return pd.concat([pd.DataFrame(calls), values], axis=1)

@@ -1,0 +1,80 @@
+"""What each member adds to its panel, and what could take its place."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from kscreen.engine.runner import measure_all
+from kscreen.errors import SettingsError
+from kscreen.screening.result import Result, require_result
+from kscreen.screening.study import Study
+from kscreen.settings import whole_within
+from kscreen.words import some_of
+
+RESERVES = 200
+
+
+def _scores(study: Study, subsets: np.ndarray) -> np.ndarray:
+    if not subsets.shape[1]:
+        return np.full(len(subsets), study.score_by_guessing)
+    lean = study if study.settings.metric == "auc" else replace(study, pairs=None)
+    subsets = np.ascontiguousarray(np.sort(subsets, axis=1), np.int32)
+    return measure_all(lean.scorer(subsets.shape[1]), subsets, study.settings.workers)[:, 0]
+
+
+def contributions(result: Result, row: int = 0) -> pd.DataFrame:
+    """Return each member's screening score `alone`, the panel's `without` it, what it `adds`."""
+    require_result(result)
+    places = result.places(row)
+    without = _scores(result.study, np.array([np.delete(places, at) for at in range(len(places))]))
+    columns = {
+        "alone": _scores(result.study, places[:, None]),
+        "without": without,
+        "adds": result.scores[row] - without,
+    }
+    return pd.DataFrame(columns, pd.Index(result.panel(row), name="Member"))
+
+
+def substitutes(
+    result: Result, marker: str, row: int = 0, *, among: int = RESERVES
+) -> pd.DataFrame:
+    """Replace one member of a panel by each other feature, and score it on the same folds.
+
+    Args:
+        result: The screen.
+        marker: The member that failed.
+        row: The panel's place in the table, from 0.
+        among: How many of the best-ranked features to try, if that is more than the screen had.
+            A list of candidates, or a result that was opened without its data, is not widened.
+
+    Returns:
+        A row for each substitute, best first: the screening `score`, the `loss` against the
+        original panel, and its `correlation` with the marker. The best of many is optimistic.
+    """
+    require_result(result)
+    study, settings, names = result.study, result.settings, result.panel(row)
+    if marker not in names:
+        raise SettingsError(f"'{marker}' is not in that panel, which holds {some_of(names, 10)}.")
+    among = whole_within("among", among, 1, 10**7)
+    if study.has_data and settings.top_x != "all" and among > settings.top_x:
+        study = Study.from_data(
+            study.data, study.positive, study.negative, replace(settings, top_x=among)
+        )
+    places = study.candidates.get_indexer(pd.Index(names))
+    failed, kept = places[names.index(marker)], np.delete(places, names.index(marker))
+    others, groups = np.setdiff1d(np.arange(len(study.candidates)), places), study.rules.groups
+    others = others if groups is None else others[~np.isin(groups[others], groups[kept])]
+    scores = (
+        _scores(study, np.column_stack([np.tile(kept, (len(others), 1)), others]))
+        if len(others)
+        else np.empty(0)
+    )
+    values = study.problem.values
+    columns = {
+        "score": scores,
+        "loss": result.scores[row] - scores,
+        "correlation": values[:, failed] @ values[:, others] / len(values),
+    }
+    table = pd.DataFrame(columns, study.candidates[others].rename("Substitute"))
+    return table.sort_values("score", ascending=False, kind="stable")

@@ -1,0 +1,1 @@
+"""One panel, fitted for good: predicting with it, saving it, and testing it on a cohort."""

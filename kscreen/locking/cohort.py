@@ -1,0 +1,45 @@
+"""New samples, in whatever form they come, as a Dataset."""
+
+from typing import Any
+
+import pandas as pd
+
+from kscreen import io
+from kscreen.dataset import Dataset
+from kscreen.io.tables import COLUMNS, ROWS, Labels, Matrix
+from kscreen.samples import as_names
+
+
+def as_cohort(cohort: Any, members: list[str], has_classes: bool) -> Dataset:
+    if isinstance(cohort, Dataset):
+        return cohort
+    if isinstance(cohort, pd.Series):
+        cohort = cohort.to_frame("sample" if cohort.name is None else cohort.name).T.infer_objects()
+    if isinstance(cohort, pd.DataFrame) and set(members) & set(as_names(cohort.columns[:1])):
+        cohort = cohort.set_axis(pd.Index(as_names(cohort.index)))  # Its first column is no name.
+    return join_cohort(io.read_matrix(cohort), None, members, None, has_classes)
+
+
+def join_cohort(
+    matrix: Matrix,
+    labels: Labels | None,
+    members: list[str],
+    class_column: str | None,
+    has_classes: bool,
+) -> Dataset:
+    """The panel's own names tell which way round the table is.
+
+    Without `has_classes`, labels are ignored, so that a blank one costs no sample its call.
+    """
+    in_rows, in_columns = (int(names.isin(members).sum()) for names in matrix.numbers.axes)
+    is_clear = in_rows != in_columns and not matrix.samples_in
+    samples_in = (COLUMNS if in_rows > in_columns else ROWS) if is_clear else None
+    return io.join(
+        matrix,
+        labels,
+        class_column=class_column,
+        samples_in=samples_in,
+        insists_on_class=has_classes and bool(labels),
+        ignores_class=not has_classes,
+        markers=members,
+    ).data

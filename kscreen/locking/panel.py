@@ -1,0 +1,214 @@
+"""A locked panel."""
+
+import warnings
+from dataclasses import dataclass
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from kscreen.dataset import Dataset
+from kscreen.errors import InputError
+from kscreen.io.export import write_bytes
+from kscreen.locking.cohort import as_cohort
+from kscreen.locking.fingerprints import Fingerprints
+from kscreen.models.base import Floats
+from kscreen.models.formulas import Linear, sigmoid
+from kscreen.preprocess.normalization import TITLES
+from kscreen.screening.columns import Column
+from kscreen.screening.fitted import Fitted
+from kscreen.words import counted, some_of
+
+
+class Scored(NamedTuple):
+    scores: Floats  # NaN for a sample with no marker measured
+    inputs: Floats  # samples x members, preprocessed
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Panel:
+    """One panel with its preprocessing, model and threshold. Nothing in it is fitted again."""
+
+    positive: str
+    negative: str
+    classifier: str
+    features: tuple[str, ...]  # those that a cohort needs; with normalisation, all
+    columns: tuple[Column, ...]
+    fitted: Fitted
+    calibration: tuple[float, float]  # the slope and intercept from score to log-odds
+    class_sizes: tuple[int, int]  # negative, positive
+    class_means: Floats  # of the preprocessed members
+    fingerprints: Fingerprints
+    expectation: str
+    repeated: tuple[str, ...]  # markers whose names the training data had more than once
+    holdout: Dataset | None = None  # never saved
+    holdout_groups: str | None = None
+
+    @property
+    def members(self) -> list[str]:
+        return [
+            self.columns[~at].name if at < 0 else self.features[at]
+            for at in self.fitted.members.tolist()
+        ]
+
+    @property
+    def markers(self) -> list[str]:
+        """The members that are features."""
+        return [self.features[at] for at in self.fitted.steps.features.tolist()]
+
+    @property
+    def formula(self) -> str | None:
+        """The score of a linear model, in terms of the members' values."""
+        model, scaling, steps = self.fitted.model, self.fitted.scaling, self.fitted.steps
+        if not isinstance(model, Linear):
+            return None
+        weights = model.weights / scaling.deviations
+        intercept = model.intercept[0] - self.fitted.threshold - weights @ scaling.means
+        levels = {column.name: column.levels for column in self.columns}
+
+        def term(name: str) -> str:
+            if name in levels:
+                return f"[{name} is {levels[name][-1]}]" if levels[name] else f"[{name}]"
+            value = f"[{'normalised ' * bool(steps.normalization)}{name}]"
+            if not steps.logarithm:
+                return value
+            return (
+                f"log2({value} + {steps.logarithm.offset:.6g})"
+                if steps.logarithm.offset
+                else f"log2({value})"
+            )
+
+        terms = (
+            f" {'-' if weight < 0 else '+'} {abs(weight):.6g} * {term(name)}"
+            for weight, name in zip(weights, self.members, strict=True)
+        )
+        return f"score = {intercept:.6g}{''.join(terms)}"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = [self.expectation]
+        if self.fitted.model.holds_samples:
+            notes.append(
+                f"A file of this {self.classifier} panel holds patients' marker values, though not "
+                "their names. Share it as you would the data."
+            )
+        if normalization := self.fitted.steps.normalization:
+            notes.append(
+                f"Each sample is scaled to {TITLES[normalization.method]} over all "
+                f"{len(self.features):,} features, so a cohort needs them all. For an assay of "
+                "only "
+                "the markers, lock it on the markers alone (markers_only)."
+            )
+        return tuple(notes)
+
+    def predict(self, cohort: Any) -> pd.DataFrame:
+        """Call new samples. Features are matched by name.
+
+        Args:
+            cohort: A Dataset, a DataFrame, or the path of a matrix.
+
+        Returns:
+            A row for each sample: the class `predicted`, and the `score`, which is above zero for
+            the positive class. A sample with none of the markers measured gets neither.
+        """
+        calls = self.calls(as_cohort(cohort, self.members, has_classes=False))
+        for note in calls.attrs["notes"]:
+            warnings.warn(note, stacklevel=2)
+        return calls
+
+    def calls(self, cohort: Dataset) -> pd.DataFrame:
+        """As `predict`, with what was filled or left out in `attrs["notes"]`, not as warnings."""
+        scores, _, notes = self.score(cohort)
+        predicted = pd.Series(
+            np.where(scores > 0, self.positive, self.negative), cohort.samples.index
+        )
+        calls = pd.DataFrame({"predicted": predicted.mask(np.isnan(scores)), "score": scores})
+        calls.attrs["notes"] = (
+            *(note for note in cohort.notes if note.startswith("Left out")),
+            *notes,
+        )
+        return calls
+
+    def probability(self, scores: Floats) -> Floats:
+        """The chance of the positive class, where it is as common as it was in training."""
+        return sigmoid(self.calibration[0] * np.asarray(scores) + self.calibration[1])
+
+    def score(self, cohort: Dataset) -> Scored:
+        self._require_members(cohort)
+        matrix, rows = self._numbers(cohort), np.arange(len(cohort.matrix))
+        columns = np.array([column.numbers(_cells(cohort, column.name)) for column in self.columns])
+        columns = columns.reshape(len(self.columns), len(rows)).T
+        is_missing = np.isnan(np.hstack([matrix[:, self.fitted.steps.features], columns]))
+        is_blank = np.asarray(is_missing[:, : len(self.markers) or None].all(axis=1))
+        inputs, names = self.fitted.inputs(matrix, rows, columns), cohort.samples.index
+        notes = []
+        if (is_filled := np.asarray(is_missing.any(axis=1)) & ~is_blank).any():
+            notes.append(
+                "Filled missing members with their training values in "
+                f"{counted(int(is_filled.sum()), 'sample')}: {some_of(names[is_filled])}."
+            )
+        if is_blank.any():
+            notes.append(f"Made no call for {some_of(names[is_blank])}: no marker is measured.")
+        return Scored(
+            np.where(is_blank, np.nan, self.fitted.score(matrix, rows, columns)), inputs, notes
+        )
+
+    def _numbers(self, cohort: Dataset) -> Floats:
+        """The reader may have taken a feature with a name like 'age' to describe the samples."""
+        places = cohort.features.index.get_indexer(pd.Index(self.features, dtype="str"))
+        matrix = (
+            cohort.matrix
+            if np.array_equal(places, range(cohort.matrix.shape[1]))
+            else cohort.matrix[:, places]
+        )
+        for at in np.flatnonzero(places < 0).tolist():
+            matrix[:, at] = Column(self.features[at]).numbers(cohort.samples[self.features[at]])
+        return matrix
+
+    def _require_members(self, cohort: Dataset) -> None:
+        known = cohort.column_names
+        if absent := [name for name in self.members if name not in known]:
+            raise InputError(
+                f"{cohort.name} lacks {some_of(absent, 10)}, which the panel needs. Its features "
+                f"are named like {some_of(cohort.features.index[:3])}."
+            )
+        if absent := [name for name in self.features if name not in known]:
+            raise InputError(
+                f"This panel normalises each sample over {len(self.features):,} features, and "
+                f"{cohort.name} lacks {some_of(absent, 3)}. To use it on the markers alone, refit "
+                "it that way: lock it with markers_only=True."
+            )
+        twice = [
+            name for name in self.markers if f"{name} (2)" in known and name not in self.repeated
+        ]
+        if twice:
+            raise InputError(
+                f"{cohort.name} has {some_of(twice)} more than once. Keep one of each."
+            )
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the panel as JSON, for `kscreen.load_panel`. It names no sample."""
+        from kscreen.locking.saving import panel_bytes
+
+        write_bytes(panel_bytes(self), Path(path).expanduser())
+
+    def summary(self) -> list[str]:
+        title = (
+            f"{' + '.join(self.members)}: {self.classifier}, locked on {sum(self.class_sizes):,} "
+            f"samples. A score above 0 means {self.positive}, otherwise {self.negative}."
+        )
+        return [title, *[self.formula or ""] * bool(self.formula), *self.notes]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.summary())
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{escape(line)}</p>" for line in self.summary())
+
+
+def _cells(cohort: Dataset, name: str) -> pd.Series:
+    return cohort.samples[name] if name in cohort.samples else cohort.values[name]

@@ -1,0 +1,132 @@
+"""A locked panel as JSON."""
+
+import json
+from dataclasses import asdict
+from hashlib import sha256
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kscreen.errors import InputError
+from kscreen.io import versioned
+from kscreen.io.packed import Packed
+from kscreen.locking.fingerprints import Fingerprints
+from kscreen.locking.panel import Panel
+from kscreen.models import MODELS
+from kscreen.preprocess.filling import Filling
+from kscreen.preprocess.logarithm import Logarithm
+from kscreen.preprocess.normalization import Normalization
+from kscreen.preprocess.prepared import Steps
+from kscreen.preprocess.scaling import Scaling
+from kscreen.screening.columns import Column
+from kscreen.screening.fitted import Fitted
+
+VERSION = 1
+_LARGEST = 2**29
+_MODEL_KINDS = {kind.__name__: kind for kind, _ in MODELS.values()}
+
+
+def panel_bytes(panel: Panel) -> bytes:
+    fitted, kind = panel.fitted, type(panel.fitted.model).__name__
+    if kind not in _MODEL_KINDS:
+        raise InputError(
+            f"A panel of {panel.classifier} can predict, but cannot be saved without storing code. "
+            f"Use one of kscreen's own classifiers: {', '.join(MODELS)}."
+        )
+    steps = fitted.steps
+    content = versioned.heading("panel", VERSION) | {
+        "members": panel.members,
+        "positive": panel.positive,
+        "negative": panel.negative,
+        "classifier": panel.classifier,
+        "summary": panel.summary(),
+        "expectation": panel.expectation,
+        "columns": list(map(asdict, panel.columns)),
+        "normalization": steps.normalization and vars(steps.normalization),
+        "logarithm": steps.logarithm and vars(steps.logarithm),
+        "filling": vars(steps.filling),
+        "column_fills": fitted.column_fills,
+        "scaling": vars(fitted.scaling),
+        "model_kind": kind,
+        "model": vars(fitted.model),
+        "threshold": fitted.threshold,
+        "calibration": panel.calibration,
+        "class_sizes": panel.class_sizes,
+        "class_means": panel.class_means,
+        "fingerprints": asdict(panel.fingerprints),
+        "repeated": panel.repeated,
+        "features": panel.features,
+    }
+    content = json.loads(json.dumps(content, default=lambda array: array.tolist()))
+    return json.dumps(
+        content | {"checksum": _checksum(content)}, indent=1, allow_nan=False
+    ).encode()
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def load_panel(path: str | PathLike[str], *, name: str | None = None) -> Panel:
+    """Open a panel that `save` wrote. `name` is what to call the file in an error."""
+    packed = Packed.of_file(path := Path(path).expanduser(), name := name or path.name)
+    with versioned.reading("panel", name):
+        content = json.loads(packed.head(_LARGEST))
+        versioned.require_heading(content, "panel", VERSION, name)
+        if content.pop("checksum") != _checksum(content):
+            raise InputError(f"{name} is damaged, or was edited after it was locked.")
+        panel = _panel(content)
+        blank = (
+            np.full((1, len(panel.features)), np.nan),
+            np.arange(1),
+            np.full((1, len(panel.columns)), np.nan),
+        )
+        if not np.isfinite(panel.fitted.score(*blank)).all():
+            raise ValueError("its model gives no number")
+    return panel
+
+
+def _arrays(content: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: np.array(value, float) if isinstance(value, list) else value
+        for key, value in content.items()
+    }
+
+
+def _panel(content: dict[str, Any]) -> Panel:
+    features = tuple(content["features"])
+    columns = tuple(Column(each["name"], tuple(each["levels"])) for each in content["columns"])
+    places = {name: at for at, name in enumerate(features)} | {
+        column.name: ~at for at, column in enumerate(columns)
+    }
+    members = np.array([places[name] for name in content["members"]], np.intp)
+    steps = Steps(
+        content["normalization"] and Normalization(**_arrays(content["normalization"])),
+        content["logarithm"] and Logarithm(**content["logarithm"]),
+        members[members >= 0],
+        Filling(**_arrays(content["filling"])),
+    )
+    fitted = Fitted(
+        members,
+        steps,
+        np.array(content["column_fills"], float),
+        Scaling(**_arrays(content["scaling"])),
+        _MODEL_KINDS[content["model_kind"]](**_arrays(content["model"])),
+        content["threshold"],
+    )
+    return Panel(
+        content["positive"],
+        content["negative"],
+        content["classifier"],
+        features,
+        columns,
+        fitted,
+        tuple(content["calibration"]),
+        tuple(content["class_sizes"]),
+        np.array(content["class_means"], float),
+        Fingerprints(**{key: tuple(value) for key, value in content["fingerprints"].items()}),
+        content["expectation"],
+        tuple(content["repeated"]),
+    )

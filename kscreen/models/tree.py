@@ -1,0 +1,51 @@
+"""A fully grown Gini tree, with the kernel's rule for equal cuts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kscreen.engine.kernels.tree import INDISTINCT, cut_gain
+from kscreen.models.base import Floats, Labels, Model
+
+_LEAF = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Tree(Model):
+    # A row is a member, its threshold and the rows of the two children; or _LEAF and a decision.
+    nodes: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, is_positive: Labels, seed: int) -> "Tree":
+        singles, nodes, parts = values.astype(np.float32), [], [np.arange(len(values))]
+        for rows in parts:
+            if cut := _best_cut(singles[rows], is_positive[rows]):
+                nodes.append([*cut, len(parts), len(parts) + 1])
+                goes_left = singles[rows, cut[0]].astype(np.float64) <= cut[1]
+                parts += [rows[goes_left], rows[~goes_left]]
+            else:
+                nodes.append([_LEAF, is_positive[rows].mean() - 0.5, 0, 0])
+        return cls(np.array(nodes, np.float64))
+
+    def decide_one(self, sample: Floats) -> float:
+        row, singles = 0, sample.clip(-1e38, 1e38).astype(np.float32).tolist()
+        for _ in self.nodes:  # A damaged file could lead in a circle.
+            member, value, left, right = self.nodes[row].tolist()
+            if member == _LEAF:
+                return float(value)
+            row = int(left if singles[int(member)] <= value else right)
+        return np.nan
+
+
+def _best_cut(values: np.ndarray, is_positive: Labels) -> tuple[int, float] | None:
+    count, positives = len(values), int(is_positive.sum())
+    if not 0 < positives < count:
+        return None
+    order = np.argsort(values.T, kind="stable")
+    ascending = np.take_along_axis(values.T, order, axis=1)
+    on_left = np.cumsum(is_positive[order], axis=1, dtype=np.float64)[:, :-1]
+    gains = cut_gain(np.arange(1.0, count), on_left, count, positives)
+    gains[ascending[:, 1:] <= ascending[:, :-1] + INDISTINCT] = -1
+    member, place = np.unravel_index(gains.argmax(), gains.shape)
+    low, high = ascending[member, place : place + 2].tolist()
+    return (int(member), low / 2 + high / 2) if gains.max() >= 0 else None

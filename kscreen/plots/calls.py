@@ -1,0 +1,248 @@
+"""Plots of one panel's calls: out of fold in a screen, or on a validation cohort."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from kscreen.intervals import auc_of, roc_points
+from kscreen.locking.validation import LARGE_SHIFT, Validation
+from kscreen.plots import style
+from kscreen.words import shortened
+
+_UNIT = {"range": [-0.03, 1.03]}
+_N_CALL_COLUMNS = 3
+
+
+def _short(name: object) -> str:
+    return style.as_text(shortened(str(name), 24))
+
+
+def marker_space(calls: pd.DataFrame, positive: str) -> go.Figure:
+    """Draw the samples by their markers, from `kscreen.sample_calls`. A cross is a wrong call."""
+    values, (actual, predicted) = calls.iloc[:, _N_CALL_COLUMNS:], calls.iloc[:, :2].to_numpy().T
+    size, traces = values.shape[1], []
+    if size > 3:
+        values = (values - values.mean()) / values.std()
+    titles = list(map(_short, values.columns))
+    for name in sorted(set(actual), key=lambda name: name == positive):
+        rows = actual == name
+        own, colour = values[rows].to_numpy(), style.CLASS_COLOURS[int(name == positive)]
+        is_wrong = predicted[rows] != name
+        labels = np.array([style.as_text(sample) for sample in calls.index[rows]], object)
+        look: dict[str, Any] = {
+            "name": _short(name),
+            "hovertemplate": "%{text}",
+            "mode": "markers",
+            "text": labels,
+        }
+        marker = {
+            "color": colour,
+            "size": 7,
+            "opacity": 0.8,
+            "symbol": np.where(is_wrong, "x", "circle"),
+        }
+        if size == 3:
+            traces.append(
+                go.Scatter3d(
+                    **dict(zip("xyz", own.T, strict=True)),
+                    marker=marker | {"size": np.where(is_wrong, 5, 8), "line": {"width": 0}},
+                    **look,
+                )
+            )
+        elif size > 3:  # a line for each sample, with a gap before the next
+            y = np.column_stack([own, np.full(len(own), np.nan)]).ravel()
+            look |= {"mode": "lines", "text": labels.repeat(size + 1), "opacity": 0.45}
+            traces.append(
+                go.Scatter(
+                    x=np.tile(np.arange(size + 1), len(own)),
+                    y=y,
+                    line={"color": colour, "width": 1},
+                    **look,
+                )
+            )
+        else:
+            spread = (name == positive) + np.random.default_rng(0).uniform(-0.3, 0.3, len(own))
+            traces.append(
+                go.Scatter(x=own[:, 0], y=own[:, 1] if size == 2 else spread, marker=marker, **look)
+            )
+    axes: dict[str, Any] = {
+        "xaxis": style.axis(titles[0]),
+        "yaxis": style.axis(titles[-1]) if size == 2 else {"visible": False},
+    }
+    if size == 3:
+        scene = {
+            f"{axis}axis": _fixed_axis(title, column)
+            for axis, title, column in zip("xyz", titles, values.to_numpy().T, strict=True)
+        }
+        axes = {
+            "scene": scene
+            | {"aspectmode": "cube", "camera": {"eye": {"x": 1.55, "y": 1.55, "z": 0.7}}},
+            "margin": {"l": 0, "r": 0, "t": 30, "b": 0},
+        }
+    elif size > 3:
+        axes = {
+            "xaxis": {"tickvals": list(range(size)), "ticktext": titles, "automargin": True},
+            "yaxis": style.axis("Standard deviations"),
+        }
+    title = "Samples by their markers" + " (x: called wrongly)" * (size <= 3)
+    return go.Figure(
+        traces,
+        style.layout(
+            title, showlegend=True, legend={"x": 1, "xanchor": "right", "y": 0.95}, **axes
+        ),
+    )
+
+
+def _fixed_axis(title: str, values: np.ndarray) -> dict[str, Any]:
+    """A figure for print is drawn from the range and ticks, so they are not left to plotly."""
+    low, high, margin = values.min(), values.max(), 0.05 * np.ptp(values)
+    steps = 10 ** np.floor(np.log10((high - low) / 5)) * np.array([1, 2, 5, 10])
+    step = steps[(high - low) / steps <= 5][0]
+    ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
+    return style.axis(
+        title,
+        range=[low - margin, high + margin],
+        tickvals=ticks,
+        ticktext=[f"{tick:g}" for tick in ticks],
+    )
+
+
+def roc_curve(calls: pd.DataFrame, positive: str, title: str = "ROC curve") -> go.Figure:
+    """Draw sensitivity against false positives, with a ring at the panel's own threshold."""
+    actual, _, scores = calls.iloc[:, :_N_CALL_COLUMNS].to_numpy().T
+    is_positive, scores = actual == positive, scores.astype(float)
+    false, true = roc_points(scores, is_positive)
+    traces = [
+        go.Scatter(
+            x=false,
+            y=true,
+            mode="lines",
+            line_color=style.LINE,
+            hovertemplate="%{x:.2f}, %{y:.2f}<extra></extra>",
+        ),
+        _diagonal(),
+        go.Scatter(
+            x=[(scores[~is_positive] > 0).mean()],
+            y=[(scores[is_positive] > 0).mean()],
+            mode="markers",
+            marker={
+                "symbol": "circle-open",
+                "color": style.PICKED,
+                "size": 11,
+                "line": {"width": 2.5},
+            },
+            hovertemplate="The panel's threshold<extra></extra>",
+        ),
+    ]
+    axes = {
+        "xaxis": style.axis("1 - specificity", **_UNIT),
+        "yaxis": style.axis("Sensitivity", **_UNIT),
+    }
+    return go.Figure(
+        traces, style.layout(f"{title}; AUC {auc_of(scores, is_positive):.2f}", **axes)
+    )
+
+
+def _diagonal() -> go.Scatter:
+    return go.Scatter(
+        x=[0, 1],
+        y=[0, 1],
+        mode="lines",
+        line={"color": style.FAINT, "dash": "dot", "width": 1},
+        hoverinfo="skip",
+    )
+
+
+def confusion_matrix(calls: pd.DataFrame, positive: str, title: str = "Calls") -> go.Figure:
+    actual, predicted = calls.iloc[:, :2].to_numpy().T
+    classes = sorted(set(actual), key=lambda name: name != positive)
+    counts = np.array(
+        [[((actual == row) & (predicted == column)).sum() for column in classes] for row in classes]
+    )
+    cells = go.Heatmap(
+        z=counts / counts.sum(axis=1, keepdims=True),
+        text=counts,
+        texttemplate="%{text}",
+        textfont={"size": 18, "color": style.INK},
+        colorscale=style.PALE_COLOURS,
+        zmin=0,
+        zmax=1,
+        showscale=False,
+        xgap=2,
+        ygap=2,
+        hovertemplate="%{z:.0%} of the class<extra></extra>",
+    )
+    ticks = {
+        "tickvals": [0, 1],
+        "ticktext": list(map(_short, classes)),
+        "showgrid": False,
+        "automargin": True,
+    }
+    axes = {
+        "xaxis": style.axis("Called", **ticks),
+        "yaxis": style.axis("Actual", autorange="reversed", **ticks),
+    }
+    return go.Figure([cells], style.layout(title, **axes))
+
+
+def calibration_curve(validation: Validation) -> go.Figure:
+    """Draw the share that is positive against the probability that the panel gave."""
+    bins = validation.calibration
+    errors = {
+        "array": bins["high"] - bins["observed"],
+        "arrayminus": bins["observed"] - bins["low"],
+        "thickness": 1,
+    }
+    points = go.Scatter(
+        x=bins["probability"],
+        y=bins["observed"],
+        error_y=errors,
+        mode="lines+markers",
+        line_color=style.LINE,
+        text=bins["n"],
+        hovertemplate="%{text} samples<extra></extra>",
+    )
+    name = _short(validation.positive)
+    axes = {
+        "xaxis": style.axis(f"Predicted chance of {name}", **_UNIT),
+        "yaxis": style.axis(f"Share that is {name}", **_UNIT),
+    }
+    return go.Figure([points, _diagonal()], style.layout("Calibration", **axes))
+
+
+def scale_shift(validation: Validation) -> go.Figure:
+    """Draw how far each member lies from where training puts it, with its spread."""
+    shift = validation.shift
+    points = go.Scatter(
+        x=shift["shift"],
+        y=np.arange(len(shift)),
+        error_x={"array": shift["spread_ratio"], "color": style.FAINT},
+        mode="markers",
+        marker={"size": 10, "color": np.where(shift["is_large"], style.PICKED, style.LINE)},
+        hovertemplate="%{x:.2f}<extra></extra>",
+    )
+    band = {
+        "type": "rect",
+        "x0": -LARGE_SHIFT,
+        "x1": LARGE_SHIFT,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "fillcolor": "#eef2f6",
+        "line": {"width": 0},
+        "layer": "below",
+    }
+    upward = {
+        "tickvals": list(range(len(shift))),
+        "ticktext": list(map(_short, shift.index)),
+        "automargin": True,
+        "range": [len(shift) - 0.5, -0.5],
+        "zeroline": False,
+    }
+    across = style.axis("Mean and SD, in training SDs (grey: training)")
+    return go.Figure(
+        [points],
+        style.layout("Shift of scale in the cohort", xaxis=across, yaxis=upward, shapes=[band]),
+    )

@@ -1,0 +1,166 @@
+"""A question put to a data set, with every name resolved, so that it can be asked of any part."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kscreen.dataset import Contrast, Dataset, require_dataset
+from kscreen.engine.kernels import classifier_for
+from kscreen.errors import SettingsError
+from kscreen.metrics import metric_named
+from kscreen.ranking.order import require_suitable
+from kscreen.samples import CLASS, SMALLEST_CLASS
+from kscreen.screening.columns import Column, codes_of, held_out, named_column
+from kscreen.settings import Settings
+from kscreen.words import counted, some_of
+
+Places = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+class Samples(NamedTuple):
+    """Whatever is known of each sample. A fitted step is given only those that it may see."""
+
+    rows: Places  # in the matrix
+    is_positive: Mask
+    columns: NDArray[np.float64]  # the sample columns that every panel holds
+    subjects: Places | None  # samples of one subject share a number
+    batches: Places | None
+
+    def take(self, places: Places | Mask) -> "Samples":
+        return Samples._make(None if field is None else field[places] for field in self)
+
+    @property
+    def units(self) -> Places:
+        """Each sample's independent unit, numbered from 0."""
+        if self.subjects is None:
+            return np.arange(len(self.rows))
+        return np.asarray(pd.factorize(self.subjects)[0])
+
+    @property
+    def units_by_class(self) -> tuple[int, int]:
+        units = self.units
+        return len(np.unique(units[self.is_positive])), len(np.unique(units[~self.is_positive]))
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A *member* is a feature's column in the matrix, or ~j for the jth of `columns`."""
+
+    settings: Settings
+    contrast: Contrast  # without the samples that are held out
+    samples: Samples
+    columns: tuple[Column, ...]
+    forced: Places
+    is_allowed: Mask | None  # for each feature of the matrix
+    feature_groups: Places | None
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, data: Dataset, positive: object, negative: object, settings: Settings) -> "Design":
+        require_dataset(data)
+        classifier_for(settings.classifier)
+        metric_named(settings.metric)
+        contrast, notes = data.contrast(positive, negative), []
+        if settings.holdout:
+            aside = held_out(data, contrast, settings)
+            contrast = contrast.without(aside)
+            notes.append(f"Set aside {counted(len(aside), 'sample')} before every step.")
+        require_suitable(settings.ranker, np.bincount(contrast.labels).tolist())
+        table, features = data.samples.take(contrast.rows), contrast.features
+        columns = [
+            Column.of(named_column(table, name), notes)
+            for name in settings.include
+            if _is_column(name, table, features)
+        ]
+        titles = [column.name for column in columns]
+        forced = [
+            ~titles.index(name) if name in titles else features.get_loc(name)
+            for name in settings.include
+        ]
+        numbers = np.array([column.numbers(table[column.name]) for column in columns]).reshape(
+            len(columns), len(table)
+        )
+        subjects, batches = (
+            codes_of(named_column(table, name), notes) if name else None
+            for name in (settings.groups, settings.batch)
+        )
+        samples = Samples(contrast.rows, contrast.is_positive, numbers.T, subjects, batches)
+        if min(samples.units_by_class) < SMALLEST_CLASS:
+            raise SettingsError(
+                f"Each class needs {SMALLEST_CLASS} independent groups, but '{settings.groups}' "
+                f"gives one only {min(samples.units_by_class)}."
+            )
+        limits = _allowed(features, settings), _feature_groups(features, settings)
+        return cls(
+            settings,
+            contrast,
+            samples,
+            tuple(columns),
+            np.array(forced, np.intp),
+            *limits,
+            tuple(notes),
+        )
+
+    def names_of(self, members: Places) -> list[str]:
+        names = self.contrast.features[members.clip(0)].tolist()
+        return [
+            self.columns[~at].name if at < 0 else name
+            for at, name in zip(members.tolist(), names, strict=True)
+        ]
+
+    def members_named(self, names: list[str]) -> Places:
+        titles = {column.name: ~at for at, column in enumerate(self.columns)}
+        places = self.contrast.features.get_indexer(pd.Index(names)).tolist()
+        return np.array([titles.get(name, at) for name, at in zip(names, places, strict=True)])
+
+    def changed(self, **options: object) -> "Design":
+        """Change settings that name nothing."""
+        return replace(self, settings=replace(self.settings, **options))  # type: ignore[arg-type]
+
+
+def _is_column(name: str, table: pd.DataFrame, features: pd.Index) -> bool:
+    if name in table.columns and name in features:
+        raise SettingsError(f"'{name}' is both a feature and a sample column. Rename one of them.")
+    if name not in table.columns and name not in features:
+        columns = some_of(table.columns.drop(CLASS), most=12) or "none"
+        raise SettingsError(
+            f"There is no feature or sample column '{name}' to include. Sample columns: {columns}."
+        )
+    return name in table.columns
+
+
+def _allowed(features: pd.Index, settings: Settings) -> Mask | None:
+    for purpose in ("candidates", "exclude"):
+        if unknown := [name for name in getattr(settings, purpose) or () if name not in features]:
+            raise SettingsError(
+                f"The data have no feature {some_of(unknown)}, listed in {purpose}."
+            )
+    group_of = dict(settings.one_per)
+    taken = [group_of[name] for name in settings.include if name in group_of]
+    if len(set(taken)) < len(taken):
+        raise SettingsError(
+            f"Two that must be included share a group: {some_of(settings.include)}."
+        )
+    barred = [
+        *settings.include,
+        *settings.exclude,
+        *(name for name, group in group_of.items() if group in taken),
+    ]
+    if not barred and not settings.candidates:
+        return None
+    is_listed = features.isin(settings.candidates) if settings.candidates else True
+    return np.asarray(~features.isin(barred) & is_listed)
+
+
+def _feature_groups(features: pd.Index, settings: Settings) -> Places | None:
+    if not settings.one_per:
+        return None
+    group_of = dict(settings.one_per)
+    codes = pd.factorize(features.map(group_of))[0]
+    if codes.max() < 0:
+        raise SettingsError(f"None of the grouped features is in the data: {some_of(group_of)}.")
+    return np.where(codes < 0, len(features) + np.arange(len(features)), codes)

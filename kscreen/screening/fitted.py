@@ -1,0 +1,67 @@
+"""One panel with every step that it needs, fitted to some samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kscreen.models import fit_model
+from kscreen.models.base import Floats, Model
+from kscreen.preprocess.filling import Filling
+from kscreen.preprocess.kinds import Matrix
+from kscreen.preprocess.prepared import Prepared, Steps
+from kscreen.preprocess.scaling import Scaling
+from kscreen.screening.candidates import values_of
+from kscreen.screening.design import Design, Mask, Places, Samples
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    members: Places
+    steps: Steps  # for the members that are features
+    column_fills: Floats
+    scaling: Scaling
+    model: Model
+    threshold: float
+
+    @classmethod
+    def of(
+        cls,
+        design: Design,
+        samples: Samples,
+        prepared: Prepared,
+        members: Places,
+        threshold: float = 0.0,
+    ) -> "Fitted":
+        values, settings = values_of(members, samples, prepared), design.settings
+        scaling = Scaling.fit(values)
+        model = fit_model(
+            settings.classifier, scaling.transform(values), samples.is_positive, settings.seed
+        )
+        fills = Filling.fit(samples.columns).for_missing
+        return cls(
+            members, prepared.steps_for(members[members >= 0]), fills, scaling, model, threshold
+        )
+
+    def inputs(self, matrix: Matrix, rows: Places, columns: Matrix) -> Matrix:
+        """Return samples x members, preprocessed but not yet standardised."""
+        values, is_column = np.empty((len(rows), len(self.members))), self.members < 0
+        values[:, ~is_column] = self.steps.transform(matrix, rows)
+        values[:, is_column] = np.where(np.isnan(columns), self.column_fills, columns)[
+            :, ~self.members[is_column]
+        ]
+        return values
+
+    def score(self, matrix: Matrix, rows: Places, columns: Matrix) -> Floats:
+        """Above zero means positive."""
+        return (
+            self.model.decide(self.scaling.transform(self.inputs(matrix, rows, columns)))
+            - self.threshold
+        )
+
+
+def threshold_at(specificity: float, decisions: Floats, is_positive: Mask) -> float:
+    """Return the threshold that this share of new negatives is expected not to exceed."""
+    negatives = np.sort(decisions[~is_positive])
+    return float(
+        np.interp(specificity * (len(negatives) + 1), np.arange(len(negatives)) + 1, negatives)
+    )

@@ -1,0 +1,46 @@
+"""Whether to believe a screen, as a plain record."""
+
+from dataclasses import dataclass, field
+from html import escape
+from math import nan
+
+import pandas as pd
+
+SIGNAL, NO_EVIDENCE, TOO_FEW, UNTESTABLE = "signal", "no evidence", "too few samples", "untestable"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Verdict:
+    """It covers one procedure and the panel that it picks, and no other row of the table."""
+
+    kind: str
+    sentence: str
+    details: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # about sample columns
+    likely_groups: str | None = None  # a column that looks like repeated subjects
+    winner: tuple[str, ...] = ()
+    p_value: float = nan  # of the whole procedure, against shuffled labels
+    n_shuffles: int = 0
+    nested_score: float = nan  # what to expect of the winner in new samples
+    interval: tuple[float, float] = (nan, nan)  # 95%
+    score_by_guessing: float = nan
+    across_batches: float = nan  # the nested score when each batch is left out whole
+    shuffled_best: tuple[float, ...] = ()  # each shuffle's best screening score
+    # By cutoff: the 5th, 50th and 95th percentile of the shuffles' numbers of panels.
+    noise_counts: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # By feature: the share of outer folds in which it was a candidate, and in the winner.
+    stability: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def signal(self) -> bool:
+        return self.kind == SIGNAL
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.warnings, *self.details)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.sentence, *self.notes])
+
+    def _repr_html_(self) -> str:
+        return f"<p><b>{escape(self.sentence)}</b><br>{'<br>'.join(map(escape, self.notes))}</p>"

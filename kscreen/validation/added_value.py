@@ -1,0 +1,78 @@
+"""The nested score beside simpler rivals, on the same outer folds."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from threading import Event
+
+import pandas as pd
+
+from kscreen.errors import SettingsError
+from kscreen.screening.design import Design
+from kscreen.screening.result import Result, require_result
+from kscreen.validation.judging import obstacle
+from kscreen.validation.nested import cross_validate, outer_splits
+from kscreen.validation.procedure import Cancelled
+
+
+def added_value(
+    result: Result,
+    clinical: Iterable[str] | str | None = None,
+    *,
+    progress: Callable[[int, int], None] | None = None,
+    cancel: Event | None = None,
+) -> pd.DataFrame:
+    """Estimate the panel, the best single marker and clinical columns alone, on the same folds.
+
+    Args:
+        result: The screen.
+        clinical: Sample columns for a logistic regression. By default, those that were included.
+        progress: Called with the number of outer folds done and their total.
+        cancel: Set it from another thread to get the rows done so far.
+
+    Returns:
+        A row for each: its `nested_score`, with its 95% `low` and `high`.
+    """
+    require_result(result)
+    study, settings = result.study, result.settings
+    designs = {"Panel": study.design}
+    if blocked := obstacle(designs["Panel"]):
+        raise SettingsError(blocked.sentence)
+    own = [column.name for column in designs["Panel"].columns]
+    listed = own if clinical is None else [clinical] if isinstance(clinical, str) else clinical
+    names = tuple(dict.fromkeys(listed))
+    if unknown := [name for name in names if name not in study.data.samples]:
+        raise SettingsError(f"There is no sample column '{unknown[0]}'.")
+    rivals = {"Best single marker": replace(settings, size=1, include=(), search="exhaustive")}
+    if names:
+        rivals[f"{' + '.join(names)} alone"] = replace(
+            settings,
+            size=len(names),
+            include=names,
+            classifier="logistic",
+            ranker="student",
+            top_x=1,
+            candidates=None,
+            min_fold_change=1,
+        )
+    designs |= {
+        title: Design.of(study.data, study.positive, study.negative, rival)
+        for title, rival in rivals.items()
+    }
+    splits, rows, n_done = outer_splits(designs["Panel"]), {}, 0
+    if result.verdict and result.verdict.winner:
+        rows["Panel"] = (result.verdict.nested_score, *result.verdict.interval)
+        del designs["Panel"]
+
+    def step() -> None:
+        nonlocal n_done
+        n_done += 1
+        if progress:
+            progress(n_done, len(designs) * len(splits))
+
+    with suppress(Cancelled):
+        for title, design in designs.items():
+            rows[title] = cross_validate(design, splits, cancel or Event(), step).measure()
+    return pd.DataFrame(
+        list(rows.values()), pd.Index(list(rows), name="Model"), ["nested_score", "low", "high"]
+    )

@@ -1,0 +1,114 @@
+"""The screen with its verdict, and the time that they take."""
+
+import warnings
+from dataclasses import replace
+from threading import Event
+from time import perf_counter
+from typing import Any
+
+from kscreen.dataset import Dataset
+from kscreen.errors import SettingsError
+from kscreen.screening.candidates import choose_candidates, prepare
+from kscreen.screening.plan import Estimate, Plan, Workload
+from kscreen.screening.result import Result, require_result
+from kscreen.screening.screen import Progress, carry_out, with_options
+from kscreen.screening.study import Study
+from kscreen.settings import Settings
+from kscreen.validation.judging import judge, n_runs
+from kscreen.validation.permutation import TOP_FEATURES
+from kscreen.validation.procedure import Cancelled
+
+_SECONDS_A_RUN = 0.003  # in Python, whatever the size
+
+
+@with_options
+def analyze(
+    data: Dataset,
+    positive: object,
+    *,
+    negative: object = None,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+    **options: Any,
+) -> Result:
+    """Screen every panel, then test whether to believe the best: see the result's `verdict`.
+
+    Args:
+        data: The measurements and labels.
+        positive: The class to detect.
+        negative: The class to tell it from; needed only with more than two classes.
+        progress: Called with the number done and their total: of panels, then of repeats.
+        cancel: Set it from another thread to stop, as Ctrl-C does. There is then no verdict.
+    """
+    result = screen_first(data, positive, negative, Settings.of(options), progress, cancel)
+    return result if result.partial else add_verdict(result, progress=progress, cancel=cancel)
+
+
+def screen_first(
+    data: Dataset,
+    positive: object,
+    negative: object,
+    settings: Settings,
+    progress: Progress | None,
+    cancel: Event | None,
+    verdict: bool = True,
+) -> Result:
+    """Run the screen, unless it and its verdict together would take too long."""
+    study = Study.from_data(data, positive, negative, settings)
+    return carry_out(study, workload_of(study) if verdict else Workload(), progress, cancel)
+
+
+def add_verdict(
+    result: Result, *, progress: Progress | None = None, cancel: Event | None = None
+) -> Result:
+    """Return a screen's result with its verdict, however long that takes."""
+    require_result(result)
+    if result.reduced_from or result.partial:
+        raise SettingsError(
+            "Only a whole screen, not a reduced or partial one, can have a verdict."
+        )
+    study, stop = result.study, cancel or Event()
+    try:
+        return replace(
+            result, verdict=judge(study.data, study.design, progress or (lambda *_: None), stop)
+        )
+    except (Cancelled, KeyboardInterrupt):
+        stop.set()
+        if cancel is None:
+            warnings.warn("The verdict was stopped before its end, so there is none.", stacklevel=2)
+        return result
+
+
+def estimate(
+    data: Dataset,
+    positive: object,
+    *,
+    negative: object = None,
+    verdict: bool = True,
+    **options: Any,
+) -> Estimate:
+    """Return the number of panels and the seconds that `analyze` would take with these arguments.
+
+    With `verdict=False` the time is that of `screen`.
+    """
+    study = Study.from_data(data, positive, negative, Settings.of(options))
+    return Plan(study).estimate(workload_of(study) if verdict else Workload())
+
+
+def workload_of(study: Study) -> Workload:
+    design = study.design
+    n_folds, n_shuffles = n_runs(design)
+    if not n_folds:
+        return Workload()
+    started = perf_counter()
+    prepared = prepare(design, design.samples)
+    choose_candidates(design, design.samples, prepared)
+    from_scratch, started = perf_counter() - started, perf_counter()
+    choose_candidates(design, design.samples, prepared)
+    ranking = perf_counter() - started
+    seconds = (
+        n_folds * from_scratch + n_shuffles * ranking + (n_folds + n_shuffles) * _SECONDS_A_RUN
+    )
+    top = study.of_first(study.rules.n_forced + TOP_FEATURES).rules
+    n_top = sum(map(top.count, study.settings.sizes))
+    return Workload(n_folds + n_shuffles, n_shuffles * n_top, seconds)

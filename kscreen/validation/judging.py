@@ -1,0 +1,122 @@
+"""From a screen's design to its verdict."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from math import log
+from threading import Event
+
+import numpy as np
+import pandas as pd
+
+from kscreen.dataset import Dataset
+from kscreen.metrics import metric_named
+from kscreen.screening.candidates import prepare
+from kscreen.screening.design import Design
+from kscreen.screening.verdict import NO_EVIDENCE, SIGNAL, TOO_FEW, UNTESTABLE, Verdict
+from kscreen.validation import wording
+from kscreen.validation.confounding import confounders_among
+from kscreen.validation.nested import (
+    FEWEST_UNITS,
+    Nested,
+    batch_splits,
+    cross_validate,
+    outer_splits,
+)
+from kscreen.validation.permutation import LEVEL, permute
+from kscreen.validation.shuffling import Shuffler, strata_of
+
+_ENOUGH_UNITS = 10  # of a class; with fewer, a large p says little
+_FEWEST_ARRANGEMENTS = 100
+
+
+def has_list(design: Design) -> bool:
+    return bool(design.settings.candidates) or bool((design.forced >= 0).any())
+
+
+def obstacle(design: Design) -> Verdict | None:
+    """Return the verdict, if it is clear without any work."""
+    if has_list(design) and not design.settings.prior_list:
+        return Verdict(UNTESTABLE, wording.about_the_list(design.settings.prior_list))
+    if (fewest := min(design.samples.units_by_class)) < FEWEST_UNITS:
+        return Verdict(TOO_FEW, wording.too_few_to_test(design, fewest))
+    return None
+
+
+def n_runs(design: Design) -> tuple[int, int]:
+    """Return how many outer folds the verdict takes, and at most how many shuffles."""
+    if obstacle(design):
+        return 0, 0
+    return len(outer_splits(design)) + len(batch_splits(design)), design.settings.shuffles + 1
+
+
+def judge(
+    data: Dataset, design: Design, progress: Callable[[int, int], None], cancel: Event
+) -> Verdict:
+    samples, settings = design.samples, design.settings
+    columns = confounders_among(data.samples.take(samples.rows), samples.is_positive)
+    columns = columns.drop([settings.groups, settings.batch, *settings.include], errors="ignore")
+    subjects = (
+        None if settings.groups else next(iter(columns.index[columns["repeated_subjects"]]), None)
+    )
+    warnings = wording.about_columns(subjects, columns.index[columns["confounded"]])
+    return replace(
+        obstacle(design) or _tested(design, progress, cancel),
+        warnings=warnings,
+        likely_groups=subjects,
+    )
+
+
+def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event) -> Verdict:
+    samples, settings = design.samples, design.settings
+    prepared = prepare(design, samples)
+    shuffler = Shuffler(samples, strata_of(design, prepared))
+    if shuffler.log_arrangements < log(_FEWEST_ARRANGEMENTS):
+        return Verdict(TOO_FEW, wording.cannot_shuffle(settings))
+    n_done, total = 0, sum(n_runs(design))
+
+    def step() -> None:
+        nonlocal n_done
+        progress(n_done := n_done + 1, total)
+
+    permutations = permute(design, prepared, shuffler, cancel, step)
+    del prepared
+    total -= settings.shuffles + 1 - n_done
+    nested = cross_validate(design, outer_splits(design), cancel, step)
+    splits = batch_splits(design)
+    by_batch = cross_validate(design, splits, cancel, step) if splits else None
+    score, low, high = nested.measure()
+    is_large = min(samples.units_by_class) >= _ENOUGH_UNITS
+    n_positive = int(samples.is_positive.sum())
+    verdict = Verdict(
+        SIGNAL if permutations.p_value <= LEVEL else NO_EVIDENCE if is_large else TOO_FEW,
+        "",
+        winner=tuple(design.names_of(permutations.observed.winner)),
+        p_value=permutations.p_value,
+        n_shuffles=len(permutations.shuffled),
+        nested_score=score,
+        interval=(low, high),
+        score_by_guessing=metric_named(settings.metric).guess(
+            n_positive, len(samples.rows) - n_positive, settings.specificity
+        ),
+        across_batches=by_batch.measure().estimate if by_batch else np.nan,
+        shuffled_best=tuple(outcome.best_score for outcome in permutations.shuffled),
+        noise_counts=permutations.noise_counts,
+        stability=_stability(nested),
+    )
+    details = tuple(wording.details(verdict, nested, by_batch))
+    return replace(verdict, sentence=wording.sentence(verdict, design), details=details)
+
+
+def _stability(nested: Nested) -> pd.DataFrame:
+    chosen = Counter(
+        member for each in nested.learned if each.panel for member in each.panel.members.tolist()
+    )
+    members, counts = np.unique(
+        np.concatenate([each.candidates for each in nested.learned]), return_counts=True
+    )
+    shares = {"candidate": counts, "winner": [chosen[member] for member in members.tolist()]}
+    table = pd.DataFrame(shares, pd.Index(nested.design.names_of(members), name="Feature")) / len(
+        nested.learned
+    )
+    return table.sort_values(["winner", "candidate"], ascending=False, kind="stable")

@@ -1,0 +1,129 @@
+"""Nested cross-validation: every step is fitted anew in each outer fold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event
+
+import numpy as np
+
+from kscreen import intervals
+from kscreen.folds import Rows, assign_folds
+from kscreen.intervals import Floats, Range
+from kscreen.screening.design import Design, Mask, Samples
+from kscreen.validation.procedure import Learned, learn_if_able, repeated
+
+OUTER_FOLDS = 10
+FEWEST_UNITS = 5  # of a class: one to hold out, and enough left to cross-validate
+
+Learner = Callable[[Design, Samples, Event], Learned]
+Split = tuple[int, Mask, Mask]  # the repeat; the training samples; the tested ones
+
+
+@dataclass(frozen=True, eq=False)
+class Nested:
+    design: Design
+    splits: list[Split]
+    learned: list[Learned]
+    scores: Floats  # repeats x samples; NaN where a sample was not tested
+
+    @property
+    def correct(self) -> Floats:
+        """For each sample that was tested, the share of the repeats that called it rightly."""
+        return np.asarray(
+            ((self.scores > 0) == self.design.samples.is_positive).mean(axis=0)[self._is_tested]
+        )
+
+    @property
+    def _is_tested(self) -> Mask:
+        return np.asarray(~np.isnan(self.scores[0]))
+
+    @property
+    def specificity(self) -> float:
+        return float(self.correct[~self.design.samples.is_positive[self._is_tested]].mean())
+
+    def measure(self) -> Range:
+        """Return the score. Its interval counts each subject once, whatever the repeats."""
+        samples, metric, correct = (
+            self.design.samples.take(self._is_tested),
+            self.design.settings.metric,
+            self.correct,
+        )
+        is_positive, (n_positive, n_negative) = samples.is_positive, samples.units_by_class
+        if metric == "acc":
+            return intervals.wilson(correct.mean(), samples.units.max() + 1)
+        if metric == "auc":
+            labels = self.design.samples.is_positive
+            aucs = [
+                intervals.auc_of(self.scores[repeat, tested], labels[tested])
+                for repeat, _, tested in self.splits
+                if 0 < labels[tested].mean() < 1
+            ]
+            return (
+                intervals.auc_range(float(np.mean(aucs)), n_positive, n_negative)
+                if aucs
+                else Range(*[np.nan] * 3)
+            )
+        sensitivity = intervals.wilson(correct[is_positive].mean(), n_positive)
+        if metric == "sens":
+            return sensitivity
+        points = intervals.joint_limits(sensitivity, intervals.wilson(self.specificity, n_negative))
+        if metric == "bacc":
+            return Range(*(sum(point) / 2 for point in points))
+        return Range(*(intervals.correlation(*point, is_positive.mean()) for point in points))
+
+
+def outer_splits(design: Design) -> list[Split]:
+    samples, settings = design.samples, design.settings
+    folds = assign_folds(
+        samples.is_positive,
+        OUTER_FOLDS,
+        settings.outer_repeats,
+        settings.seed,
+        samples.subjects,
+        stream=7,
+    )
+    return [
+        (repeat, row != fold, row == fold)
+        for repeat, row in enumerate(folds)
+        for fold in range(row.max() + 1)
+    ]
+
+
+def batch_splits(design: Design) -> list[Split]:
+    """Leave out each batch, and with it any other sample of its subjects."""
+    samples, splits = design.samples, []
+    batches: Rows = np.zeros(0, np.int64) if samples.batches is None else samples.batches
+    for batch in np.unique(batches):
+        tested, units = batches == batch, samples.units
+        training = ~np.isin(units, units[tested])
+        if min(samples.take(training).units_by_class) >= FEWEST_UNITS - 1:
+            splits.append((0, training, tested))
+    is_tested = np.any([tested for _, _, tested in splits], axis=0)
+    return splits if splits and 0 < samples.is_positive[is_tested].mean() < 1 else []
+
+
+def cross_validate(
+    design: Design,
+    splits: list[Split],
+    cancel: Event,
+    step: Callable[[], None],
+    learner: Learner = learn_if_able,
+) -> Nested:
+    samples, matrix = design.samples, design.contrast.matrix
+
+    def work(split: Split) -> tuple[Learned, Floats]:
+        training, tested = samples.take(split[1]), samples.take(split[2])
+        learned = learner(design, training, cancel)
+        if learned.panel is None:  # With no panel, the procedure can only guess the larger class.
+            guess = (training.is_positive.mean() > 0.5 and design.settings.metric != "sens") - 0.5
+            return learned, np.full(len(tested.rows), guess)
+        return learned, learned.panel.score(matrix, tested.rows, tested.columns)
+
+    scores, every = np.full((splits[-1][0] + 1, len(samples.rows)), np.nan), []
+    for (repeat, _, tested), (learned, found) in zip(
+        splits, repeated(design, work, splits), strict=True
+    ):
+        scores[repeat, tested] = found
+        every.append(learned)
+        step()
+    return Nested(design, splits, every, scores)

@@ -1,0 +1,121 @@
+"""The permutation test: ranking and screen again, on shuffled labels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from kscreen.engine.spaces import Exhaustive
+from kscreen.engine.subsets import expand
+from kscreen.engine.tally import STEP_SCORES, Floats
+from kscreen.errors import KscreenError
+from kscreen.preprocess.prepared import Prepared
+from kscreen.screening.design import Design, Mask, Places
+from kscreen.screening.trial import Trial
+from kscreen.validation.procedure import Run, repeated
+from kscreen.validation.shuffling import Shuffler
+
+LEVEL = 0.05
+TOP_FEATURES = 10
+FEWEST_SHUFFLES = 39  # enough for the band that the plot shows
+_DECIMALS = 10
+
+
+class Outcome(NamedTuple):
+    """What one labelling gives."""
+
+    statistics: tuple[float, float]  # the best score, and the mean among the top features
+    best_score: float
+    steps: Places  # of STEP_SCORES, where some panels passed
+    counts: Places
+    winner: Places
+
+
+_NOTHING = Outcome((-np.inf, -np.inf), np.nan, np.arange(0), np.arange(0), np.arange(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Permutations:
+    observed: Outcome
+    shuffled: list[Outcome]
+
+    @property
+    def p_value(self) -> float:
+        """Take the smaller p of the two statistics, and count the labellings with one as small."""
+        statistics = np.array([outcome.statistics for outcome in (self.observed, *self.shuffled)])
+        n_as_high = [
+            len(column) - np.searchsorted(np.sort(column), column) for column in statistics.T
+        ]
+        fewest = np.min(n_as_high, axis=0)
+        return float((fewest <= fewest[0]).mean())
+
+    def is_settled(self, n_planned: int) -> bool:
+        """Whether no further shuffles could bring p down to the level."""
+        if len(self.shuffled) < FEWEST_SHUFFLES:
+            return False
+        statistics = np.array([outcome.statistics for outcome in self.shuffled])
+        n_as_high = (statistics >= self.observed.statistics).sum(axis=0).min()
+        return bool((1 + n_as_high) / (1 + n_planned) > LEVEL)
+
+    @property
+    def noise_counts(self) -> pd.DataFrame:
+        steps = np.unique(
+            np.concatenate([outcome.steps for outcome in (self.observed, *self.shuffled)])
+        )
+        at_or_above = [
+            np.append(np.cumsum(outcome.counts[::-1])[::-1], 0)[
+                np.searchsorted(outcome.steps, steps)
+            ]
+            for outcome in self.shuffled
+        ]
+        band = np.percentile(at_or_above, [5, 50, 95], axis=0).T
+        return pd.DataFrame(
+            band, pd.Index(STEP_SCORES[steps], name="Cutoff"), ["low", "median", "high"]
+        )
+
+
+def outcome_of(design: Design, labels: Mask, prepared: Prepared, cancel: Event) -> Outcome:
+    run = Run.of(design, design.samples._replace(is_positive=labels), prepared, cancel, counts=True)
+    # Shuffling subjects of unequal size changes the classes' sizes, and so what a guess scores.
+    guess, best = run.trial.score_by_guessing, run.best.best_score
+    first, second = ((np.array([best, _mean_score(run.trial)]) - guess) / (1 - guess or 1)).round(
+        _DECIMALS
+    )
+    steps = np.flatnonzero(run.best.by_score)
+    return Outcome((first, second), best, steps, run.best.by_score[steps], run.winner)
+
+
+def _mean_score(trial: Trial) -> float:
+    top, scores = trial.of_first(trial.rules.n_forced + TOP_FEATURES), list[Floats]()
+    for size in trial.settings.sizes:
+        if top.rules.count(size):
+            space = Exhaustive(top.rules, size)
+            scores.append(
+                top.scorer(size).measure(expand(space.runs(range(space.n_numbers))), np.inf)[:, 0]
+            )
+    return float(np.concatenate(scores).mean()) if scores else -np.inf
+
+
+def permute(
+    design: Design, prepared: Prepared, shuffler: Shuffler, cancel: Event, step: Callable[[], None]
+) -> Permutations:
+    """Preprocessing sees no label, so the shuffles share it."""
+    settings = design.settings
+
+    def work(number: int) -> Outcome:
+        labels = shuffler.shuffled(np.random.default_rng([settings.seed, 8, number]))
+        try:
+            return outcome_of(design, labels, prepared, cancel)
+        except KscreenError:  # A fold change may leave too few features.
+            return _NOTHING
+
+    found = Permutations(outcome_of(design, design.samples.is_positive, prepared, cancel), [])
+    for outcome in repeated(design, work, range(settings.shuffles)):
+        found.shuffled.append(outcome)
+        step()
+        if found.is_settled(settings.shuffles):
+            break
+    return found

@@ -1,0 +1,100 @@
+"""The whole procedure, from raw values to a winner, on whichever samples it is given."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from threading import Event
+from typing import TypeVar
+
+import numpy as np
+
+from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.tally import Tally
+from kscreen.errors import KscreenError
+from kscreen.preprocess.prepared import MOST_CELLS_KEPT, Prepared
+from kscreen.screening.candidates import Candidates, choose_candidates, prepare
+from kscreen.screening.design import Design, Places, Samples
+from kscreen.screening.fitted import Fitted, threshold_at
+from kscreen.screening.plan import Plan
+from kscreen.screening.trial import Trial, folds_for
+from kscreen.threads import in_order
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+
+class Cancelled(Exception):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    candidates: Candidates
+    trial: Trial
+    best: Tally
+
+    @classmethod
+    def of(
+        cls,
+        design: Design,
+        samples: Samples,
+        prepared: Prepared,
+        cancel: Event,
+        counts: bool = False,
+    ) -> "Run":
+        """Rank and screen. Unless it `counts` the panels that pass, it seeks only the best."""
+        settings, candidates = design.settings, choose_candidates(design, samples, prepared)
+        folds = folds_for(samples, settings)
+        trial = Trial.of(
+            settings,
+            candidates.rules,
+            candidates.values,
+            samples.is_positive,
+            folds,
+            has_details=False,
+        )
+        best = Plan(trial).winner(settings.least_score if counts else np.inf, cancel)
+        if cancel.is_set():
+            raise Cancelled
+        return cls(candidates, trial, best)
+
+    @property
+    def winner(self) -> Places:
+        places = self.best.subsets[0]
+        return np.asarray(self.candidates.members[places[places < len(self.candidates.members)]])
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """What the procedure makes of some samples. It has no panel if too few features are usable."""
+
+    candidates: Places
+    panel: Fitted | None
+
+
+def learn(design: Design, training: Samples, cancel: Event) -> Learned:
+    prepared = prepare(design, training)
+    run, threshold = Run.of(design, training, prepared, cancel), 0.0
+    if design.settings.metric == "sens":
+        decisions, labels = (
+            run.trial.decisions(run.best.subsets[0])[0],
+            run.trial.problem.slot_is_positive,
+        )
+        threshold = threshold_at(design.settings.specificity, decisions, labels)
+    return Learned(
+        run.candidates.members, Fitted.of(design, training, prepared, run.winner, threshold)
+    )
+
+
+def learn_if_able(design: Design, training: Samples, cancel: Event) -> Learned:
+    try:
+        return learn(design, training, cancel)
+    except KscreenError:
+        return Learned(np.arange(0), None)
+
+
+def repeated(design: Design, work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
+    """Do one run on each thread, unless that would hold the GIL or many copies of the matrix."""
+    settings = design.settings
+    is_ours = isinstance(settings.classifier, str) and settings.classifier in CLASSIFIERS
+    copies = bool(settings.normalize) and design.contrast.matrix.size > MOST_CELLS_KEPT
+    return in_order(work, items, settings.workers if is_ours and not copies else 1, most=1024)

@@ -1,0 +1,113 @@
+"""The verdict in plain words."""
+
+import numpy as np
+import pandas as pd
+
+from kscreen.metrics import metric_named
+from kscreen.screening.design import Design
+from kscreen.screening.verdict import NO_EVIDENCE, SIGNAL, Verdict
+from kscreen.settings import Settings
+from kscreen.validation.nested import FEWEST_UNITS, Nested
+from kscreen.words import counted, some_of
+
+
+def sentence(verdict: Verdict, design: Design) -> str:
+    settings, (low, high), p = design.settings, verdict.interval, f"p = {verdict.p_value:.2g}"
+    beyond = " and ".join([*settings.include, *[settings.batch or ""] * bool(settings.batch)])
+    beyond = f" beyond {beyond}" * bool(beyond)
+    expected = (
+        f"{metric_named(settings.metric).phrase} of about {verdict.nested_score:.2f} in new "
+        "samples "
+        f"(95% interval {low:.2f} to {high:.2f}; guessing gives {verdict.score_by_guessing:.2f})"
+    )
+    if verdict.kind == SIGNAL:
+        weak = ", which may be no better than guessing" * (low <= verdict.score_by_guessing)
+        return f"Evidence of signal{beyond} ({p}): expect {expected}{weak}."
+    if verdict.kind == NO_EVIDENCE:
+        return (
+            f"No evidence of signal{beyond} ({p}): shuffled labels can give panels this good. "
+            f"Expect {expected}."
+        )
+    return f"Too few samples to tell ({p}): the estimate is {expected}."
+
+
+def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[str]:
+    settings = nested.design.settings
+    notes = [
+        f"This covers these settings and their winner, {' + '.join(verdict.winner)}. Other rows, "
+        "substitutes and reduced panels do not inherit it."
+    ]
+    best = [score for score in verdict.shuffled_best if not np.isnan(score)]
+    typical = f", whose best screening score was typically {np.median(best):.2f}" if best else ""
+    notes.append(
+        f"Every step was redone in {len(nested.splits)} outer folds, and on "
+        f"{counted(verdict.n_shuffles, 'shuffle')} of the labels{typical}."
+    )
+    if settings.groups:
+        n_units = nested.design.samples.units.max() + 1
+        notes.append(
+            f"Samples with the same {settings.groups} stayed together: {counted(n_units, 'group')}."
+        )
+    if settings.include:
+        notes.append(
+            f"The expected score includes what {' and '.join(settings.include)} would give alone."
+        )
+    if settings.metric == "sens":
+        notes.append(f"Thresholds set in training gave a specificity of {nested.specificity:.2f}.")
+    if n_failed := sum(learned.panel is None for learned in nested.learned):
+        notes.append(f"{counted(n_failed, 'outer fold')} gave no panel, and counted as guessing.")
+    if by_batch and not np.isnan(verdict.across_batches):
+        notes.append(
+            f"Leaving out one {settings.batch} at a time ({len(by_batch.splits)} could be) gives "
+            f"{verdict.across_batches:.2f}: expect that in a new batch."
+        )
+    elif settings.batch:
+        notes.append(
+            f"Leaving out one {settings.batch} at a time leaves too few of a class to score."
+        )
+    return notes
+
+
+def about_columns(subjects: str | None, confounded: pd.Index) -> tuple[str, ...]:
+    notes = []
+    if subjects:
+        notes.append(
+            f"Column {some_of([subjects])} looks like repeated subjects or families. If it is, "
+            "this verdict is too hopeful until you keep them together, as groups."
+        )
+    if len(confounded):
+        notes.append(
+            f"The classes also differ in {some_of(confounded)}, which a panel may be detecting. To "
+            "test beyond such a column, include it or name it as the batch."
+        )
+    return tuple(notes)
+
+
+def about_the_list(prior_list: bool | None) -> str:
+    if prior_list is None:
+        return (
+            "No verdict yet: were the features that you listed chosen without these samples' "
+            "labels, "
+            "for example from another study? Only then can they be tested."
+        )
+    return (
+        "No verdict: features that were picked using these labels cannot be tested on them. Let "
+        "kscreen rank the features, or validate the panel on new samples."
+    )
+
+
+def too_few_to_test(design: Design, fewest: int) -> str:
+    unit = "group" if design.settings.groups else "sample"
+    return (
+        f"Too few samples to tell: one class has {counted(fewest, unit)}, and a verdict needs "
+        f"{FEWEST_UNITS}."
+    )
+
+
+def cannot_shuffle(settings: Settings) -> str:
+    fixed = [name for name in (*settings.include, settings.batch, settings.groups) if name]
+    return (
+        "Too few samples to tell: hardly any differ in class while alike in "
+        f"{' and '.join(fixed)}, "
+        "so the markers' part cannot be told from theirs."
+    )

@@ -1,0 +1,81 @@
+"""Studies whose truth is known, for the tests and for benchmarks/honesty.py."""
+
+import numpy as np
+import pandas as pd
+
+import kscreen as ks
+
+
+def study(values, is_case, **columns):
+    names = [f"s{number}" for number in range(len(values))]
+    frame = pd.DataFrame(values, names, [f"g{number}" for number in range(values.shape[1])])
+    samples = pd.DataFrame({"Class": np.where(is_case, "case", "control"), **columns}, names)
+    return ks.Dataset(frame, samples)
+
+
+def noise(seed, n_features):
+    return study(np.random.default_rng(seed).normal(size=(60, n_features)), np.arange(60) < 22)
+
+
+def duplicated(seed, n_features, copies=3):
+    random, patients = np.random.default_rng(seed), np.repeat(np.arange(24), copies)
+    values = random.normal(size=(24, n_features))[patients]
+    values += 0.3 * random.normal(size=values.shape)
+    return study(values, patients < 10, patient=[f"P{number}" for number in patients])
+
+
+def cases_sampled_more_often(seed, n_features):
+    random, patients = np.random.default_rng(seed), np.repeat(np.arange(30), [3] * 15 + [1] * 15)
+    values = random.normal(size=(30, n_features))[patients]
+    return study(values + 0.3 * random.normal(size=values.shape), patients < 15, patient=patients)
+
+
+def matched_pairs(seed, n_features):
+    random, pairs = np.random.default_rng(seed), np.arange(50) // 2
+    values = random.normal(size=(25, n_features))[pairs] + 0.5 * random.normal(
+        size=(50, n_features)
+    )
+    return study(values, np.arange(50) % 2 == 0, pair=pairs)
+
+
+def beside_age(seed, n_features, through_age=0.0):
+    random, is_case = np.random.default_rng(seed), np.arange(60) < 27
+    age = random.normal(size=60) + 1.5 * is_case
+    values = random.normal(size=(60, n_features)) + through_age * age[:, None] * random.normal(
+        size=n_features
+    )
+    return study(values, is_case, age=50 + 8 * age)
+
+
+def in_batches(seed, n_features):
+    random, plates = np.random.default_rng(seed), np.arange(64) // 16
+    is_case = np.arange(64) % 16 < np.array([3, 13, 4, 12])[plates]
+    values = (
+        random.normal(size=(64, n_features)) + 1.5 * random.normal(size=(4, n_features))[plates]
+    )
+    return study(values, is_case, plate=[f"plate {number}" for number in plates])
+
+
+def planted(seed, n_features=2000, shifts=(4,), n_samples=60):
+    values, is_case = (
+        np.random.default_rng(seed).normal(size=(n_samples, n_features)),
+        np.arange(n_samples) % 2 == 0,
+    )
+    values[is_case, : len(shifts)] += shifts
+    return study(values, is_case)
+
+
+def ten_against_ten(all1, seed):
+    return all1.subset(all1.samples.groupby("Class").sample(10, random_state=seed).index)
+
+
+# Each takes a seed and a number of features, and comes with the options that it needs.
+NO_SIGNAL = {
+    "Pure noise": (noise, {}),
+    "Three samples a subject": (duplicated, {"groups": "patient"}),
+    "Three samples a case, one a control": (cases_sampled_more_often, {"groups": "patient"}),
+    "Matched pairs": (matched_pairs, {"groups": "pair"}),
+    "A forced, predictive age": (beside_age, {"include": "age"}),
+    "Features that follow that age": (lambda *given: beside_age(*given, 0.7), {"include": "age"}),
+    "Batches with unequal classes": (in_batches, {"batch": "plate"}),
+}
