@@ -1,4 +1,4 @@
-"""The verdict on studies whose truth is known: false alarms, power, and coverage of its interval."""
+"""The verdict on studies whose truth is known: false alarms, power and coverage."""
 
 import numpy as np
 from joblib import Parallel, delayed

@@ -65,14 +65,16 @@ def test_the_near_copy_of_a_marker_is_its_best_substitute(data, result):
 
 def test_usage_and_disjoint_panels_follow_the_table(data):
     result = ks.screen(data, "case", classifier="nb", top_x=12, size=(2, 3), cutoff=0.9)
-    panels = [result.panel(row) for row in range(len(result.scores))]
+    listed = [result.panel(row) for row in range(len(result.scores))]
+    panels = listed[: (result.scores >= result.scores[286 // 10 - 1]).sum()]
+    assert len(panels) < len(listed)
     counts, usage = Counter(name for panel in panels for name in panel), ks.marker_usage(result)
     assert usage["share"].to_dict() == {name: count / len(panels) for name, count in counts.items()}
     assert ks.partners(result).loc["g1", "g2"] == sum(
         {"g1", "g2"} <= set(panel) for panel in panels
     )
     taken, rows = set(), []
-    for row, panel in enumerate(panels):
+    for row, panel in enumerate(listed):
         if not taken & set(panel):
             taken, rows = taken | set(panel), [*rows, row]
     assert list(ks.disjoint_panels(result).index) == rows != [0]

@@ -5,6 +5,7 @@ import pytest
 
 import kscreen as ks
 from kscreen.app import comparing
+from kscreen.app.assay import Assay
 from kscreen.app.code import code_for, code_for_comparison
 from kscreen.app.dashboard import Dashboard
 from kscreen.app.intake import Intake
@@ -222,3 +223,41 @@ def test_the_code_of_a_comparison_reproduces_it(session):
     exec(code_for_comparison(session.compared), names := {"data": synthetic()})
     assert names["comparison"].ranks.equals(session.compared.comparison.ranks)
     assert (len(names["comparison"].ranks) < 12, session.jobs.message) == (True, None)
+
+
+def test_the_verdict_follows_the_table_and_counts_the_settings_tried(session):
+    assert repr(session.outcome.result) == repr(ks.analyze(synthetic(), "case"))
+    for changes, n_tried in (
+        ({"cutoff": 0.6}, 1),
+        ({"top_x": 6}, 2),
+        ({"top_x": 10}, 2),
+        ({"seed": 1}, 3),
+    ):
+        do(session, session.analyze, verdict=False, **changes)
+        assert (session.n_tried, session.outcome.result.verdict) == (n_tried, None)
+    do(session, session.judge)
+    assert session.outcome.result.verdict.signal
+
+
+def test_a_changed_list_is_asked_about_again(session):
+    do(session, session.analyze, candidates=["g0", "g1", "g2", "g3"], prior_list=True, shuffles=19)
+    assert session.outcome.result.verdict.n_shuffles == 19
+    do(session, session.analyze, candidates=["g0", "g1", "g2", "g4"])
+    assert session.outcome.result.verdict.kind == "untestable"
+
+
+def test_an_opened_result_finds_its_data_and_its_settings(session, tmp_path):
+    ks.screen(data := synthetic(seed=2), "control", top_x=5, normalize="median").save(
+        tmp_path / "r"
+    )
+    do(session, Intake(session).open_result, tmp_path / "r", "r.kscreen")
+    do(session, Assay(session).lock)
+    assert "needs the data" in session.jobs.message.text
+    do(session, session.use, Loaded(data))
+    do(session, Assay(session).lock)
+    assert (session.staleness, session.request.positive, session.request.settings.top_x) == (
+        None,
+        "control",
+        5,
+    )
+    assert session.locked.members == session.outcome.result.panel(0)

@@ -3,26 +3,32 @@
 import numpy as np
 import pandas as pd
 
+from kscreen.engine.kernels import is_compiled
 from kscreen.models.base import Floats
 from kscreen.screening.result import Result, require_result
 from kscreen.settings import number_within
 
 MOST_PANELS = 2_000
-_MOST_SLOW_PANELS = 200
+_MOST_SLOW_PANELS, _FEWEST_GOOD = 200, 10
 NEARLY_ALL = 0.9
 
 
-def n_good(result: Result) -> int:
-    """Return how many rows, from the top, count as the good panels."""
+def n_comparable(result: Result) -> int:
+    """Return how many rows, from the top, are few enough to compare sample by sample."""
     require_result(result)
     result.places(0)
-    is_slow = result.study.kernel(1).holds_the_gil
-    return min(len(result.scores), _MOST_SLOW_PANELS if is_slow else MOST_PANELS)
+    is_ours = is_compiled(result.settings.classifier)
+    return min(len(result.scores), MOST_PANELS if is_ours else _MOST_SLOW_PANELS)
+
+
+def n_good(result: Result) -> int:
+    """Return how many rows count as the good panels. If all did, no marker could stand out."""
+    return min(n_comparable(result), result.n_best(max(_FEWEST_GOOD, result.n_screened // 10)))
 
 
 def errors_of(result: Result) -> Floats:
-    """Return good panels x samples: the share of the repeats in which each is called wrongly."""
-    count, study = n_good(result), result.study
+    """Return comparable panels x samples: the share of the repeats in which each is called wrongly."""
+    count, study = n_comparable(result), result.study
     errors, step = np.zeros((count, len(study.samples))), max(1, 2**22 // study.problem.n_slots)
     by_sample = np.argsort(study.slot_samples, kind="stable").reshape(len(study.samples), -1)
     for start in range(0, count, step):
@@ -46,7 +52,9 @@ def hard_samples(
     Where the panels are weak, many rightly labelled samples are listed too.
     """
     errors = errors_of(result) if errors is None else errors
-    table = pd.DataFrame({"Class": classes_of(result), "share_wrong": errors.mean(axis=0)})
+    table = pd.DataFrame(
+        {"Class": classes_of(result), "share_wrong": errors[: n_good(result)].mean(axis=0)}
+    )
     return table[table["share_wrong"] >= number_within("share", share, 0, 1)].sort_values(
         "share_wrong", ascending=False, kind="stable"
     )

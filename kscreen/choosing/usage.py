@@ -7,11 +7,11 @@ from kscreen.choosing.calls import n_good
 from kscreen.screening.result import Result, require_result
 from kscreen.settings import whole_within
 
-_PARTNERS_NAMED, _MOST_PARTNERED = 3, 200
+_PARTNERS_NAMED, _MOST_PARTNERED = 2, 200
 
 
 def partners(result: Result) -> pd.DataFrame:
-    """Count how many of the best 2,000 panels hold each two of their 200 commonest markers."""
+    """Count how many good panels hold each two of their 200 commonest markers."""
     count = n_good(result)
     members = result.members[:count]
     counts = np.bincount(members.ravel(), minlength=len(result.candidates) + 1)[:-1]
@@ -38,7 +38,7 @@ def marker_usage(result: Result) -> pd.DataFrame:
     )
     if result.verdict and not result.verdict.stability.empty:
         table = table.join(result.verdict.stability.reindex(table.index, fill_value=0.0))
-    return table
+    return table[[*table.columns.drop("partners"), "partners"]]
 
 
 def disjoint_panels(result: Result, count: int = 10) -> pd.DataFrame:

@@ -78,7 +78,10 @@ def marker_space(calls: pd.DataFrame, positive: str) -> go.Figure:
         }
         axes = {
             "scene": scene
-            | {"aspectmode": "cube", "camera": {"eye": {"x": 1.55, "y": 1.55, "z": 0.7}}},
+            | {
+                "aspectmode": "cube",
+                "camera": {"eye": {"x": 1.75, "y": -1.45, "z": 0.55}, "center": {"z": -0.2}},
+            },
             "margin": {"l": 0, "r": 0, "t": 30, "b": 0},
         }
     elif size > 3:

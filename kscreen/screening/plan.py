@@ -53,7 +53,7 @@ class Estimate:
         )
         return (
             f"{'Up to ' * self.is_beam}{panels}, "
-            f"{time}{' with the verdict' * bool(self.verdict_seconds)}"
+            f"{time}{' with verdict' * bool(self.verdict_seconds)}"
         )
 
 

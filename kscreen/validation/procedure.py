@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.kernels import is_compiled
 from kscreen.engine.tally import Tally
 from kscreen.errors import KscreenError
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT, Prepared
@@ -95,6 +95,6 @@ def learn_if_able(design: Design, training: Samples, cancel: Event) -> Learned:
 def repeated(design: Design, work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
     """Do one run on each thread, unless that would hold the GIL or many copies of the matrix."""
     settings = design.settings
-    is_ours = isinstance(settings.classifier, str) and settings.classifier in CLASSIFIERS
+    is_ours = is_compiled(settings.classifier)
     copies = bool(settings.normalize) and design.contrast.matrix.size > MOST_CELLS_KEPT
     return in_order(work, items, settings.workers if is_ours and not copies else 1, most=1024)

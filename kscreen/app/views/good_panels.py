@@ -11,7 +11,7 @@ from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, numbers_html, paragraphs, show, styled, text
 from kscreen.app.widgets.table import PagedTable
-from kscreen.choosing.calls import NEARLY_ALL, errors_of, hard_samples
+from kscreen.choosing.calls import NEARLY_ALL, errors_of, hard_samples, n_good
 from kscreen.choosing.confidence_set import not_worse
 from kscreen.choosing.usage import disjoint_panels, marker_usage
 from kscreen.screening.result import Result
@@ -19,10 +19,10 @@ from kscreen.words import counted
 
 _ROWS = 10
 _TITLES = {
-    "share": "In good panels",
+    "share": "Good panels",
     "partners": "Commonest partners",
-    "candidate": "Folds: candidate",
-    "winner": "Folds: winner",
+    "candidate": "Candidate",
+    "winner": "In winner",
     "share_wrong": "Panels that miss it",
 }
 
@@ -88,10 +88,11 @@ class GoodPanels:
             for each in texts.values():
                 each.value = numbers_html(found)
             return
-        result, good = found.result, f"the best {counted(found.n_compared, 'panel')}"
+        result, good = found.result, f"the best {counted(n_good(found.result), 'panel')}"
         size, score = result.members.shape[1], f"Screening {result.study.metric.column}"
         equals = (
-            f"{len(found.not_worse):,} of {good}: the samples cannot tell them apart, so choose "
+            f"{len(found.not_worse):,} of the best {found.n_compared:,}: the samples cannot tell "
+            "them apart, so choose "
             "by cost or biology."
         )
         texts["equals"].value = paragraphs([equals], "ks-muted")
@@ -103,9 +104,7 @@ class GoodPanels:
         )
         self._mark()
 
-        stability = (
-            " The last columns say how often it was chosen again in the verdict's outer folds."
-        )
+        stability = " Candidate and In winner are shares of the verdict's outer folds."
         texts["usage"].value = numbers_html(
             found.usage.head(_ROWS).rename(columns=_TITLES), ".0%"
         ) + paragraphs([f"Among {good}.{stability * ('winner' in found.usage)}"], "ks-muted")
@@ -119,7 +118,8 @@ class GoodPanels:
         weak = " With panels that show no signal, this says little." * (
             not (result.verdict and result.verdict.signal)
         )
-        hard = f"{counted(len(found.hard), 'sample')} that {how}.{weak * bool(len(found.hard))}"
+        hard = f"{counted(len(found.hard), 'sample')} that {how}.{weak}"
+        hard = hard if len(found.hard) else f"There is no sample that {how}."
         table = numbers_html(found.hard.head(_ROWS).rename(columns=_TITLES), ".0%") * bool(
             len(found.hard)
         )

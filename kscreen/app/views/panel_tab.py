@@ -1,29 +1,44 @@
 """Choose among the good panels, and take one to an assay."""
 
+from functools import partial
+
 from kscreen.app.assay import Assay
 from kscreen.app.views.cohort import Cohort
 from kscreen.app.views.context import Context
 from kscreen.app.views.good_panels import GoodPanels
 from kscreen.app.views.picked_panel import PickedPanel
 from kscreen.app.views.rivals import RivalsCard
-from kscreen.app.widgets.controls import column, show, text
+from kscreen.app.widgets.controls import column, row, show, text, toggle_class
+
+_STEPS = ("1. Choose a panel", "2. Lock and validate")
 
 
 class PanelTab:
     def __init__(self, context: Context) -> None:
         self._session, assay = context.session, Assay(context.session)
+        self._buttons = [
+            context.wiring.button(title, partial(self._go_to, step), "ks-step")
+            for step, title in enumerate(_STEPS)
+        ]
+        picked = PickedPanel(context)
+        self._title = picked.head
         self._invitation = text(
-            "Analyze on the Screen tab first, or open a locked panel below.", "ks-muted"
+            "Analyze on the Screen tab first, or open a locked panel.", "ks-muted"
         )
-        self._of_result = column(
-            PickedPanel(context).widget,
-            GoodPanels(context).widget,
-            RivalsCard(context, assay).widget,
+        choosing = column(
+            picked.widget, GoodPanels(context).widget, RivalsCard(context, assay).widget
         )
-        self.widget = column(self._invitation, self._of_result, Cohort(context, assay).widget)
-        self._session.watch("outcome", self._show)
+        self._steps, self._step = [choosing, Cohort(context, assay).widget], 0
+        self._switch = row(*self._buttons)
+        self.widget = column(self._switch, self._invitation, self._title, *self._steps)
+        self._session.watch("outcome", lambda: self._go_to(self._step))
 
-    def _show(self) -> None:
+    def _go_to(self, step: int) -> None:
         has_panels = self._session.outcome and len(self._session.outcome.result.scores)
-        show(self._of_result, has_panels)
+        self._step = step
+        for at, (button, view) in enumerate(zip(self._buttons, self._steps, strict=True)):
+            toggle_class(button, "ks-current", at == step)
+            show(view, at == (step if has_panels else 1))
+        show(self._switch, has_panels)
+        show(self._title, has_panels)
         show(self._invitation, not has_panels)

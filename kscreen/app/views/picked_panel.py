@@ -70,12 +70,12 @@ class PickedPanel:
             styled(w.Box([card.widget for card in self._cards]), "ks-plots"),
             styled(w.Box([adds, others]), "ks-halves"),
         )
-        head = row(
+        self.head = row(
             self._title,
             field("Row of the table", "Or click a panel on the Screen tab.", self._number),
             classes="ks-card",
         )
-        self.widget = column(head, self._body)
+        self.widget = self._body
         session.watch("outcome picked", self._show_title)
         self._looks = Derived(session, "outcome picked tab", self._panel, _looks)
         self._substitutes = Derived(session, "outcome picked tab", self._failure, substitutes)

@@ -35,10 +35,14 @@ CLASSIFIERS = {
 }
 
 
+def is_compiled(choice: object) -> bool:
+    return isinstance(choice, str) and choice in CLASSIFIERS
+
+
 def classifier_for(choice: object) -> Classifier:
     """Look up one of ours by name, or take a scikit-learn classifier or the name of its class."""
-    if isinstance(choice, str) and choice in CLASSIFIERS:
-        return CLASSIFIERS[choice]
+    if is_compiled(choice):
+        return CLASSIFIERS[str(choice)]
     estimator = _kernel("estimator:as_estimator", choice)
     if estimator is None:
         raise SettingsError(
