@@ -27,7 +27,7 @@ def measure(data, positive, options):
     size, n_features = options.get("size", 3), data.values.shape[1]
     top_x = size
     while True:
-        expected = ks.estimate(data, positive, top_x=top_x, **options)
+        expected = ks.estimate(data, positive, verdict=False, top_x=top_x, **options)
         if expected.seconds > SECONDS or top_x == n_features:
             break
         growth = min(30, 1.2 * SECONDS / max(expected.seconds, 1e-3))

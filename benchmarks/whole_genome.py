@@ -17,7 +17,7 @@ def main():
     print_machine()
     warm_up(["nb"])
     data = ks.example("ALL2")
-    print("Estimate:", ks.estimate(data, "relapse", **OPTIONS))
+    print("Estimate:", ks.estimate(data, "relapse", verdict=False, **OPTIONS))
     seconds, result = timed(lambda: ks.screen(data, "relapse", **OPTIONS), repeats=1)
     print(result)
     print(f"{seconds:.0f} s, and at most {peak_megabytes():.0f} MB.")

@@ -12,7 +12,8 @@ def outputs_of(name):
 
 def test_the_tutorial_runs_and_reproduces_the_paper():
     texts = [output.get("text/plain", "") for output in outputs_of("tutorial.ipynb")]
-    assert any(text.startswith("120 of 120 panels reached Acc ≥ 0.9") for text in texts)
+    assert any("120 of 120 panels reached Acc ≥ 0.9" in text for text in texts)
+    assert any(text.startswith("No evidence of signal") for text in texts)
     assert "[3, 5, 8]" in texts
 
 

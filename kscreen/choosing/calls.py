@@ -27,7 +27,7 @@ def n_good(result: Result) -> int:
 
 
 def errors_of(result: Result) -> Floats:
-    """Return comparable panels x samples: the share of the repeats in which each is called wrongly."""
+    """Return panels x samples: the share of the repeats in which each is called wrongly."""
     count, study = n_comparable(result), result.study
     errors, step = np.zeros((count, len(study.samples))), max(1, 2**22 // study.problem.n_slots)
     by_sample = np.argsort(study.slot_samples, kind="stable").reshape(len(study.samples), -1)

@@ -14,6 +14,9 @@ from kscreen.validation.procedure import Learned, learn_if_able, repeated
 
 OUTER_FOLDS = 10
 FEWEST_UNITS = 5  # of a class: one to hold out, and enough left to cross-validate
+# Of an independent test sample. The folds share their training samples, and the winner's own worth
+# varies with the luck of its choice; at full weight, intervals covered 84% where markers were weak.
+_WORTH = 0.5
 
 Learner = Callable[[Design, Samples, Event], Learned]
 Split = tuple[int, Mask, Mask]  # the repeat; the training samples; the tested ones
@@ -42,15 +45,16 @@ class Nested:
         return float(self.correct[~self.design.samples.is_positive[self._is_tested]].mean())
 
     def measure(self) -> Range:
-        """Return the score. Its interval counts each subject once, whatever the repeats."""
+        """Return the score. Its interval counts subjects, whatever the repeats."""
         samples, metric, correct = (
             self.design.samples.take(self._is_tested),
             self.design.settings.metric,
             self.correct,
         )
-        is_positive, (n_positive, n_negative) = samples.is_positive, samples.units_by_class
+        is_positive = samples.is_positive
+        n_positive, n_negative = (_WORTH * count for count in samples.units_by_class)
         if metric == "acc":
-            return intervals.wilson(correct.mean(), samples.units.max() + 1)
+            return intervals.wilson(correct.mean(), _WORTH * (samples.units.max() + 1))
         if metric == "auc":
             labels = self.design.samples.is_positive
             aucs = [
