@@ -6,6 +6,7 @@ from sklearn.metrics import (
     accuracy_score,
     balanced_accuracy_score,
     matthews_corrcoef,
+    recall_score,
     roc_auc_score,
 )
 
@@ -15,12 +16,18 @@ from harness import print_header, print_row
 from simulations import NO_SIGNAL, planted, ten_against_ten
 
 N_STUDIES, N_FEATURES = 200, 500
-MEASURES = {"acc": accuracy_score, "bacc": balanced_accuracy_score, "mcc": matthews_corrcoef}
+MEASURES = {
+    "acc": accuracy_score,
+    "bacc": balanced_accuracy_score,
+    "mcc": matthews_corrcoef,
+    "sens": recall_score,
+}
 TRUTHS = [
     ("None", (0,), 60, "acc"),
     ("Three weak", (1, 0.8, 0.6), 60, "acc"),
     ("Three weak", (1, 0.8, 0.6), 60, "auc"),
     ("Three weak", (1, 0.8, 0.6), 150, "bacc"),
+    ("Three weak", (1, 0.8, 0.6), 100, "sens"),
     ("One of 1.5", (1.5,), 30, "acc"),
     ("Ten of 1", (1,) * 10, 60, "mcc"),
     ("One of 4", (4,), 40, "acc"),
@@ -57,7 +64,7 @@ def against_the_truth(seed, shifts, n_samples, metric):
         "case",
         metric=metric,
         cutoff=-1,
-        shuffles=19,
+        shuffles=39,
         workers=1,
     )
     cohort = planted(10**6 + seed, N_FEATURES, shifts, 2000)

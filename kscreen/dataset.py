@@ -104,6 +104,7 @@ class Dataset:
         table = _table_for(measured.tolist(), samples, class_column, found).drop(
             empty, errors="ignore"
         )
+        self.listed = measured  # every sample of the matrix, also those left out
         self.unlabelled = tuple(measured[has_values].difference(table.index, sort=False))
         if self.unlabelled:
             found.append(

@@ -78,14 +78,14 @@ def checked_matrix(
     if not max(np.fmax.reduce(highest), -np.fmin.reduce(matrix, axis=None)) <= LARGEST_VALUE:
         matrix, is_shared = _without_infinities(matrix, values.columns, notes), False
         highest = np.fmax.reduce(matrix, axis=1)
-    if np.isnan(highest).all():
-        raise InputError("The matrix holds no numbers.")
     if below_limit is not None:
         is_low = np.asarray(below_limit, bool)
         if is_low.shape != matrix.shape:
             raise InputError("below_limit must have the shape of the values.")
         matrix, is_shared = np.where(is_low, -np.inf, matrix), False
         highest[is_low.any(axis=1)] = 0
+    if np.isnan(highest).all():
+        raise InputError("The matrix holds no numbers.")
     return matrix.copy("K") if copy and is_shared else matrix, ~np.isnan(highest)
 
 

@@ -242,7 +242,7 @@ class Settings:
         "Whether the features that you listed were chosen without these labels.",
     )
     shuffles: int = _option(
-        199, whole_within, "The most shuffles of the labels in the verdict.", least=19, most=99_999
+        199, whole_within, "The most shuffles of the labels in the verdict.", least=39, most=99_999
     )
     outer_repeats: int = _option(
         5,
@@ -323,4 +323,4 @@ class Settings:
 
 OPTIONS = {option.name: option.metadata for option in fields(Settings)}
 PREPROCESSING = ("normalize", "log2", "impute", "max_missing", "min_present", "min_sd", "scale")
-RANKING = (*PREPROCESSING, "min_fold_change", "seed", "workers")
+RANKING = (*PREPROCESSING, "holdout", "groups", "min_fold_change", "seed", "workers")

@@ -47,6 +47,23 @@ def beside_age(seed, n_features, through_age=0.0):
     return study(values, is_case, age=50 + 8 * age)
 
 
+def beside_a_curve(seed, n_features):
+    """The cases' ages lie in the middle of the controls', which no straight line can tell."""
+    random, is_case = np.random.default_rng(seed), np.arange(80) < 40
+    age, bmi = (
+        np.where(is_case, 5, 18) * random.normal(size=80) + 58,
+        random.normal(size=80) + is_case / 2,
+    )
+    return study(random.normal(size=(80, n_features)), is_case, age=age, bmi=bmi)
+
+
+def pairs_beside_age(seed, n_features):
+    random, data = np.random.default_rng([seed, 1]), matched_pairs(seed, n_features)
+    age = random.normal(size=50) + 0.8 * (np.arange(50) % 2 == 0)
+    values = data.values + 0.5 * np.outer(age, random.normal(size=n_features))
+    return ks.Dataset(values, data.samples.assign(age=age))
+
+
 def in_batches(seed, n_features):
     random, plates = np.random.default_rng(seed), np.arange(64) // 16
     is_case = np.arange(64) % 16 < np.array([3, 13, 4, 12])[plates]
@@ -77,5 +94,10 @@ NO_SIGNAL = {
     "Matched pairs": (matched_pairs, {"groups": "pair"}),
     "A forced, predictive age": (beside_age, {"include": "age"}),
     "Features that follow that age": (lambda *given: beside_age(*given, 0.7), {"include": "age"}),
+    "Two covariates, one curved": (beside_a_curve, {"include": ["age", "bmi"]}),
+    "Matched pairs whose features follow age": (
+        pairs_beside_age,
+        {"include": "age", "groups": "pair"},
+    ),
     "Batches with unequal classes": (in_batches, {"batch": "plate"}),
 }

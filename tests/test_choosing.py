@@ -24,7 +24,7 @@ def data():
 
 @pytest.fixture(scope="module")
 def result(data):
-    return ks.analyze(data, "case", classifier="nb", cutoff=0, shuffles=19, outer_repeats=1)
+    return ks.analyze(data, "case", classifier="nb", cutoff=0, shuffles=39, outer_repeats=1)
 
 
 def calls_of(data, result, panel):

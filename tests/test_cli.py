@@ -108,7 +108,7 @@ def test_rank_reads_one_file_and_takes_every_step(tmp_path):
     frame = (2**data.values * 100).assign(
         arm=data.samples["Class"], site=["x", "y"] * 21 + ["x"], lab="z"
     )
-    frame.to_excel(tmp_path / "book.xlsx")
+    frame.rename_axis(None).to_excel(tmp_path / "book.xlsx")
     asked = kscreen("rank", tmp_path / "book.xlsx")
     assert "with --samples-in: 'rows', 'columns'" in asked.stderr
     typed = (

@@ -43,7 +43,16 @@ def test_a_kept_model_is_the_one_that_the_kernel_cross_validates(classifier, kin
 @pytest.mark.filterwarnings("ignore:Filled missing")
 @pytest.mark.parametrize(
     "steps",
-    [{}, {"normalize": "quantile", "log2": True, "include": "sex", "metric": "sens"}],
+    [
+        {},
+        {
+            "normalize": "quantile",
+            "log2": True,
+            "include": "sex",
+            "metric": "sens",
+            "specificity": 0.3,
+        },
+    ],
     ids=str,
 )
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
@@ -92,7 +101,7 @@ def test_a_chosen_specificity_holds_in_new_samples():
 
 def test_a_cohort_of_only_the_markers_needs_a_refit_after_normalisation(tmp_path):
     result, cohort = (
-        ks.analyze(amounts(0), "case", normalize="median", shuffles=19, outer_repeats=1),
+        ks.analyze(amounts(0), "case", normalize="median", shuffles=39, outer_repeats=1),
         amounts(1),
     )
     markers = cohort.values[result.panel(0)].dropna()
@@ -175,7 +184,7 @@ def test_training_samples_are_refused_under_any_name_also_from_a_file(tmp_path, 
 
 def test_coarse_values_are_not_taken_for_training_samples_by_chance():
     def genotypes(seed):
-        data = simulations.planted(seed, 40, (1.5, 1.5, 1.5))
+        data = simulations.planted(seed, 40, (1.5, 1.5, 1.5), 60 + 900 * seed)
         return ks.Dataset(data.values.round().clip(0, 2), data.samples)
 
     panel, fresh = ks.lock(ks.screen(genotypes(0), "case")), genotypes(1)
@@ -220,7 +229,7 @@ def stored_study():
         "repeats": 2,
     }
     return data, ks.analyze(
-        data, "case", classifier="logistic", holdout=0.2, shuffles=19, outer_repeats=1, **options
+        data, "case", classifier="logistic", holdout=0.2, shuffles=39, outer_repeats=1, **options
     )
 
 
@@ -251,7 +260,7 @@ def test_a_result_reopens_whole_and_only_with_its_own_data(tmp_path):
 def test_files_of_the_first_format_still_open():
     data, expected = stored_study()
     result = ks.load_result(ROOT / "tests/data/result_1.kscreen", data)
-    assert result.verdict.p_value == 0.05
+    assert (result.verdict.n_shuffles, list(result.verdict.winner)) == (39, result.panel(0))
     pd.testing.assert_frame_equal(result.table, expected.table)
     found = ks.load_panel(ROOT / "tests/data/panel_1.json").predict(amounts(1))
     pd.testing.assert_frame_equal(found, ks.lock(expected).predict(amounts(1)))
@@ -298,3 +307,42 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(ks.KscreenError, match="No space left"):
         ks.screen(synthetic(), "case").save(tmp_path / "result")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_few_rounded_markers_give_away_the_training_set_and_no_other(size):
+    def logs(seed, n_samples):
+        data = simulations.planted(seed, 20, (2, 2, 2), n_samples)
+        return ks.Dataset(data.values + 7, data.samples)
+
+    panel = ks.lock(ks.screen(data := logs(0, 60), "case", size=size))
+    with pytest.raises(ks.KscreenError, match="that the panel was trained on"):
+        ks.validate(
+            panel,
+            ks.Dataset(
+                data.values[panel.members].iloc[1:].round(4 if size == 1 else 2), data.samples
+            ),
+        )
+    assert ks.validate(panel, logs(1, 3000)).auc > 0.8
+
+
+def test_a_class_of_another_name_is_not_taken_for_the_negative():
+    panel, cohort = ks.lock(ks.screen(amounts(0), "case")), amounts(1)
+    with pytest.raises(ks.KscreenError, match="which means 'control' with negative="):
+        ks.validate(
+            panel, ks.Dataset(cohort.values, cohort.samples["Class"].replace("control", "benign"))
+        )
+
+
+def test_a_markers_only_table_keeps_every_row_and_its_low_values():
+    panel = ks.lock(ks.screen(amounts(0), "case"))
+    table = pd.DataFrame([["<LOD"] * 3, [None] * 3, [1, 2, 3]], list("abc"), panel.members, object)
+    with pytest.warns(UserWarning, match="no values: 'b'"):
+        calls = panel.predict(table)
+    assert calls["predicted"].isna().to_dict() == {"a": False, "b": True, "c": False}
+    assert panel.predict(table.iloc[:1]).equals(calls.iloc[:1])
+
+
+def test_a_threshold_that_calls_nobody_is_refused():
+    with pytest.raises(ks.KscreenError, match="would call no sample case"):
+        ks.lock(ks.screen(amounts(0), "case", classifier="tree", cutoff=0), specificity=0.99)

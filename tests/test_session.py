@@ -240,8 +240,8 @@ def test_the_verdict_follows_the_table_and_counts_the_settings_tried(session):
 
 
 def test_a_changed_list_is_asked_about_again(session):
-    do(session, session.analyze, candidates=["g0", "g1", "g2", "g3"], prior_list=True, shuffles=19)
-    assert session.outcome.result.verdict.n_shuffles == 19
+    do(session, session.analyze, candidates=["g0", "g1", "g2", "g3"], prior_list=True, shuffles=39)
+    assert session.outcome.result.verdict.n_shuffles == 39
     do(session, session.analyze, candidates=["g0", "g1", "g2", "g4"])
     assert session.outcome.result.verdict.kind == "untestable"
 

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from threading import Event
 
 import numpy as np
@@ -12,12 +13,11 @@ import kscreen as ks
 from kscreen import intervals
 from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.folds import assign_folds
-from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design
 from kscreen.settings import Settings
 from kscreen.validation.nested import cross_validate, outer_splits
 from kscreen.validation.permutation import Outcome, Permutations
-from kscreen.validation.shuffling import Shuffler, strata_of
+from kscreen.validation.shuffling import Shuffler
 
 import simulations
 from helpers import synthetic
@@ -202,9 +202,9 @@ def test_each_shuffle_is_a_whole_new_screen_whatever_the_threads():
     )
     verdict = ks.analyze(data, "case", workers=3, **options, **QUICK).verdict
     design = design_of(data)
-    shuffler, screens = Shuffler(design.samples, np.zeros(43, int)), []
+    shuffler, screens = Shuffler(design.samples), []
     for number in range(39):
-        labels = shuffler.shuffled(np.random.default_rng([0, 8, number]))
+        labels = shuffler.shuffled(np.random.default_rng([0, 8, number])).is_positive
         shuffled = pd.Series(np.where(labels, "case", "control"), design.contrast.samples)
         screens.append(ks.screen(ks.Dataset(data.values, shuffled), "case", **options))
     assert verdict.shuffled_best == tuple(screen.best_score for screen in screens)
@@ -234,7 +234,7 @@ def test_subjects_stay_whole_in_folds_and_shuffles(seed):
         assert pd.Series(folds).groupby(subjects).nunique().max() == 1
         assert pd.Series(is_case).groupby(folds).nunique().min() == 2
     samples = design_of(synthetic()).samples._replace(is_positive=is_case, subjects=subjects)
-    shuffles = [Shuffler(samples, np.zeros(43, int)).shuffled(random) for _ in range(20)]
+    shuffles = [Shuffler(samples).shuffled(random).is_positive for _ in range(20)]
     before = pd.Series(is_case).groupby(subjects).mean()
     is_mixed = (before > 0) & (before < 1)
     for labels in shuffles:
@@ -247,13 +247,17 @@ def test_subjects_stay_whole_in_folds_and_shuffles(seed):
 def test_a_batch_keeps_its_classes_in_shuffles_and_is_left_out_whole():
     data = simulations.in_batches(0, 50)
     design = design_of(data, batch="plate")
-    shuffler = Shuffler(design.samples, strata_of(design, prepare(design, design.samples)))
-    labels, batches = shuffler.shuffled(np.random.default_rng(0)), design.samples.batches
+    shuffler = Shuffler(design.samples)
+    labels, batches = (
+        shuffler.shuffled(np.random.default_rng(0)).is_positive,
+        design.samples.batches,
+    )
     assert np.array_equal(
         np.bincount(batches, labels), np.bincount(batches, design.samples.is_positive)
     )
     verdict = ks.analyze(data, "case", batch="plate", **QUICK).verdict
     assert "Leaving out one plate at a time (4 could be)" in " ".join(verdict.details)
+    assert f"{verdict.across_batches:.2f} in a new batch" in verdict.sentence
     assert 0 < verdict.across_batches < verdict.nested_score
     unaware = ks.analyze(data, "case", **QUICK).verdict
     assert "also differ in 'plate'" in unaware.warnings[0]
@@ -291,7 +295,7 @@ def test_a_list_gets_a_verdict_only_if_it_was_chosen_without_the_labels(listed):
 
 @pytest.mark.parametrize("classifier", [*CLASSIFIERS, "GaussianNB"])
 def test_tiny_studies_are_too_few_to_tell(classifier):
-    options = {"classifier": classifier, "top_x": 3, "size": 2, "shuffles": 19, "outer_repeats": 1}
+    options = {"classifier": classifier, "top_x": 3, "size": 2, "shuffles": 39, "outer_repeats": 1}
     assert ks.analyze(synthetic(n_cases=4), "case", **options).verdict.kind == "too few samples"
     verdict = ks.analyze(synthetic("tied", 1, 5, 5, shift=0), "case", **options).verdict
     assert verdict.kind == "too few samples"
@@ -307,6 +311,7 @@ def test_a_holdout_is_gone_before_every_step():
     for holdout in ("Set", "Set=test", ("Set", "Test"), {"Set": ["Test"]}):
         result = ks.analyze(data, "case", holdout=holdout, **options)
         assert result.table.equals(expected.table)
+        assert ks.rank(data, "case", holdout=holdout).equals(ks.rank(expected.study.data, "case"))
         assert result.verdict.sentence == expected.verdict.sentence
         assert list(result.holdout.samples.index) == list(samples.index[~is_training])
     assert ks.screen(data, "case", holdout=0.3).holdout.classes == {"control": 8, "case": 5}
@@ -382,3 +387,36 @@ def test_the_estimator_is_the_screen_and_its_locked_winner():
     np.testing.assert_allclose(
         model.decision_function(cohort.values), panel.predict(cohort)["score"]
     )
+
+
+def test_merely_getting_past_a_fold_change_is_no_signal():
+    verdicts = []
+    for seed in range(150):
+        data = simulations.study(
+            np.random.default_rng(seed).normal(8, 1, (40, 400)), np.arange(40) < 20
+        )
+        with suppress(ks.KscreenError):
+            verdicts.append(
+                ks.analyze(data, "case", min_fold_change=1.95, classifier="nb", **QUICK).verdict
+            )
+    assert len(verdicts) >= 5
+    assert np.mean([verdict.signal for verdict in verdicts]) < 0.4
+
+
+def test_sensitivity_is_stated_with_the_specificity_that_it_really_had():
+    options = {"metric": "sens", "classifier": "lda", **QUICK}
+    verdicts = [
+        ks.analyze(simulations.noise(seed, 200), "case", **options).verdict for seed in range(10)
+    ]
+    assert all(f"specificity of {1 - v.score_by_guessing:.2f}" in v.sentence for v in verdicts)
+    assert np.mean([v.nested_score - v.score_by_guessing for v in verdicts]) == pytest.approx(
+        0, abs=0.1
+    )
+
+
+def test_matched_pairs_keep_their_power_beside_a_covariate():
+    data = simulations.pairs_beside_age(0, 40)
+    values = data.values.assign(g0=data.values["g0"] + 4 * (data.samples["Class"] == "case"))
+    assert ks.analyze(
+        ks.Dataset(values, data.samples), "case", groups="pair", include="age", **QUICK
+    ).verdict.signal

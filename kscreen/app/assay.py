@@ -36,16 +36,16 @@ class Assay:
         jobs.start(Activity("Estimating the rivals", can_cancel=True), job)
 
     def lock(self, markers_only: bool = False) -> None:
-        session = self._session
+        session, row = self._session, self._session.picked or 0
+        if self._jobs.is_busy or not (picked := session.outcome):
+            return
 
-        def job() -> Action:  # It reads the outcome late, so that a verdict on its way is included.
-            if not session.outcome:
-                return lambda: None
-            return partial(self._use, lock(session.outcome.result, row, markers_only=markers_only))
+        def job() -> Action:
+            latest = session.outcome or picked  # It may have gained its verdict meanwhile.
+            result = (latest if latest.result.tally is picked.result.tally else picked).result
+            return partial(self._use, lock(result, row, markers_only=markers_only))
 
-        row = session.picked or 0
-        if not self._jobs.is_busy:
-            self._jobs.start(Activity("Locking the panel"), job)
+        self._jobs.start(Activity("Locking the panel"), job)
 
     def open_panel(self, path: Path, name: str) -> None:
         def job() -> Action:

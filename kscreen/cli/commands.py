@@ -236,6 +236,7 @@ def rank(
     sheet: arguments.Sheet = None,
     labels_sheet: arguments.LabelsSheet = None,
     decimal: arguments.Decimal = None,
+    holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE")] = None,
     seed: Annotated[int, option("seed")] = Settings.seed,
     workers: Annotated[int | None, option("workers")] = None,
 ) -> None:
@@ -243,7 +244,7 @@ def rank(
     import kscreen
 
     data = load(context.params, [output], [matrix, labels])
-    options = {name: context.params[name] for name in RANKING} | {"negative": negative}
+    options = {name: context.params.get(name) for name in RANKING} | {"negative": negative}
     methods = ranker.split(",")
     table = kscreen.rank(data, positive, method=methods, **options)
     say(*table.attrs["notes"])

@@ -1,8 +1,9 @@
-"""Recognises the training samples by their values, without keeping a name or a value.
+"""Recognises the training samples by their values, without keeping a name.
 
 Names would not do: two cohorts may both have a sample 1, and a sample may be renamed.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -11,63 +12,69 @@ import pandas as pd
 
 from kscreen.preprocess.kinds import Matrix, Rows
 
-_WITNESSES, _FEATURES_TRIED = 16, 200
-_WITNESS_DIGITS, _MARKER_DIGITS = 3, 4  # few enough to survive most saving and reading
-_TELLING_DIGITS = 9  # With fewer in all, two samples can be alike by chance.
-_LENGTH = 10  # so short that many sets of values share each
+_WITNESSES, _GROUPS, _FEATURES_TRIED = 16, 3, 200
+_TELLING_DIGITS = 8  # With fewer in all, two samples can be alike by chance.
+_LENGTH = 10
 
 
 @dataclass(frozen=True)
 class Fingerprints:
-    witnesses: tuple[str, ...]  # features with many different values
-    by_witnesses: tuple[str, ...]
-    by_markers: tuple[str, ...]  # for a cohort that holds nothing else
+    """A hash of each training sample's rounded values of some features."""
 
-    @classmethod
-    def of(cls, matrix: Matrix, rows: Rows, features: pd.Index, markers: Rows) -> "Fingerprints":
-        tried = np.arange(0, len(features), max(1, len(features) // _FEATURES_TRIED))
-        variety = [len(np.unique(column)) for column in matrix[np.ix_(rows, tried)].T]
-        witnesses = tried[np.argsort(variety, kind="stable")[::-1][:_WITNESSES]]
-        prints = (
-            tuple(sorted({text for text, _ in _prints(matrix[np.ix_(rows, columns)], digits)}))
-            for columns, digits in ((witnesses, _WITNESS_DIGITS), (markers, _MARKER_DIGITS))
+    features: tuple[str, ...]
+    digits: int  # few enough to survive most saving and reading
+    hashes: tuple[str, ...]
+
+    def recognise(self, matrix: Matrix, features: pd.Index) -> np.ndarray:
+        """Mark the samples that match, if each alone or all together are too much for chance."""
+        if (places := features.get_indexer(pd.Index(self.features))).min() < 0:
+            return np.zeros(len(matrix), bool)
+        known, prints = Counter(self.hashes), _prints(matrix[:, places], self.digits)
+        matches = np.array([text in known for text, _ in prints])
+        # A new sample matches one of them about as often as they match each other.
+        chance = (3 + sum(count for count in known.values() if count > 1)) / len(self.hashes)
+        if matches.sum() > 2 * chance * len(matrix) + 4:
+            return matches
+        return np.array([is_telling and known[text] == 1 for text, is_telling in prints])
+
+
+def fingerprints_of(
+    matrix: Matrix, rows: Rows, features: pd.Index, markers: Rows
+) -> tuple[Fingerprints, ...]:
+    """Use the markers, and features with many different values, in case a cohort lacks some."""
+    tried = np.arange(0, len(features), max(1, len(features) // _FEATURES_TRIED))
+    variety = [len(np.unique(column)) for column in matrix[np.ix_(rows, tried)].T]
+    witnesses = tried[np.argsort(variety, kind="stable")[::-1][:_WITNESSES]]
+    sets = [
+        (markers, 4),
+        (markers, 3),
+        (witnesses, 3),
+        *((part, 3) for part in np.array_split(witnesses, _GROUPS)),
+    ]
+    return tuple(
+        Fingerprints(
+            tuple(features[columns].tolist()),
+            digits,
+            tuple(sorted(text for text, _ in _prints(matrix[np.ix_(rows, columns)], digits))),
         )
-        return cls(tuple(features[witnesses].tolist()), *prints)
-
-    def recognise(self, matrix: Matrix, features: pd.Index, markers: list[str]) -> np.ndarray:
-        """Mark the samples that were trained on."""
-        found = np.zeros(len(matrix), bool)
-        has_witnesses = all(name in features for name in self.witnesses)
-        for names, known, digits in (
-            (self.witnesses, set(self.by_witnesses), _WITNESS_DIGITS),
-            (markers, set(self.by_markers), _MARKER_DIGITS),
-        ):
-            if len(names) and all(name in features for name in names):
-                prints = _prints(matrix[:, features.get_indexer(pd.Index(names))], digits)
-                matches = known & {text for text, _ in prints}
-                is_whole_set = (
-                    matches == known
-                    and len(known) >= 20
-                    and (names is self.witnesses or not has_witnesses)
-                )
-                found |= [
-                    text in matches and (is_telling or is_whole_set) for text, is_telling in prints
-                ]
-        return found
+        for columns, digits in sets
+        if len(columns)
+    )
 
 
 def _prints(values: Matrix, digits: int) -> list[tuple[str, bool]]:
-    """Return each sample's fingerprint, and whether it has enough digits to be its own."""
+    """Return each sample's hash, and whether it has enough digits to be its own."""
     prints = []
     for sample in values.tolist():
         # The nudge rounds 1.235 the same way, whichever side of it the nearest float lies.
         cells = [
-            f"{value * (1 + 1e-6):.{digits - 1}e}" if value and np.isfinite(value) else ""
+            f"{value * (1 + 1e-6):.{digits - 1}e}"
             for value in sample
+            if value and np.isfinite(value)
         ]
-        n_digits = sum(
-            len(cell.split("e")[0].lstrip("-").replace(".", "").rstrip("0")) for cell in cells
-        )
-        is_telling = n_digits >= _TELLING_DIGITS and n_digits > 1.5 * sum(map(bool, cells))
-        prints.append((sha256(",".join(cells).encode()).hexdigest()[:_LENGTH], is_telling))
+        # A first digit says little, since it is much the same in every sample.
+        n_digits = sum(len(cell.split("e")[0].split(".")[1].rstrip("0")) for cell in cells)
+        gaps = [at for at, value in enumerate(sample) if not value or not np.isfinite(value)]
+        text = sha256(f"{cells}{gaps}".encode()).hexdigest()[:_LENGTH]
+        prints.append((text, n_digits >= _TELLING_DIGITS))
     return prints

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kscreen.locking.fingerprints import Fingerprints
+from kscreen.errors import SettingsError
+from kscreen.locking.fingerprints import fingerprints_of
 from kscreen.locking.panel import Panel
 from kscreen.models.base import Floats
 from kscreen.models.formulas import fit_logistic
@@ -48,6 +49,11 @@ def lock(
     threshold = (
         threshold_at(settings.specificity, decisions, labels) if settings.metric == "sens" else 0.0
     )
+    if settings.metric == "sens" and not (decisions[labels] > threshold).any():
+        raise SettingsError(
+            f"At a specificity of {settings.specificity:g} this panel would call no sample "
+            f"{contrast.positive}. Ask for less, or use a classifier with finer scores."
+        )
     fitted = Fitted.of(design, samples, prepared, members, threshold)
     markers = fitted.steps.features
     if not settings.normalize:  # Number the markers as they will stand in a cohort.
@@ -57,6 +63,11 @@ def lock(
         )
     verdict, is_changed = result.verdict, is_refitted or specificity is not None
     is_judged = verdict and list(verdict.winner) == names and not is_changed
+    expectation = "No verdict covers this panel. Validate it on new samples."
+    if verdict and is_judged:
+        expectation = verdict.sentence
+    elif settings.metric == "sens":
+        expectation += " There, its specificity tends to fall short of the one that was asked for."
     return Panel(
         contrast.positive,
         contrast.negative,
@@ -67,10 +78,8 @@ def lock(
         _calibration(decisions - threshold, labels),
         (int((~samples.is_positive).sum()), int(samples.is_positive.sum())),
         np.array([values[samples.is_positive == side].mean(axis=0) for side in (False, True)]),
-        Fingerprints.of(contrast.matrix, samples.rows, contrast.features, markers),
-        verdict.sentence
-        if verdict and is_judged
-        else "No verdict covers this panel. Validate it on new samples.",
+        fingerprints_of(contrast.matrix, samples.rows, contrast.features, markers),
+        expectation,
         tuple(name for name in names if f"{name} (2)" in contrast.features),
         result.holdout if settings.holdout else None,
         settings.groups,

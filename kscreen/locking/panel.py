@@ -42,7 +42,7 @@ class Panel:
     calibration: tuple[float, float]  # the slope and intercept from score to log-odds
     class_sizes: tuple[int, int]  # negative, positive
     class_means: Floats  # of the preprocessed members
-    fingerprints: Fingerprints
+    fingerprints: tuple[Fingerprints, ...]
     expectation: str
     repeated: tuple[str, ...]  # markers whose names the training data had more than once
     holdout: Dataset | None = None  # never saved
@@ -127,6 +127,7 @@ class Panel:
             np.where(scores > 0, self.positive, self.negative), cohort.samples.index
         )
         calls = pd.DataFrame({"predicted": predicted.mask(np.isnan(scores)), "score": scores})
+        calls = calls.reindex(cohort.listed.difference(list(cohort.unlabelled), sort=False))
         calls.attrs["notes"] = (
             *(note for note in cohort.notes if note.startswith("Left out")),
             *notes,

@@ -55,7 +55,7 @@ def panel_bytes(panel: Panel) -> bytes:
         "calibration": panel.calibration,
         "class_sizes": panel.class_sizes,
         "class_means": panel.class_means,
-        "fingerprints": asdict(panel.fingerprints),
+        "fingerprints": list(map(asdict, panel.fingerprints)),
         "repeated": panel.repeated,
         "features": panel.features,
     }
@@ -126,7 +126,10 @@ def _panel(content: dict[str, Any]) -> Panel:
         tuple(content["calibration"]),
         tuple(content["class_sizes"]),
         np.array(content["class_means"], float),
-        Fingerprints(**{key: tuple(value) for key, value in content["fingerprints"].items()}),
+        tuple(
+            Fingerprints(tuple(each["features"]), each["digits"], tuple(each["hashes"]))
+            for each in content["fingerprints"]
+        ),
         content["expectation"],
         tuple(content["repeated"]),
     )

@@ -10,11 +10,11 @@ import pandas as pd
 from kscreen import intervals
 from kscreen.dataset import Dataset
 from kscreen.errors import ChoiceError, InputError, SettingsError
+from kscreen.grouping import codes_of, named_column
 from kscreen.intervals import Floats, Mask, Range
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.panel import Panel
 from kscreen.samples import CLASS
-from kscreen.screening.columns import codes_of, named_column
 from kscreen.settings import number_within
 from kscreen.words import counted, some_of
 
@@ -145,7 +145,9 @@ def validate(
 
 
 def _refuse_training_samples(panel: Panel, data: Dataset) -> None:
-    is_known = panel.fingerprints.recognise(data.matrix, data.features.index, panel.markers)
+    is_known = np.logical_or.reduce(
+        [each.recognise(data.matrix, data.features.index) for each in panel.fingerprints]
+    )
     if is_known.any():
         raise InputError(
             f"{data.name} holds {counted(int(is_known.sum()), 'sample')} that the panel was "
@@ -167,7 +169,13 @@ def _classes_in(data: Dataset, panel: Panel, positive: object, negative: object)
         for given, own in ((positive, panel.positive), (negative, panel.negative))
     ]
     found = [spelled.get(name, spelled.get(name.casefold())) for name in wanted]
-    if found[0] and not found[1] and negative is None and len(data.classes) == 2:
+    if (
+        found[0]
+        and not found[1]
+        and positive is not None
+        and negative is None
+        and len(data.classes) == 2
+    ):
         found[1] = next(name for name in data.classes if name != found[0])
     if not found[0] or not found[1] or found[0] == found[1]:
         if len(data.classes) < 2:

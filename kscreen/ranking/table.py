@@ -7,6 +7,7 @@ import pandas as pd
 
 from kscreen.dataset import Contrast, Dataset, require_dataset
 from kscreen.errors import InputError, SettingsError
+from kscreen.grouping import held_out
 from kscreen.ranking.methods.moments import log2_fold_changes
 from kscreen.ranking.order import rank_features, task_for
 from kscreen.ranking.task import Floats, Scores, Task
@@ -29,7 +30,7 @@ def rank(
             smaller is the positive.
         negative: The class to tell it from; needed only with more than two classes.
         method: A ranker's name. Several give their consensus, whose score is the mean rank.
-        options: Preprocessing, `min_fold_change`, `seed` and `workers`, as in `screen`.
+        options: Preprocessing, `min_fold_change`, `holdout`, `seed` and `workers`, as in `screen`.
 
     Returns:
         A row for each usable feature: the method's `score`; its `p_value` and the
@@ -70,7 +71,12 @@ def question(
     settings = Settings.of(options | {"ranker": method})
     if positive is None and negative is not None:
         raise SettingsError("Name the positive class too.")
-    return data.all_classes() if positive is None else data.contrast(positive, negative), settings
+    contrast = data.all_classes() if positive is None else data.contrast(positive, negative)
+    if isinstance(settings.holdout, float) and len(contrast.classes) > 2:
+        raise SettingsError("A random holdout is drawn from two classes, so name them.")
+    if settings.holdout:
+        contrast = contrast.without(held_out(data, contrast, settings))
+    return contrast, settings
 
 
 def q_values(p_values: Floats) -> Floats:

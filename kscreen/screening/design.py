@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from kscreen.dataset import Contrast, Dataset, require_dataset
 from kscreen.engine.kernels import classifier_for
 from kscreen.errors import SettingsError
+from kscreen.grouping import codes_of, held_out, named_column
 from kscreen.metrics import metric_named
 from kscreen.ranking.order import require_suitable
 from kscreen.samples import CLASS, SMALLEST_CLASS
-from kscreen.screening.columns import Column, codes_of, held_out, named_column
+from kscreen.screening.columns import Column
 from kscreen.settings import Settings
 from kscreen.words import counted, some_of
 

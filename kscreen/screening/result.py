@@ -13,8 +13,8 @@ from kscreen.dataset import Dataset
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
 from kscreen.errors import InputError, SettingsError
+from kscreen.grouping import held_out
 from kscreen.ranking.order import title_of
-from kscreen.screening.columns import held_out
 from kscreen.screening.study import Study
 from kscreen.screening.verdict import UNTESTABLE, Verdict
 from kscreen.settings import Settings

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from kscreen.dataset import Dataset
 from kscreen.errors import InputError
@@ -65,6 +65,7 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):
         """`groups` keeps the samples that share a value together in the folds."""
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         check_classification_targets(y)
+        check_consistent_length(y, groups)
         if (kind := type_of_target(y)) != "binary":
             raise InputError(f"Only binary classification is supported, and y is {kind}.")
         self.classes_, codes = np.unique(y, return_inverse=True)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from kscreen.dataset import Dataset, require_dataset
+from kscreen.grouping import keys_of
 from kscreen.intervals import auc_of
 from kscreen.samples import CLASS
-from kscreen.screening.columns import keys_of
 from kscreen.screening.design import Mask
 
 _SUBJECT = re.compile(

@@ -23,8 +23,8 @@ from kscreen.validation.nested import (
     cross_validate,
     outer_splits,
 )
-from kscreen.validation.permutation import LEVEL, permute
-from kscreen.validation.shuffling import Shuffler, strata_of
+from kscreen.validation.permutation import LEVEL, permute, with_covariates
+from kscreen.validation.shuffling import Shuffler
 
 _ENOUGH_UNITS = 10  # of a class; with fewer, a large p says little
 _FEWEST_ARRANGEMENTS = 100
@@ -70,7 +70,8 @@ def judge(
 def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event) -> Verdict:
     samples, settings = design.samples, design.settings
     prepared = prepare(design, samples)
-    shuffler = Shuffler(samples, strata_of(design, prepared))
+    shuffled = with_covariates(design, prepared)
+    shuffler = Shuffler(shuffled.samples)
     if shuffler.log_arrangements < log(_FEWEST_ARRANGEMENTS):
         return Verdict(TOO_FEW, wording.cannot_shuffle(settings))
     n_done, total = 0, sum(n_runs(design))
@@ -79,7 +80,7 @@ def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event)
         nonlocal n_done
         progress(n_done := n_done + 1, total)
 
-    permutations = permute(design, prepared, shuffler, cancel, step)
+    permutations = permute(shuffled, prepared, shuffler, cancel, step)
     del prepared
     total -= settings.shuffles + 1 - n_done
     nested = cross_validate(design, outer_splits(design), cancel, step)
@@ -87,17 +88,18 @@ def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event)
     by_batch = cross_validate(design, splits, cancel, step) if splits else None
     score, low, high = nested.measure()
     is_large = min(samples.units_by_class) >= _ENOUGH_UNITS
-    n_positive = int(samples.is_positive.sum())
+    # A threshold from training may miss its specificity, and a guess that missed it would gain too.
+    specificity, n_positive = nested.specificity, int(samples.is_positive.sum())
     verdict = Verdict(
         SIGNAL if permutations.p_value <= LEVEL else NO_EVIDENCE if is_large else TOO_FEW,
         "",
-        winner=tuple(design.names_of(permutations.observed.winner)),
+        winner=tuple(shuffled.names_of(permutations.observed.winner)),
         p_value=permutations.p_value,
         n_shuffles=len(permutations.shuffled),
         nested_score=score,
         interval=(low, high),
         score_by_guessing=metric_named(settings.metric).guess(
-            n_positive, len(samples.rows) - n_positive, settings.specificity
+            n_positive, len(samples.rows) - n_positive, specificity
         ),
         across_batches=by_batch.measure().estimate if by_batch else np.nan,
         shuffled_best=tuple(outcome.best_score for outcome in permutations.shuffled),
@@ -105,7 +107,7 @@ def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event)
         stability=_stability(nested),
     )
     details = tuple(wording.details(verdict, nested, by_batch))
-    return replace(verdict, sentence=wording.sentence(verdict, design), details=details)
+    return replace(verdict, sentence=wording.sentence(verdict, nested), details=details)
 
 
 def _stability(nested: Nested) -> pd.DataFrame:

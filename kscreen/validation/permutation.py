@@ -1,7 +1,7 @@
 """The permutation test: ranking and screen again, on shuffled labels."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 from typing import NamedTuple
 
@@ -11,9 +11,11 @@ import pandas as pd
 from kscreen.engine.spaces import Exhaustive
 from kscreen.engine.subsets import expand
 from kscreen.engine.tally import STEP_SCORES, Floats
-from kscreen.errors import KscreenError
+from kscreen.errors import SettingsError
 from kscreen.preprocess.prepared import Prepared
-from kscreen.screening.design import Design, Mask, Places
+from kscreen.screening.candidates import values_of
+from kscreen.screening.columns import Column
+from kscreen.screening.design import Design, Places, Samples
 from kscreen.screening.trial import Trial
 from kscreen.validation.procedure import Run, repeated
 from kscreen.validation.shuffling import Shuffler
@@ -77,8 +79,22 @@ class Permutations:
         )
 
 
-def outcome_of(design: Design, labels: Mask, prepared: Prepared, cancel: Event) -> Outcome:
-    run = Run.of(design, design.samples._replace(is_positive=labels), prepared, cancel, counts=True)
+def with_covariates(design: Design, prepared: Prepared) -> Design:
+    """Make a sample column of each forced member, so that a shuffle can move it with the label."""
+    if not len(design.forced):
+        return design
+    samples = design.samples._replace(columns=values_of(design.forced, design.samples, prepared))
+    columns = tuple(map(Column, design.names_of(design.forced)))
+    return replace(design, samples=samples, columns=columns, forced=~np.arange(len(columns)))
+
+
+def outcome_of(design: Design, samples: Samples, prepared: Prepared, cancel: Event) -> Outcome:
+    try:
+        run = Run.of(design, samples, prepared, cancel, counts=True)
+    except SettingsError:
+        # The fold change left too few features. To count that as a loss would reward any true
+        # labels that merely get past the filter.
+        run = Run.of(design.changed(min_fold_change=1), samples, prepared, cancel, counts=True)
     # Shuffling subjects of unequal size changes the classes' sizes, and so what a guess scores.
     guess, best = run.trial.score_by_guessing, run.best.best_score
     first, second = ((np.array([best, _mean_score(run.trial)]) - guess) / (1 - guess or 1)).round(
@@ -106,13 +122,13 @@ def permute(
     settings = design.settings
 
     def work(number: int) -> Outcome:
-        labels = shuffler.shuffled(np.random.default_rng([settings.seed, 8, number]))
+        samples = shuffler.shuffled(np.random.default_rng([settings.seed, 8, number]))
         try:
-            return outcome_of(design, labels, prepared, cancel)
-        except KscreenError:  # A fold change may leave too few features.
+            return outcome_of(design, samples, prepared, cancel)
+        except SettingsError:  # The best-ranked features may all be of one group.
             return _NOTHING
 
-    found = Permutations(outcome_of(design, design.samples.is_positive, prepared, cancel), [])
+    found = Permutations(outcome_of(design, design.samples, prepared, cancel), [])
     for outcome in repeated(design, work, range(settings.shuffles)):
         found.shuffled.append(outcome)
         step()

@@ -1,82 +1,110 @@
 """Shuffles the labels in a way that keeps all that is not in question."""
 
 from collections import defaultdict
+from itertools import combinations_with_replacement
 from math import lgamma, log
 
 import numpy as np
 
-from kscreen.models.formulas import fit_logistic
-from kscreen.preprocess.prepared import Prepared
+from kscreen.models.base import Floats
+from kscreen.models.formulas import fit_logistic, sigmoid
 from kscreen.preprocess.scaling import Scaling
-from kscreen.screening.candidates import values_of
-from kscreen.screening.design import Design, Mask, Places, Samples
+from kscreen.screening.design import Mask, Places, Samples
 
-_STRATUM = 6  # samples; coarser strata leave the covariates some power to predict within them
+_STRATUM = 6  # subjects; in coarser strata, a feature that follows the covariates could predict
 _AMPLE = log(10_000)
+_SWEEPS = 20
 
 
 class Shuffler:
-    """Labels change places within *pools*, each a list of units that move whole.
+    """`samples.columns` are the covariates. They have no gaps, and keep their power to predict.
 
-    A subject with both classes is a pool of single samples. Subjects with one class are units,
-    pooled by stratum and, if that leaves enough ways to shuffle, by their number of samples.
+    Subjects with one class change places whole, label and covariates together, within *pools*: of
+    one stratum and, if that leaves enough ways to shuffle, of one number of samples. A subject
+    with both classes keeps its labels, and deals them by the odds that its covariates give.
     """
 
-    def __init__(self, samples: Samples, strata: Places) -> None:
-        self._labels = samples.is_positive
-        self._pools = self._pooled(samples.units, strata, by_size=True)
-        if self.log_arrangements < _AMPLE:
-            self._pools = self._pooled(samples.units, strata, by_size=False)
-
-    def _pooled(self, units: Places, strata: Places, by_size: bool) -> list[list[Places]]:
-        pools: defaultdict[tuple[object, ...], list[Places]] = defaultdict(list)
-        for unit in range(units.max() + 1):
-            rows = np.flatnonzero(units == unit)
-            if self._labels[rows].all() or not self._labels[rows].any():
-                pools[(*np.unique(strata[rows]).tolist(), None, len(rows) * by_size)].append(rows)
-            else:
-                for row in rows:
-                    pools["within", unit, strata[row]].append(np.array([row]))
-        return list(pools.values())
+    def __init__(self, samples: Samples) -> None:
+        self._samples, self._odds = samples, _odds_of(samples)
+        labels, units = samples.is_positive, samples.units
+        batches = np.zeros(len(units), np.intp) if samples.batches is None else samples.batches
+        subjects = [np.flatnonzero(units == unit) for unit in range(units.max() + 1)]
+        pure = [rows for rows in subjects if labels[rows].all() or not labels[rows].any()]
+        self._mixed = [
+            rows[batches[rows] == batch]
+            for rows in subjects
+            if 0 < labels[rows].mean() < 1
+            for batch in np.unique(batches[rows])
+        ]
+        strata = _strata(
+            [
+                (tuple(np.unique(batches[rows]).tolist()), round(self._odds[rows].mean(), 9))
+                for rows in pure
+            ]
+        )
+        for by_size in (True, False):
+            pools: defaultdict[tuple[int, int], list[Places]] = defaultdict(list)
+            for rows, stratum in zip(pure, strata, strict=True):
+                pools[stratum, len(rows) * by_size].append(rows)
+            self._pools = list(pools.values())
+            if self.log_arrangements >= _AMPLE:
+                break
 
     @property
     def log_arrangements(self) -> float:
-        total = 0.0
+        firsts = [np.array([rows[0] for rows in pool]) for pool in self._pools]
+        dealt = (self._samples.is_positive[rows] for rows in (*firsts, *self._mixed))
+        return sum(
+            lgamma(len(each) + 1) - lgamma(each.sum() + 1) - lgamma((~each).sum() + 1)
+            for each in dealt
+        )
+
+    def shuffled(self, random: np.random.Generator) -> Samples:
+        sources = np.arange(len(self._odds))
         for pool in self._pools:
-            n_positive = sum(bool(self._labels[unit[0]]) for unit in pool)
-            total += (
-                lgamma(len(pool) + 1) - lgamma(n_positive + 1) - lgamma(len(pool) - n_positive + 1)
-            )
-        return total
-
-    def shuffled(self, random: np.random.Generator) -> Mask:
-        labels = np.empty_like(self._labels)
-        for pool in self._pools:
-            dealt = random.permutation(self._labels[[unit[0] for unit in pool]])
-            labels[np.concatenate(pool)] = np.repeat(dealt, list(map(len, pool)))
-        return labels
+            for rows, place in zip(pool, random.permutation(len(pool)).tolist(), strict=True):
+                sources[rows] = (
+                    pool[place]
+                    if len(pool[place]) == len(rows)
+                    else np.resize(pool[place], len(rows))
+                )
+        labels = self._samples.is_positive[sources]
+        for rows in self._mixed:
+            labels[rows] = _dealt(labels[rows], self._odds[rows], random)
+        return self._samples._replace(is_positive=labels, columns=self._samples.columns[sources])
 
 
-def strata_of(design: Design, prepared: Prepared) -> Places:
-    """Group samples of one batch whose forced members predict about the same."""
-    samples = design.samples
-    batches = np.zeros(len(samples.rows), np.intp) if samples.batches is None else samples.batches
-    if not len(design.forced):
-        return batches
-    values = values_of(design.forced, samples, prepared)
-    values = Scaling.fit(values).transform(values)
-    odds = fit_logistic(values, samples.is_positive, 0).decide(values)
-    units = samples.units
-    size = _STRATUM * len(units) / (units.max() + 1)
-    # The samples of a subject with one class move together, so they need one stratum.
-    counts = np.bincount(units)
-    is_pure = (np.bincount(units, samples.is_positive) % counts == 0)[units]
-    odds = np.where(is_pure, (np.bincount(units, odds) / counts)[units], odds).round(9)
-    strata, stratum, n_held, previous = np.empty(len(odds), np.intp), 0, 0, None
-    for row in np.lexsort((odds, batches)).tolist():
-        if previous is not None and (
-            batches[row] != batches[previous] or (n_held >= size and odds[row] != odds[previous])
+def _dealt(labels: Mask, odds: Floats, random: np.random.Generator) -> Mask:
+    """The conditional permutation of Berrett et al. (2020), by swaps of random pairs."""
+    if not np.ptp(odds):
+        return random.permutation(labels)
+    half = len(labels) // 2
+    for _ in range(1 if len(labels) == 2 else _SWEEPS):
+        first, second = random.permutation(len(labels))[: 2 * half].reshape(2, half)
+        gain = (odds[first] - odds[second]) * (labels[second].astype(int) - labels[first])
+        swaps = random.random(half) < sigmoid(gain)
+        labels[first[swaps]], labels[second[swaps]] = labels[second[swaps]], labels[first[swaps]]
+    return labels
+
+
+def _odds_of(samples: Samples) -> Floats:
+    """Predict the class from the covariates. With squares and products, as classifiers can."""
+    columns = Scaling.fit(samples.columns).transform(samples.columns).T
+    if not len(columns):
+        return np.zeros(len(samples.rows))
+    products = [one * other for one, other in combinations_with_replacement(columns, 2)]
+    terms = np.column_stack([*columns, *products])
+    terms = Scaling.fit(terms.round(9)).transform(terms.round(9))
+    return fit_logistic(terms, samples.is_positive, 0).decide(terms)
+
+
+def _strata(keys: list[tuple[tuple[int, ...], float]]) -> list[int]:
+    """Group subjects of the same batches whose odds are next to each other. Ties stay together."""
+    strata, stratum, n_held, previous = [0] * len(keys), 0, 0, None
+    for at in sorted(range(len(keys)), key=keys.__getitem__):
+        if previous and (
+            keys[at][0] != previous[0] or (n_held >= _STRATUM and keys[at] != previous)
         ):
             stratum, n_held = stratum + 1, 0
-        strata[row], n_held, previous = stratum, n_held + 1, row
+        strata[at], n_held, previous = stratum, n_held + 1, keys[at]
     return strata

@@ -11,15 +11,22 @@ from kscreen.validation.nested import FEWEST_UNITS, Nested
 from kscreen.words import counted, some_of
 
 
-def sentence(verdict: Verdict, design: Design) -> str:
-    settings, (low, high), p = design.settings, verdict.interval, f"p = {verdict.p_value:.2g}"
+def sentence(verdict: Verdict, nested: Nested) -> str:
+    settings, (low, high), p = (
+        nested.design.settings,
+        verdict.interval,
+        f"p = {verdict.p_value:.2g}",
+    )
     beyond = " and ".join([*settings.include, *[settings.batch or ""] * bool(settings.batch)])
     beyond = f" beyond {beyond}" * bool(beyond)
-    expected = (
-        f"{metric_named(settings.metric).phrase} of about {verdict.nested_score:.2f} in new "
-        "samples "
-        f"(95% interval {low:.2f} to {high:.2f}; guessing gives {verdict.score_by_guessing:.2f})"
+    expected = f"{metric_named(settings.metric).phrase} of about {verdict.nested_score:.2f}"
+    expected += f" at a specificity of {nested.specificity:.2f}" * (settings.metric == "sens")
+    expected += " in new samples" + " of the same batches" * bool(settings.batch)
+    expected += (
+        f" (95% interval {low:.2f} to {high:.2f}; guessing gives {verdict.score_by_guessing:.2f})"
     )
+    if not np.isnan(verdict.across_batches):
+        expected = f"{verdict.across_batches:.2f} in a new batch, and {expected}"
     if verdict.kind == SIGNAL:
         weak = ", which may be no better than guessing" * (low <= verdict.score_by_guessing)
         return f"Evidence of signal{beyond} ({p}): expect {expected}{weak}."
@@ -52,14 +59,12 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[s
         notes.append(
             f"The expected score includes what {' and '.join(settings.include)} would give alone."
         )
-    if settings.metric == "sens":
-        notes.append(f"Thresholds set in training gave a specificity of {nested.specificity:.2f}.")
     if n_failed := sum(learned.panel is None for learned in nested.learned):
         notes.append(f"{counted(n_failed, 'outer fold')} gave no panel, and counted as guessing.")
     if by_batch and not np.isnan(verdict.across_batches):
         notes.append(
             f"Leaving out one {settings.batch} at a time ({len(by_batch.splits)} could be) gives "
-            f"{verdict.across_batches:.2f}: expect that in a new batch."
+            f"{verdict.across_batches:.2f}."
         )
     elif settings.batch:
         notes.append(
