@@ -1,9 +1,8 @@
-"""A matrix joined with its labels, and the two classes that an analysis compares."""
+"""A matrix joined with its labels."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from html import escape
@@ -14,6 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from kscreen import samples as labelling
+from kscreen.contrast import Contrast
 from kscreen.errors import InputError, SettingsError
 from kscreen.measurements import checked_matrix, names_of
 from kscreen.samples import CLASS, SMALLEST_CLASS
@@ -27,36 +27,6 @@ class Source(NamedTuple):
 
     name: str
     n_bytes: int
-
-
-@dataclass(frozen=True, eq=False)
-class Contrast:
-    """The samples of some classes, sorted by name so that the order of a file never matters."""
-
-    classes: tuple[str, ...]  # of two, the negative and then the positive
-    samples: pd.Index
-    features: pd.Index
-    matrix: NDArray[np.float64]  # all of the data set's samples, as `Dataset.matrix`
-    rows: NDArray[np.intp]  # where these samples are in it
-    labels: NDArray[np.uint8]  # each sample's place in `classes`
-
-    @property
-    def positive(self) -> str:
-        return self.classes[1]
-
-    @property
-    def negative(self) -> str:
-        return self.classes[0]
-
-    @property
-    def is_positive(self) -> NDArray[np.bool_]:
-        return np.asarray(self.labels == 1)
-
-    def without(self, names: pd.Index) -> "Contrast":
-        kept = ~self.samples.isin(names)
-        return replace(
-            self, samples=self.samples[kept], rows=self.rows[kept], labels=self.labels[kept]
-        )
 
 
 class Dataset:
@@ -101,7 +71,7 @@ class Dataset:
             )
         if samples is None:
             samples, class_column = pd.DataFrame(index=measured), None
-        table = _table_for(measured.tolist(), samples, class_column, found).drop(
+        table = labelling.table_for(measured.tolist(), samples, class_column, found).drop(
             empty, errors="ignore"
         )
         self.listed = measured  # every sample of the matrix, also those left out
@@ -301,33 +271,3 @@ def require_dataset(data: object) -> None:
 def _sorting_name(name: str) -> tuple[str, str]:
     # The loose name keeps the folds the same after R or Excel has respelled the samples.
     return labelling.loose_name(name), name
-
-
-def _table_for(
-    measured: list[str],
-    samples: pd.DataFrame | pd.Series,
-    class_column: str | None,
-    notes: list[str],
-) -> pd.DataFrame:
-    """Return the rows of the labelled samples, in the matrix's order and under its names."""
-    table = samples.to_frame(class_column or CLASS) if isinstance(samples, pd.Series) else samples
-    if class_column is not None:
-        table = labelling.with_class_column(table, "the labels", class_column)
-    labelled = labelling.as_names(table.index.tolist())
-    labelling.require_unique(labelled, "the label table")
-    matches = labelling.match_names(measured, labelled, notes)
-    used = set(matches.values())
-    if absent := [name for name in labelled if name not in used]:
-        notes.append(
-            f"The matrix lacks {counted(len(absent), 'labelled sample')}: {some_of(absent)}."
-        )
-    shared = [name for name in measured if name in matches]
-    places = {name: place for place, name in enumerate(labelled)}
-    table = table.take([places[matches[name]] for name in shared])
-    table = table.set_axis(pd.Index(shared, name="Sample"))
-    if CLASS not in table:
-        return table
-    table[CLASS] = labelling.clean_labels(table[CLASS], notes)
-    if table[CLASS].isna().all():
-        raise InputError("The Class column is blank for every sample of the matrix.")
-    return table[table[CLASS].notna()]

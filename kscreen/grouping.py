@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kscreen.dataset import Contrast, Dataset
+from kscreen.contrast import Contrast
+from kscreen.dataset import Dataset
 from kscreen.errors import SettingsError
 from kscreen.folds import held_out_share
 from kscreen.samples import CLASS, MISSING_LABELS, SMALLEST_CLASS, label_text

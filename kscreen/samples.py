@@ -138,3 +138,33 @@ def _by_loose_name(names: Iterable[str]) -> dict[str, str]:
     keyed = [(loose_name(name), name) for name in names]
     counts = Counter(key for key, _ in keyed)
     return {key: name for key, name in keyed if counts[key] == 1}
+
+
+def table_for(
+    measured: list[str],
+    samples: pd.DataFrame | pd.Series,
+    class_column: str | None,
+    notes: list[str],
+) -> pd.DataFrame:
+    """Return the rows of the labelled samples, in the matrix's order and under its names."""
+    table = samples.to_frame(class_column or CLASS) if isinstance(samples, pd.Series) else samples
+    if class_column is not None:
+        table = with_class_column(table, "the labels", class_column)
+    labelled = as_names(table.index.tolist())
+    require_unique(labelled, "the label table")
+    matches = match_names(measured, labelled, notes)
+    used = set(matches.values())
+    if absent := [name for name in labelled if name not in used]:
+        notes.append(
+            f"The matrix lacks {counted(len(absent), 'labelled sample')}: {some_of(absent)}."
+        )
+    shared = [name for name in measured if name in matches]
+    places = {name: place for place, name in enumerate(labelled)}
+    table = table.take([places[matches[name]] for name in shared])
+    table = table.set_axis(pd.Index(shared, name="Sample"))
+    if CLASS not in table:
+        return table
+    table[CLASS] = clean_labels(table[CLASS], notes)
+    if table[CLASS].isna().all():
+        raise InputError("The Class column is blank for every sample of the matrix.")
+    return table[table[CLASS].notna()]

@@ -1,135 +1,20 @@
 """Each option of a screen, with its default and its valid range, for every front end."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import partial
-from numbers import Integral, Real
 from typing import Any, Literal
 
+import kscreen.checks as checks
+from kscreen.checks import Names, number_within, whole_within
 from kscreen.errors import SettingsError
 from kscreen.words import some_of
 
-LARGEST_SIZE = 10
 SEARCHES = ("exhaustive", "beam")
 
 NORMALIZATIONS = ("cpm", "total", "median", "quantile")
 IMPUTATIONS = ("auto", "median", "half-min")
 SCALES = ("auto", "log", "linear")
-
-Names = tuple[str, ...]
-
-
-def whole_within(name: str, value: Any, least: int, most: int, word: str | None = None) -> Any:
-    if word and isinstance(value, str) and value.lower() == word:
-        return word
-    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
-        return int(value)
-    either = f", or '{word}'" if word else ""
-    raise SettingsError(
-        f"{name} must be a whole number from {least:,} to {most:,}{either}, not {value!r}."
-    )
-
-
-def number_within(name: str, value: Any, least: float, most: float) -> float:
-    if isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most:
-        return float(value)
-    raise SettingsError(f"{name} must be a number from {least:,} to {most:,}, not {value!r}.")
-
-
-def _sizes(name: str, value: Any) -> int | tuple[int, int]:
-    is_several = isinstance(value, tuple | list | range) and len(value) > 0
-    sizes = [
-        whole_within(name, size, 1, LARGEST_SIZE) for size in (value if is_several else [value])
-    ]
-    smallest, largest = sizes[0], sizes[-1]
-    is_pair = len(sizes) == 2 and not isinstance(value, range)
-    if smallest > largest or not (is_pair or sizes == list(range(smallest, largest + 1))):
-        raise SettingsError(
-            f"size must be one size, or the smallest and the largest, not {value!r}."
-        )
-    return smallest if smallest == largest else (smallest, largest)
-
-
-def _method(name: str, value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
-
-
-def _word(name: str, value: Any, words: tuple[str, ...], is_optional: bool = False) -> str | None:
-    word = value.lower() if isinstance(value, str) else value
-    if is_optional and (word is None or word == "none"):
-        return None
-    if not isinstance(word, str) or word not in words:
-        raise SettingsError(f"{name} must be one of {some_of(words)}, not {value!r}.")
-    return word
-
-
-def _rankers(name: str, value: Any) -> str | Names:
-    names = tuple(dict.fromkeys(each.lower() for each in _names(name, value)))
-    if not names:
-        raise SettingsError(f"{name} must name a way to rank features, such as 'student'.")
-    return names[0] if len(names) == 1 else names
-
-
-def _names(name: str, value: Any) -> Names:
-    names = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return () if value is None else tuple(dict.fromkeys(str(item).strip() for item in names))
-
-
-def _candidates(name: str, value: Any) -> Names | None:
-    if value is not None and not _names(name, value):
-        raise SettingsError(f"The list of {name} is empty.")
-    return _names(name, value) or None
-
-
-def _groups(name: str, value: Any) -> tuple[tuple[str, str], ...]:
-    try:
-        pairs = value.items() if hasattr(value, "items") else value or ()
-        texts = [(str(feature).strip(), str(group).strip()) for feature, group in pairs]
-    except (TypeError, ValueError):
-        raise SettingsError(f"{name} must map features to groups, as a dict or Series.") from None
-    grouped = tuple(dict.fromkeys(p for p in texts if p[1] not in ("", "None", "nan", "<NA>")))
-    if twice := [f for f, count in Counter(feature for feature, _ in grouped).items() if count > 1]:
-        raise SettingsError(
-            f"A feature can be in one group only, but {some_of(twice)} has several."
-        )
-    return grouped
-
-
-def _column(name: str, value: Any) -> str | None:
-    if not isinstance(value, str | None):
-        raise SettingsError(f"{name} must be the name of a column of data.samples.")
-    return value or None
-
-
-def _holdout(name: str, value: Any) -> float | Names | None:
-    """Return a share, or a column and any of its values."""
-    if isinstance(value, Real) and not isinstance(value, bool):
-        return number_within(name, value, 0.01, 0.9)
-    if isinstance(value, str):
-        value = value.split("=", 1) if value else None
-    if isinstance(value, dict) and len(value) == 1:
-        value = next(iter(value.items()))
-    if value is not None and not (
-        isinstance(value, tuple | list) and value and isinstance(value[0], str)
-    ):
-        raise SettingsError(
-            f"{name} must be like 'Set=test', or a share such as 0.3, not {value!r}."
-        )
-    return value and (
-        value[0].strip(),
-        *(each for part in value[1:] for each in _names(name, part)),
-    )
-
-
-def _switch(name: str, value: Any) -> bool:
-    if value not in (True, False):
-        raise SettingsError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
-
-
-def _limit(name: str, value: Any) -> float | None:
-    return None if value is None else number_within(name, value, 0, float("inf"))
 
 
 def _option(default: Any, check: Callable[..., Any], help: str, **limits: Any) -> Any:
@@ -150,8 +35,10 @@ class Settings:
         most=10**7,
         word="all",
     )
-    size: int | tuple[int, int] = _option(3, _sizes, "Features in a panel: one size, or a range.")
-    classifier: Any = _option("elm", _method, "The model that is fitted to each panel.")
+    size: int | tuple[int, int] = _option(
+        3, checks.as_sizes, "Features in a panel: one size, or a range."
+    )
+    classifier: Any = _option("elm", checks.as_method, "The model that is fitted to each panel.")
     metric: str = _option(
         "acc", lambda name, value: str(value).lower(), "The measure that panels are scored by."
     )
@@ -180,7 +67,9 @@ class Settings:
         0, whole_within, "Fixes the folds and any random model.", least=0, most=2**32 - 1
     )
     ranker: str | Names = _option(
-        "student", _rankers, "How the features are ranked. Several names give their consensus."
+        "student",
+        checks.as_rankers,
+        "How the features are ranked. Several names give their consensus.",
     )
     min_fold_change: float = _option(
         1.0,
@@ -190,12 +79,16 @@ class Settings:
         most=10**6,
     )
     normalize: str | None = _option(
-        None, _word, "Put all samples on one scale.", words=NORMALIZATIONS, is_optional=True
+        None,
+        checks.as_word,
+        "Put all samples on one scale.",
+        words=NORMALIZATIONS,
+        is_optional=True,
     )
-    log2: bool = _option(False, _switch, "Take logarithms, after any normalisation.")
+    log2: bool = _option(False, checks.as_switch, "Take logarithms, after any normalisation.")
     impute: str = _option(
         "auto",
-        _word,
+        checks.as_word,
         "What fills a gap. auto: half the minimum if below the detection limit, else the median.",
         words=IMPUTATIONS,
     )
@@ -213,32 +106,38 @@ class Settings:
         0.0, number_within, "Drop features whose standard deviation is less.", least=0, most=10**15
     )
     scale: str = _option(
-        "auto", _word, "Whether the values, as loaded, are logarithms.", words=SCALES
+        "auto", checks.as_word, "Whether the values, as loaded, are logarithms.", words=SCALES
     )
     candidates: Names | None = _option(
-        None, _candidates, "Features to combine, in place of the best ranked."
+        None, checks.as_candidates, "Features to combine, in place of the best ranked."
     )
-    include: Names = _option((), _names, "Features or sample columns that every panel must hold.")
-    exclude: Names = _option((), _names, "Features that no panel may hold.")
+    include: Names = _option(
+        (), checks.as_names, "Features or sample columns that every panel must hold."
+    )
+    exclude: Names = _option((), checks.as_names, "Features that no panel may hold.")
     one_per: tuple[tuple[str, str], ...] = _option(
-        (), _groups, "Each feature's group, such as its gene. A panel holds one of a group at most."
+        (),
+        checks.as_groups,
+        "Each feature's group, such as its gene. A panel holds one of a group at most.",
     )
     groups: str | None = _option(
         None,
-        _column,
+        checks.as_column,
         "A sample column, such as the patient. Samples that share a value stay together.",
     )
     batch: str | None = _option(
         None,
-        _column,
+        checks.as_column,
         "A sample column, such as the plate or site. The verdict asks for signal beyond it.",
     )
     holdout: float | Names | None = _option(
-        None, _holdout, "Samples to set aside before every step: 'column=value', or a share."
+        None,
+        checks.as_holdout,
+        "Samples to set aside before every step: 'column=value', or a share.",
     )
     prior_list: bool | None = _option(
         None,
-        lambda name, value: None if value is None else _switch(name, value),
+        lambda name, value: None if value is None else checks.as_switch(name, value),
         "Whether the features that you listed were chosen without these labels.",
     )
     shuffles: int = _option(
@@ -252,7 +151,10 @@ class Settings:
         most=100,
     )
     search: str = _option(
-        "exhaustive", _word, "Try every panel, or only grow the best (beam).", words=SEARCHES
+        "exhaustive",
+        checks.as_word,
+        "Try every panel, or only grow the best (beam).",
+        words=SEARCHES,
     )
     beam_width: int = _option(
         200, whole_within, "How many panels of each size a beam search grows.", least=1, most=2000
@@ -265,11 +167,11 @@ class Settings:
         most=10**7,
     )
     time_limit: float | None = _option(
-        3600.0, _limit, "Refuse a search expected to take more seconds."
+        3600.0, checks.as_limit, "Refuse a search expected to take more seconds."
     )
     early_stopping: bool = _option(
         True,
-        _switch,
+        checks.as_switch,
         "Drop a panel once it cannot pass. It changes no result.",
     )
     workers: int | None = _option(

@@ -7,7 +7,8 @@ from typing import Any
 from kscreen.app.intake import ask
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.loading import LABELS, MATRIX, File
-from kscreen.app.session import Rivals, Session, Trialled
+from kscreen.app.records import Rivals, Trialled
+from kscreen.app.session import Session
 from kscreen.errors import ChoiceError, InputError
 from kscreen.locking.cohort import join_cohort
 from kscreen.locking.lock import lock

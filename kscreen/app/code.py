@@ -1,6 +1,6 @@
 """The lines of Python that reproduce what is on screen."""
 
-from kscreen.app.session import Compared, Outcome, Refinement
+from kscreen.app.records import Compared, Outcome, Refinement
 from kscreen.words import keywords
 
 _IMPORT = "import kscreen as ks\n"

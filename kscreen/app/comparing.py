@@ -4,7 +4,8 @@ from functools import partial
 from typing import Any
 
 from kscreen.app.jobs import Action, Activity
-from kscreen.app.session import Compared, Planned, Session
+from kscreen.app.records import Compared, Planned
+from kscreen.app.session import Session
 from kscreen.errors import SettingsError
 from kscreen.ranking.comparison import compare_rankers
 from kscreen.ranking.power import power

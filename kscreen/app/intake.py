@@ -7,7 +7,8 @@ from typing import Any
 
 from kscreen.app.jobs import Action, Activity, Jobs, Message
 from kscreen.app.loading import LABELS, MATRIX, File, Loaded, partner_of, replace_file
-from kscreen.app.session import SCREEN_TAB, Outcome, Request, Session
+from kscreen.app.records import Outcome, Request
+from kscreen.app.session import SCREEN_TAB, Session
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.io.lists import read_groups, read_names
 from kscreen.screening.saving import load_result

@@ -2,21 +2,18 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import traitlets
 from numpy.typing import NDArray
 
 from kscreen.app.jobs import Action, Activity, Jobs, Message, holding
 from kscreen.app.loading import MATRIX, File, Loaded
+from kscreen.app.records import Compared, Outcome, Planned, Refinement, Request, Rivals, Trialled
 from kscreen.errors import TooSlowError
 from kscreen.locking.panel import Panel
-from kscreen.locking.validation import Validation
-from kscreen.ranking.comparison import RankerComparison
 from kscreen.screening.reduce import reduce
-from kscreen.screening.result import Result
 from kscreen.settings import PREPROCESSING, Settings
 from kscreen.validation.analyze import add_verdict, screen_first
 
@@ -30,55 +27,6 @@ _IDLE_OPTIONS = (
     "early_stopping",
     "prior_list",
 )  # They pick no other winner.
-
-
-class Request(NamedTuple):
-    """Everything that decides a result."""
-
-    data_key: str = ""
-    positive: str = ""
-    negative: str = ""
-    settings: Settings = Settings()
-
-
-class Outcome(NamedTuple):
-    request: Request
-    result: Result
-    loading_code: str
-
-
-class Refinement(NamedTuple):
-    """What is shown of a result."""
-
-    cutoff: float = 0.0
-    n_best: int = 10
-    keyword: str = ""
-
-
-class Compared(NamedTuple):
-    data_key: str
-    arguments: dict[str, Any]
-    comparison: RankerComparison
-    loading_code: str
-
-
-class Planned(NamedTuple):
-    method: str
-    table: pd.DataFrame
-
-
-class Rivals(NamedTuple):
-    request: Request
-    table: pd.DataFrame
-
-
-class Trialled(NamedTuple):
-    """The locked panel's calls on a cohort."""
-
-    on_holdout: bool
-    choices: dict[str, Any]
-    calls: pd.DataFrame
-    validation: Validation | None  # if the cohort has labels
 
 
 class Session(traitlets.HasTraits):

@@ -17,7 +17,8 @@ from kscreen.app.hosting import STORE_VARIABLE, is_voila_page
 from kscreen.app.intake import Intake
 from kscreen.app.jobs import Activity, Message
 from kscreen.app.loading import MATRIX
-from kscreen.app.session import Outcome, Session
+from kscreen.app.records import Outcome
+from kscreen.app.session import Session
 from kscreen.io.export import replacing
 
 _KEPT = (

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from kscreen.checks import number_within
 from kscreen.engine.kernels import is_compiled
 from kscreen.models.base import Floats
 from kscreen.screening.result import Result, require_result
-from kscreen.settings import number_within
 
 MOST_PANELS = 2_000
 _MOST_SLOW_PANELS, _FEWEST_GOOD = 200, 10

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from kscreen.checks import number_within
 from kscreen.choosing.calls import errors_of
 from kscreen.models.base import Floats
 from kscreen.screening.result import Result
-from kscreen.settings import number_within
 
 BOOTSTRAPS = 500
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from kscreen.checks import whole_within
 from kscreen.engine.runner import measure_all
 from kscreen.errors import SettingsError
 from kscreen.screening.result import Result, require_result
 from kscreen.screening.study import Study
-from kscreen.settings import whole_within
 from kscreen.words import some_of
 
 RESERVES = 200

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from kscreen.checks import whole_within
 from kscreen.choosing.calls import n_good
 from kscreen.screening.result import Result, require_result
-from kscreen.settings import whole_within
 
 _PARTNERS_NAMED, _MOST_PARTNERED = 2, 200
 

@@ -9,16 +9,13 @@ import typer
 from kscreen import __version__
 from kscreen.cli import arguments
 from kscreen.cli.arguments import FEATURES, SEARCH, VALIDATION, VERDICT, option
-from kscreen.cli.steps import load, load_cohort, options_of, say, with_a_bar, write
+from kscreen.cli.cohorts import predict, validate
+from kscreen.cli.steps import load, options_of, say, with_a_bar, write
 from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.errors import ChoiceError, KscreenError, TooSlowError
 from kscreen.examples import EXAMPLES
 from kscreen.metrics import METRICS
-from kscreen.settings import (
-    RANKING,
-    SEARCHES,
-    Settings,
-)
+from kscreen.settings import RANKING, SEARCHES, Settings
 
 if TYPE_CHECKING:
     pass
@@ -164,55 +161,6 @@ def analyze(
 
 
 @commands.command()
-def predict(
-    context: typer.Context,
-    panel: arguments.Panel,
-    matrix: arguments.Matrix,
-    labels: Annotated[
-        Path | None, typer.Argument(help="Needed only for sample columns in the panel.")
-    ] = None,
-    output: arguments.Output = None,
-    sheet: arguments.Sheet = None,
-    labels_sheet: arguments.LabelsSheet = None,
-    decimal: arguments.Decimal = None,
-) -> None:
-    """Call new samples with a locked panel."""
-    locked, cohort = load_cohort(context.params, has_classes=False)
-    calls = locked.calls(cohort)
-    say(*calls.attrs["notes"])
-    write(calls.reset_index(), output)
-
-
-@commands.command()
-def validate(
-    context: typer.Context,
-    panel: arguments.Panel,
-    matrix: arguments.Matrix,
-    labels: arguments.Labels = None,
-    output: arguments.Output = None,
-    prevalence: Annotated[
-        float | None, typer.Option(help="From 0 to 1; by default the cohort's.")
-    ] = None,
-    positive: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
-    negative: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
-    groups: Annotated[str | None, option("groups", None, "COLUMN")] = None,
-    class_column: arguments.ClassColumn = None,
-    sheet: arguments.Sheet = None,
-    labels_sheet: arguments.LabelsSheet = None,
-    decimal: arguments.Decimal = None,
-) -> None:
-    """Test a locked panel on new, labelled samples, and write the measures."""
-    import kscreen
-
-    locked, cohort = load_cohort(context.params, has_classes=True)
-    found = kscreen.validate(
-        locked, cohort, prevalence=prevalence, positive=positive, negative=negative, groups=groups
-    )
-    say(found.headline, *found.notes)
-    write(found.table.reset_index(), output)
-
-
-@commands.command()
 def rank(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -251,6 +199,10 @@ def rank(
     if len(methods) == 1:
         say(kscreen.noise_floor(data, positive, method=ranker, **options))
     write(table.reset_index(), output)
+
+
+commands.command()(predict)
+commands.command()(validate)
 
 
 def main() -> None:

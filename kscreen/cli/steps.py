@@ -9,9 +9,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from kscreen.errors import InputError
-from kscreen.settings import (
-    OPTIONS,
-)
+from kscreen.settings import OPTIONS
 
 if TYPE_CHECKING:
     import pandas as pd

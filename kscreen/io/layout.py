@@ -66,9 +66,8 @@ def find_header(rows: list[Row]) -> int:
             return at
     for at, below in zip(wide, wide[1:], strict=False):
         is_comment = rows[at][0].startswith("#") and len(rows[at]) != len(rows[below])
-        is_title = _is_only_words(rows[below]) and (
-            rows[at][0].startswith("#") or counts[at] < counts[below] and rows[at][0].strip()
-        )
+        is_shorter = counts[at] < counts[below] and rows[at][0].strip()
+        is_title = _is_only_words(rows[below]) and (rows[at][0].startswith("#") or is_shorter)
         if is_comment or is_label_row(rows[at]):
             continue
         if not is_title or _holds_class(rows[at]) or _is_like_next(rows, below):

@@ -44,11 +44,8 @@ def find_samples(
     text_rows = matrix.about_columns.columns.drop(["untitled"] * has_class_column, errors="ignore")
     if known or len(text_rows) or CLASS_TITLES.among(rows).any() or matrix.corner in FEATURE_TITLES:
         return COLUMNS
-    if (
-        has_class_column
-        or _codes_at_either_end(matrix.numbers.to_numpy(), np.zeros(len(columns), bool)).any()
-        and matrix.corner in NAME_TITLES
-    ):
+    has_codes = _codes_at_either_end(matrix.numbers.to_numpy(), np.zeros(len(columns), bool)).any()
+    if has_class_column or (has_codes and matrix.corner in NAME_TITLES):
         return ROWS
     if matrix.corner in SAMPLE_TITLES and (len(columns) > len(rows) or matrix.about_rows.size):
         return ROWS
@@ -68,19 +65,17 @@ def _by_names(matrix: Matrix, known: list[pd.Series]) -> str | None:
     rows, columns = matrix.numbers.axes
     if not known:
         return None
-    if len(rows) >= len(columns) and any(
-        set(columns.tolist()) <= set(names.tolist()) for names in known
-    ):
+    in_columns = n_matching([columns], known)
+    if in_columns / len(columns) >= len(known[0]) / len(rows):  # The rows could not do better.
         return COLUMNS
     in_rows = n_matching([rows, *(cells for _, cells in matrix.about_rows.items())], known)
-    in_columns = n_matching([columns], known)
     if in_rows >= in_columns and in_rows / len(rows) > in_columns / len(columns):
         return ROWS
     return COLUMNS if in_columns else None
 
 
 def n_matching(measured: list[pd.Index | pd.Series], known: list[pd.Series]) -> int:
-    distinct = [names for names in measured if 2 * names.nunique() > len(names)] or measured[:1]
+    distinct = [measured[0], *(names for names in measured[1:] if 2 * names.nunique() > len(names))]
     return max(n_alike(names, labelled) for names in distinct for labelled in known)
 
 

@@ -33,7 +33,9 @@ def name_columns(labels: Labels | None, class_column: str | None) -> dict[str, p
     return {
         title: frame[title]
         for title in titles[:_MOST_NAME_COLUMNS]
-        if title == titles[0] or 2 * frame[title].nunique() > len(frame) or title in NAME_TITLES
+        if title == titles[0]
+        or 2 * len(set(frame[title].tolist())) > len(frame)
+        or title in NAME_TITLES
     }
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen import intervals
+from kscreen.checks import number_within
 from kscreen.dataset import Dataset
 from kscreen.errors import ChoiceError, InputError, SettingsError
 from kscreen.grouping import codes_of, named_column
@@ -15,7 +16,6 @@ from kscreen.intervals import Floats, Mask, Range
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.panel import Panel
 from kscreen.samples import CLASS
-from kscreen.settings import number_within
 from kscreen.words import counted, some_of
 
 LARGE_SHIFT, LARGE_RATIO = 1.0, 2.5

@@ -1,12 +1,7 @@
 """Pure functions from data and results to plotly figures."""
 
-from kscreen.plots.calls import (
-    calibration_curve,
-    confusion_matrix,
-    marker_space,
-    roc_curve,
-    scale_shift,
-)
+from kscreen.plots.calls import confusion_matrix, marker_space, roc_curve
+from kscreen.plots.cohort import calibration_curve, scale_shift
 from kscreen.plots.curves import cutoff_curve, score_curve, size_curve
 from kscreen.plots.features import histogram
 from kscreen.plots.flatten import for_print

@@ -7,15 +7,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kscreen.intervals import auc_of, roc_points
-from kscreen.locking.validation import LARGE_SHIFT, Validation
 from kscreen.plots import style
 from kscreen.words import shortened
 
-_UNIT = {"range": [-0.03, 1.03]}
+UNIT = {"range": [-0.03, 1.03]}
 _N_CALL_COLUMNS = 3
 
 
-def _short(name: object) -> str:
+def short_text(name: object) -> str:
     return style.as_text(shortened(str(name), 24))
 
 
@@ -25,14 +24,14 @@ def marker_space(calls: pd.DataFrame, positive: str) -> go.Figure:
     size, traces = values.shape[1], []
     if size > 3:
         values = (values - values.mean()) / values.std()
-    titles = list(map(_short, values.columns))
+    titles = list(map(short_text, values.columns))
     for name in sorted(set(actual), key=lambda name: name == positive):
         rows = actual == name
         own, colour = values[rows].to_numpy(), style.CLASS_COLOURS[int(name == positive)]
         is_wrong = predicted[rows] != name
         labels = np.array([style.as_text(sample) for sample in calls.index[rows]], object)
         look: dict[str, Any] = {
-            "name": _short(name),
+            "name": short_text(name),
             "hovertemplate": "%{text}",
             "mode": "markers",
             "text": labels,
@@ -125,7 +124,7 @@ def roc_curve(calls: pd.DataFrame, positive: str, title: str = "ROC curve") -> g
             line_color=style.LINE,
             hovertemplate="%{x:.2f}, %{y:.2f}<extra></extra>",
         ),
-        _diagonal(),
+        diagonal(),
         go.Scatter(
             x=[(scores[~is_positive] > 0).mean()],
             y=[(scores[is_positive] > 0).mean()],
@@ -140,15 +139,15 @@ def roc_curve(calls: pd.DataFrame, positive: str, title: str = "ROC curve") -> g
         ),
     ]
     axes = {
-        "xaxis": style.axis("1 - specificity", **_UNIT),
-        "yaxis": style.axis("Sensitivity", **_UNIT),
+        "xaxis": style.axis("1 - specificity", **UNIT),
+        "yaxis": style.axis("Sensitivity", **UNIT),
     }
     return go.Figure(
         traces, style.layout(f"{title}; AUC {auc_of(scores, is_positive):.2f}", **axes)
     )
 
 
-def _diagonal() -> go.Scatter:
+def diagonal() -> go.Scatter:
     return go.Scatter(
         x=[0, 1],
         y=[0, 1],
@@ -179,7 +178,7 @@ def confusion_matrix(calls: pd.DataFrame, positive: str, title: str = "Calls") -
     )
     ticks = {
         "tickvals": [0, 1],
-        "ticktext": list(map(_short, classes)),
+        "ticktext": list(map(short_text, classes)),
         "showgrid": False,
         "automargin": True,
     }
@@ -188,64 +187,3 @@ def confusion_matrix(calls: pd.DataFrame, positive: str, title: str = "Calls") -
         "yaxis": style.axis("Actual", autorange="reversed", **ticks),
     }
     return go.Figure([cells], style.layout(title, **axes))
-
-
-def calibration_curve(validation: Validation) -> go.Figure:
-    """Draw the share that is positive against the probability that the panel gave."""
-    bins = validation.calibration
-    errors = {
-        "array": bins["high"] - bins["observed"],
-        "arrayminus": bins["observed"] - bins["low"],
-        "thickness": 1,
-    }
-    points = go.Scatter(
-        x=bins["probability"],
-        y=bins["observed"],
-        error_y=errors,
-        mode="lines+markers",
-        line_color=style.LINE,
-        text=bins["n"],
-        hovertemplate="%{text} samples<extra></extra>",
-    )
-    name = _short(validation.positive)
-    axes = {
-        "xaxis": style.axis(f"Predicted chance of {name}", **_UNIT),
-        "yaxis": style.axis(f"Share that is {name}", **_UNIT),
-    }
-    return go.Figure([points, _diagonal()], style.layout("Calibration", **axes))
-
-
-def scale_shift(validation: Validation) -> go.Figure:
-    """Draw how far each member lies from where training puts it, with its spread."""
-    shift = validation.shift
-    points = go.Scatter(
-        x=shift["shift"],
-        y=np.arange(len(shift)),
-        error_x={"array": shift["spread_ratio"], "color": style.FAINT},
-        mode="markers",
-        marker={"size": 10, "color": np.where(shift["is_large"], style.PICKED, style.LINE)},
-        hovertemplate="%{x:.2f}<extra></extra>",
-    )
-    band = {
-        "type": "rect",
-        "x0": -LARGE_SHIFT,
-        "x1": LARGE_SHIFT,
-        "y0": 0,
-        "y1": 1,
-        "yref": "paper",
-        "fillcolor": "#eef2f6",
-        "line": {"width": 0},
-        "layer": "below",
-    }
-    upward = {
-        "tickvals": list(range(len(shift))),
-        "ticktext": list(map(_short, shift.index)),
-        "automargin": True,
-        "range": [len(shift) - 0.5, -0.5],
-        "zeroline": False,
-    }
-    across = style.axis("Mean and SD, in training SDs (grey: training)")
-    return go.Figure(
-        [points],
-        style.layout("Shift of scale in the cohort", xaxis=across, yaxis=upward, shapes=[band]),
-    )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kscreen.checks import whole_within
 from kscreen.dataset import Dataset
 from kscreen.errors import InputError
 from kscreen.ranking.methods import RANKERS, objection_to
@@ -21,7 +22,6 @@ from kscreen.ranking.order import (
     task_for,
 )
 from kscreen.ranking.table import question, statistics
-from kscreen.settings import whole_within
 
 USUAL_METHODS = ("student", "limma", "wilcoxon", "kolsmir", "dtgini", "extreme")
 CONSENSUS = "consensus"

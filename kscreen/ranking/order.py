@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kscreen.dataset import Contrast
+from kscreen.contrast import Contrast
 from kscreen.errors import SettingsError
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.methods import RANKERS, objection_to

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Contrast, Dataset, require_dataset
+from kscreen.contrast import Contrast
+from kscreen.dataset import Dataset, require_dataset
 from kscreen.errors import InputError, SettingsError
 from kscreen.grouping import held_out
 from kscreen.ranking.methods.moments import log2_fold_changes

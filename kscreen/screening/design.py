@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kscreen.dataset import Contrast, Dataset, require_dataset
+from kscreen.contrast import Contrast
+from kscreen.dataset import Dataset, require_dataset
 from kscreen.engine.kernels import classifier_for
 from kscreen.errors import SettingsError
 from kscreen.grouping import codes_of, held_out, named_column

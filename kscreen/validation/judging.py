@@ -118,7 +118,6 @@ def _stability(nested: Nested) -> pd.DataFrame:
         np.concatenate([each.candidates for each in nested.learned]), return_counts=True
     )
     shares = {"candidate": counts, "winner": [chosen[member] for member in members.tolist()]}
-    table = pd.DataFrame(shares, pd.Index(nested.design.names_of(members), name="Feature")) / len(
-        nested.learned
-    )
+    names = pd.Index(nested.design.names_of(members), name="Feature")
+    table = pd.DataFrame(shares, names) / len(nested.learned)
     return table.sort_values(["winner", "candidate"], ascending=False, kind="stable")

@@ -20,10 +20,10 @@ from kscreen.app.widgets.controls import (
     styled,
     text,
 )
+from kscreen.checks import number_within
 from kscreen.errors import SettingsError
 from kscreen.io.export import table_bytes
 from kscreen.locking.saving import panel_bytes
-from kscreen.settings import number_within
 from kscreen.words import counted
 
 _HINTS = {

@@ -7,19 +7,20 @@ from typing import Any
 import ipywidgets as w
 
 from kscreen.app.derived import Derived
-from kscreen.app.session import Request
+from kscreen.app.records import Request
 from kscreen.app.views.context import Context, upload_control
 from kscreen.app.views.preprocessing import advice_strip
 from kscreen.app.views.results import Results
 from kscreen.app.views.sample_fields import SampleFields
 from kscreen.app.views.settings_fields import SettingsFields
 from kscreen.app.widgets.controls import column, field, row, show, text, toggle_class
+from kscreen.checks import LARGEST_SIZE
 from kscreen.dataset import Dataset
 from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.metrics import METRICS
 from kscreen.ranking.methods import RANKERS
 from kscreen.screening.plan import Estimate
-from kscreen.settings import LARGEST_SIZE, PREPROCESSING, Settings
+from kscreen.settings import PREPROCESSING, Settings
 from kscreen.validation.analyze import estimate
 from kscreen.words import counted, shortened
 

@@ -1,0 +1,59 @@
+"""What a session holds."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from kscreen.locking.validation import Validation
+from kscreen.ranking.comparison import RankerComparison
+from kscreen.screening.result import Result
+from kscreen.settings import Settings
+
+
+class Request(NamedTuple):
+    """Everything that decides a result."""
+
+    data_key: str = ""
+    positive: str = ""
+    negative: str = ""
+    settings: Settings = Settings()
+
+
+class Outcome(NamedTuple):
+    request: Request
+    result: Result
+    loading_code: str
+
+
+class Refinement(NamedTuple):
+    """What is shown of a result."""
+
+    cutoff: float = 0.0
+    n_best: int = 10
+    keyword: str = ""
+
+
+class Compared(NamedTuple):
+    data_key: str
+    arguments: dict[str, Any]
+    comparison: RankerComparison
+    loading_code: str
+
+
+class Planned(NamedTuple):
+    method: str
+    table: pd.DataFrame
+
+
+class Rivals(NamedTuple):
+    request: Request
+    table: pd.DataFrame
+
+
+class Trialled(NamedTuple):
+    """The locked panel's calls on a cohort."""
+
+    on_holdout: bool
+    choices: dict[str, Any]
+    calls: pd.DataFrame
+    validation: Validation | None  # if the cohort has labels

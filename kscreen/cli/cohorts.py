@@ -1,0 +1,60 @@
+"""The commands that take a locked panel to new samples."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kscreen.cli import arguments
+from kscreen.cli.arguments import option
+from kscreen.cli.steps import load_cohort, say, write
+
+if TYPE_CHECKING:
+    pass
+
+
+def predict(
+    context: typer.Context,
+    panel: arguments.Panel,
+    matrix: arguments.Matrix,
+    labels: Annotated[
+        Path | None, typer.Argument(help="Needed only for sample columns in the panel.")
+    ] = None,
+    output: arguments.Output = None,
+    sheet: arguments.Sheet = None,
+    labels_sheet: arguments.LabelsSheet = None,
+    decimal: arguments.Decimal = None,
+) -> None:
+    """Call new samples with a locked panel."""
+    locked, cohort = load_cohort(context.params, has_classes=False)
+    calls = locked.calls(cohort)
+    say(*calls.attrs["notes"])
+    write(calls.reset_index(), output)
+
+
+def validate(
+    context: typer.Context,
+    panel: arguments.Panel,
+    matrix: arguments.Matrix,
+    labels: arguments.Labels = None,
+    output: arguments.Output = None,
+    prevalence: Annotated[
+        float | None, typer.Option(help="From 0 to 1; by default the cohort's.")
+    ] = None,
+    positive: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
+    negative: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
+    groups: Annotated[str | None, option("groups", None, "COLUMN")] = None,
+    class_column: arguments.ClassColumn = None,
+    sheet: arguments.Sheet = None,
+    labels_sheet: arguments.LabelsSheet = None,
+    decimal: arguments.Decimal = None,
+) -> None:
+    """Test a locked panel on new, labelled samples, and write the measures."""
+    import kscreen
+
+    locked, cohort = load_cohort(context.params, has_classes=True)
+    found = kscreen.validate(
+        locked, cohort, prevalence=prevalence, positive=positive, negative=negative, groups=groups
+    )
+    say(found.headline, *found.notes)
+    write(found.table.reset_index(), output)
