@@ -120,3 +120,10 @@ def test_a_table_is_no_result(result):
             tool(pd.DataFrame())
     with pytest.raises(ks.KscreenError, match="row must be from 0 to 119"):
         ks.lock(result, 120)
+
+
+def test_a_class_that_weak_panels_miss_is_not_called_mislabelled():
+    data = simulations.study(np.random.default_rng(0).normal(size=(200, 10)), np.arange(200) < 30)
+    result = ks.screen(data, "case", classifier="logistic")
+    assert result.table["Sensitivity"].max() < 0.3
+    assert ks.hard_samples(result).empty

@@ -346,3 +346,17 @@ def test_a_markers_only_table_keeps_every_row_and_its_low_values():
 def test_a_threshold_that_calls_nobody_is_refused():
     with pytest.raises(ks.KscreenError, match="would call no sample case"):
         ks.lock(ks.screen(amounts(0), "case", classifier="tree", cutoff=0), specificity=0.99)
+
+
+def test_calls_in_other_units_come_with_a_warning_and_those_in_the_same_do_not():
+    panel, cohort = ks.lock(ks.screen(amounts(0), "case", log2=True)), amounts(1).values.dropna()
+    cases = cohort[amounts(1).samples["Class"][cohort.index] == "case"]
+    for same in (cohort, cases, cases.iloc[:1]):
+        assert panel.calls(ks.Dataset(same)).attrs["notes"] == ()
+    with pytest.warns(UserWarning, match="The scale of .* differs"):
+        panel.predict(cohort * 50)
+
+
+def test_a_locked_winner_keeps_the_warnings_of_its_verdict():
+    result = ks.analyze(simulations.duplicated(1, 50), "case", shuffles=39, outer_repeats=1)
+    assert "'patient' looks like repeated subjects" in ks.lock(result).expectation

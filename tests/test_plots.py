@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.metrics import confusion_matrix, roc_curve
 
 import kscreen as ks
 from kscreen import plots
@@ -79,3 +80,19 @@ def test_names_stay_text():
         assert "&lt;a href" in text
         assert "<a href" not in text
     assert histogram.data[1].name == "&lt;b&gt;"
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 5])
+def test_a_panels_plots_show_its_calls_and_print_flat(size):
+    calls = ks.sample_calls(ks.screen(synthetic(shift=0.4), "case", size=size, cutoff=0))
+    space = plots.marker_space(calls, "case")
+    counts = [len(set(trace.text)) for trace in space.data]
+    assert counts == [26, 17, (calls["actual"] != calls["predicted"]).sum()]
+    assert {trace.type for trace in plots.for_print(space).data} == {"scatter"}
+    is_case = calls["actual"] == "case"
+    false, true, _ = roc_curve(is_case, calls["score"], drop_intermediate=False)
+    np.testing.assert_allclose(
+        [(line := plots.roc_curve(calls, "case").data[0]).x, line.y], [false, true]
+    )
+    expected = confusion_matrix(calls["actual"], calls["predicted"])
+    np.testing.assert_array_equal(plots.confusion_matrix(calls, "case").data[0].text, expected)

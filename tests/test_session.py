@@ -239,6 +239,19 @@ def test_the_verdict_follows_the_table_and_counts_the_settings_tried(session):
     assert session.outcome.result.verdict.signal
 
 
+def test_each_panel_tested_on_a_holdout_is_counted(session):
+    do(session, session.analyze, holdout=0.3, verdict=False)
+    assay = Assay(session)
+    for row, n_looks in ((0, 1), (0, 1), (1, 2)):
+        do(session, session.pick, row)
+        do(session, assay.lock)
+        do(session, assay.test, True)
+        assert (session.locked.members, session.trialled.n_looks) == (
+            session.outcome.result.panel(row),
+            n_looks,
+        )
+
+
 def test_a_changed_list_is_asked_about_again(session):
     do(session, session.analyze, candidates=["g0", "g1", "g2", "g3"], prior_list=True, shuffles=39)
     assert session.outcome.result.verdict.n_shuffles == 39

@@ -103,16 +103,23 @@ class Assay:
                         choices.get("class_column"),
                         True,
                     )
-                if cohort and not cohort.classes:
+                if cohort and len(cohort.classes) < 2:
                     found = Trialled(on_holdout, choices, panel.calls(cohort), None)
                 else:
                     validation = validate(panel, cohort, prevalence=prevalence, **classes)
                     found = Trialled(on_holdout, choices, validation.calls, validation)
             except ChoiceError as choice:
                 return ask(self._jobs, choice, partial(self.test, on_holdout, **choices))
-            return partial(setattr, self._session, "trialled", found)
+            tested = cohort or panel.holdout
+            return partial(self._show, found, tested.hash if tested else "", repr(panel))
 
         self._jobs.start(Activity("Calling the cohort"), job)
+
+    def _show(self, found: Trialled, cohort: str, panel: str) -> None:
+        session = self._session
+        if found.validation:
+            session.looks |= {(cohort, panel)}
+        session.trialled = found._replace(n_looks=sum(each == cohort for each, _ in session.looks))
 
     def set_prevalence(self, prevalence: float | None) -> None:
         self.prevalence = prevalence

@@ -23,6 +23,9 @@ class Message(NamedTuple):
     offers: tuple[tuple[str, Action], ...] = ()
 
 
+_WAITING = Message("info", "That will start once the verdict is done, or when you cancel it.")
+
+
 class Activity(NamedTuple):
     title: str
     can_cancel: bool = False
@@ -67,6 +70,8 @@ class Jobs(traitlets.HasTraits):
     def start(self, activity: Activity, job: Callable[[], Action]) -> None:
         """Queue a job. It changes nothing itself, but returns the change to make."""
         self.message = self.message if activity.is_background else None
+        if self.activity and self.activity.is_background and not self.cancelled.is_set():
+            self.message = _WAITING
         self.activity = self.activity or activity
         self._thread.submit(self._run, activity, job)
 
@@ -94,6 +99,7 @@ class Jobs(traitlets.HasTraits):
     def _run(self, activity: Activity, job: Callable[[], Action]) -> None:
         with self.changing():
             self.activity = activity
+            self.message = None if self.message is _WAITING else self.message
         change: Action | None = None
         with self.errors_shown():
             change = job()

@@ -57,3 +57,4 @@ class Trialled(NamedTuple):
     choices: dict[str, Any]
     calls: pd.DataFrame
     validation: Validation | None  # if the cohort has labels
+    n_looks: int = 0  # how many panels have been validated on it

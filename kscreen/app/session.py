@@ -40,6 +40,7 @@ class Session(traitlets.HasTraits):
     compared: Compared | None = holding()
     planned: Planned | None = holding()
     tried: frozenset[tuple[str, ...]] = holding(frozenset())
+    looks: frozenset[tuple[str, str]] = holding(frozenset())  # cohorts, and panels tested on them
     rivals: Rivals | None = holding()
     locked: Panel | None = holding()
     cohort: dict[str, File] = holding({})

@@ -30,6 +30,7 @@ _KEPT = (
     "compared",
     "planned",
     "tried",
+    "looks",
     "rivals",
     "locked",
     "cohort",

@@ -10,7 +10,7 @@ from kscreen.screening.result import Result, require_result
 
 MOST_PANELS = 2_000
 _MOST_SLOW_PANELS, _FEWEST_GOOD = 200, 10
-NEARLY_ALL = 0.9
+NEARLY_ALL, _MOST_MISSED = 0.9, 1 / 3
 
 
 def n_comparable(result: Result) -> int:
@@ -49,12 +49,13 @@ def hard_samples(
 ) -> pd.DataFrame:
     """List the samples that at least `share` of the good panels get wrong: possible mislabels.
 
-    Where the panels are weak, many rightly labelled samples are listed too.
+    A class of which the panels miss over a third is left out, since the fault is then theirs.
     """
     errors = errors_of(result) if errors is None else errors
     table = pd.DataFrame(
         {"Class": classes_of(result), "share_wrong": errors[: n_good(result)].mean(axis=0)}
     )
+    table = table[table.groupby("Class")["share_wrong"].transform("mean") <= _MOST_MISSED]
     return table[table["share_wrong"] >= number_within("share", share, 0, 1)].sort_values(
         "share_wrong", ascending=False, kind="stable"
     )

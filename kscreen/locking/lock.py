@@ -65,7 +65,7 @@ def lock(
     is_judged = verdict and list(verdict.winner) == names and not is_changed
     expectation = "No verdict covers this panel. Validate it on new samples."
     if verdict and is_judged:
-        expectation = verdict.sentence
+        expectation = " ".join([verdict.sentence, *verdict.warnings])
     elif settings.metric == "sens":
         expectation += " There, its specificity tends to fall short of the one that was asked for."
     return Panel(

@@ -1,6 +1,7 @@
 """A locked panel."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 from os import PathLike
@@ -21,6 +22,15 @@ from kscreen.preprocess.normalization import TITLES
 from kscreen.screening.columns import Column
 from kscreen.screening.fitted import Fitted
 from kscreen.words import counted, some_of
+
+LARGE_SHIFT, _FAR_ALONE = 1.0, 5.0  # training standard deviations
+
+
+def scale_warning(members: Iterable[str]) -> str:
+    return (
+        f"The scale of {some_of(members)} differs from that in training, so the calls may be "
+        "wrong. Check the units, platform and normalisation."
+    )
 
 
 class Scored(NamedTuple):
@@ -122,17 +132,27 @@ class Panel:
 
     def calls(self, cohort: Dataset) -> pd.DataFrame:
         """As `predict`, with what was filled or left out in `attrs["notes"]`, not as warnings."""
-        scores, _, notes = self.score(cohort)
+        scores, inputs, notes = self.score(cohort)
         predicted = pd.Series(
             np.where(scores > 0, self.positive, self.negative), cohort.samples.index
         )
         calls = pd.DataFrame({"predicted": predicted.mask(np.isnan(scores)), "score": scores})
+        notes = [*self._about_scale(inputs[~np.isnan(scores)]), *notes]
         calls = calls.reindex(cohort.listed.difference(list(cohort.unlabelled), sort=False))
         calls.attrs["notes"] = (
             *(note for note in cohort.notes if note.startswith("Left out")),
             *notes,
         )
         return calls
+
+    def _about_scale(self, inputs: Floats) -> list[str]:
+        """Without labels, any mean between those of the two classes is to be expected."""
+        if not len(inputs):
+            return []
+        means, ends = inputs.mean(axis=0), np.sort(self.class_means, axis=0)
+        strays = np.abs(means - means.clip(*ends)) / self.fitted.scaling.deviations
+        is_far = strays > max(LARGE_SHIFT, _FAR_ALONE / len(inputs) ** 0.5)
+        return [scale_warning(np.array(self.members)[is_far])] if is_far.any() else []
 
     def probability(self, scores: Floats) -> Floats:
         """The chance of the positive class, where it is as common as it was in training."""

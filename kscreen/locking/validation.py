@@ -14,11 +14,11 @@ from kscreen.errors import ChoiceError, InputError, SettingsError
 from kscreen.grouping import codes_of, named_column
 from kscreen.intervals import Floats, Mask, Range
 from kscreen.locking.cohort import as_cohort
-from kscreen.locking.panel import Panel
+from kscreen.locking.panel import LARGE_SHIFT, Panel, scale_warning
 from kscreen.samples import CLASS
 from kscreen.words import counted, some_of
 
-LARGE_SHIFT, LARGE_RATIO = 1.0, 2.5
+LARGE_RATIO = 2.5
 _MOST_BINS, _BIN_SAMPLES = 10, 8
 
 
@@ -114,7 +114,7 @@ def validate(
     share = (
         float(is_positive.mean())
         if prevalence is None
-        else number_within("prevalence", prevalence, 1e-6, 1 - 1e-6)
+        else number_within("prevalence, a share such as 0.05,", prevalence, 1e-6, 1 - 1e-6)
     )
     table, shift = _measures(scores, is_positive, units, share), _shift(panel, inputs, is_positive)
     notes.append(
@@ -122,11 +122,7 @@ def validate(
         f"{100 * share:.3g}%{', as in this cohort' * (prevalence is None)}."
     )
     if len(moved := shift.index[shift["is_large"]]):
-        notes.insert(
-            0,
-            f"The scale of {some_of(moved)} differs from that in training. That harms the calls "
-            "more than the AUC; check the units, platform and normalisation.",
-        )
+        notes.insert(0, scale_warning(moved))
     calls = {
         "actual": np.where(is_positive, panel.positive, panel.negative),
         "predicted": np.where(scores > 0, panel.positive, panel.negative),
@@ -137,6 +133,10 @@ def validate(
     headline = (
         f"On {data.name} ({is_positive.sum():,} {panel.positive}, {(~is_positive).sum():,} "
         f"{panel.negative}) the AUC is {auc[0]:.2f} (95% interval {auc[1]:.2f} to {auc[2]:.2f})."
+    )
+    headline += (
+        f" The accuracy is {table['estimate']['Accuracy']:.2f}, where guessing the larger class "
+        f"gives {max(is_positive.mean(), 1 - is_positive.mean()):.2f}."
     )
     by_sample = pd.DataFrame(calls, labels.index[is_used])
     return Validation(
@@ -179,10 +179,10 @@ def _classes_in(data: Dataset, panel: Panel, positive: object, negative: object)
         found[1] = next(name for name in data.classes if name != found[0])
     if not found[0] or not found[1] or found[0] == found[1]:
         if len(data.classes) < 2:
-            raise InputError(f"{data.name} needs samples of both {some_of(wanted)}.")
+            raise InputError(f"The labels of {data.name} must include both {some_of(wanted)}.")
         role = "negative" if found[0] else "positive"
         question = (
-            f"The classes of {data.name} are not {some_of(wanted)}. Say which means "
+            f"The labels of {data.name} are not {some_of(wanted)}. Say which means "
             f"'{getattr(panel, role)}'"
         )
         raise ChoiceError(question, role, [name for name in data.classes if name != found[0]])

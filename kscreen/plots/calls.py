@@ -12,6 +12,10 @@ from kscreen.words import shortened
 
 UNIT = {"range": [-0.03, 1.03]}
 _N_CALL_COLUMNS = 3
+_VIEW = {
+    "aspectmode": "cube",
+    "camera": {"eye": {"x": 1.6, "y": -1.35, "z": 0.5}, "center": {"z": -0.2}},
+}
 
 
 def short_text(name: object) -> str:
@@ -19,81 +23,75 @@ def short_text(name: object) -> str:
 
 
 def marker_space(calls: pd.DataFrame, positive: str) -> go.Figure:
-    """Draw the samples by their markers, from `kscreen.sample_calls`. A cross is a wrong call."""
+    """Draw the samples by their markers, from `kscreen.sample_calls`."""
     values, (actual, predicted) = calls.iloc[:, _N_CALL_COLUMNS:], calls.iloc[:, :2].to_numpy().T
-    size, traces = values.shape[1], []
-    if size > 3:
-        values = (values - values.mean()) / values.std()
-    titles = list(map(short_text, values.columns))
-    for name in sorted(set(actual), key=lambda name: name == positive):
-        rows = actual == name
-        own, colour = values[rows].to_numpy(), style.CLASS_COLOURS[int(name == positive)]
-        is_wrong = predicted[rows] != name
-        labels = np.array([style.as_text(sample) for sample in calls.index[rows]], object)
-        look: dict[str, Any] = {
-            "name": short_text(name),
-            "hovertemplate": "%{text}",
-            "mode": "markers",
-            "text": labels,
-        }
-        marker = {
-            "color": colour,
-            "size": 7,
-            "opacity": 0.8,
-            "symbol": np.where(is_wrong, "x", "circle"),
-        }
-        if size == 3:
-            traces.append(
-                go.Scatter3d(
-                    **dict(zip("xyz", own.T, strict=True)),
-                    marker=marker | {"size": np.where(is_wrong, 5, 8), "line": {"width": 0}},
-                    **look,
-                )
-            )
-        elif size > 3:  # a line for each sample, with a gap before the next
-            y = np.column_stack([own, np.full(len(own), np.nan)]).ravel()
-            look |= {"mode": "lines", "text": labels.repeat(size + 1), "opacity": 0.45}
-            traces.append(
-                go.Scatter(
-                    x=np.tile(np.arange(size + 1), len(own)),
-                    y=y,
-                    line={"color": colour, "width": 1},
-                    **look,
-                )
-            )
-        else:
-            spread = (name == positive) + np.random.default_rng(0).uniform(-0.3, 0.3, len(own))
-            traces.append(
-                go.Scatter(x=own[:, 0], y=own[:, 1] if size == 2 else spread, marker=marker, **look)
-            )
-    axes: dict[str, Any] = {
-        "xaxis": style.axis(titles[0]),
-        "yaxis": style.axis(titles[-1]) if size == 2 else {"visible": False},
-    }
-    if size == 3:
+    titles, points = list(map(short_text, values.columns)), values.to_numpy()
+    names = np.array([style.as_text(sample) for sample in calls.index], object)
+    axes: dict[str, Any] = {"xaxis": style.axis(titles[0]), "yaxis": style.axis(titles[-1])}
+    if len(titles) == 1:
+        jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))
+        points, axes["yaxis"] = (
+            np.column_stack([points, (actual == positive) + jitter]),
+            {"visible": False},
+        )
+    elif len(titles) == 3:
         scene = {
             f"{axis}axis": _fixed_axis(title, column)
-            for axis, title, column in zip("xyz", titles, values.to_numpy().T, strict=True)
+            for axis, title, column in zip("xyz", titles, points.T, strict=True)
         }
-        axes = {
-            "scene": scene
-            | {
-                "aspectmode": "cube",
-                "camera": {"eye": {"x": 1.75, "y": -1.45, "z": 0.55}, "center": {"z": -0.2}},
-            },
-            "margin": {"l": 0, "r": 0, "t": 30, "b": 0},
+        axes = {"scene": scene | _VIEW, "margin": {"l": 0, "r": 0, "t": 56, "b": 0}}
+    elif len(titles) > 3:
+        points = (points - points.mean(axis=0)) / points.std(axis=0)
+        axes["xaxis"] = {
+            "tickvals": list(range(len(titles))),
+            "ticktext": titles,
+            "automargin": True,
         }
-    elif size > 3:
-        axes = {
-            "xaxis": {"tickvals": list(range(size)), "ticktext": titles, "automargin": True},
-            "yaxis": style.axis("Standard deviations"),
-        }
-    title = "Samples by their markers" + " (x: called wrongly)" * (size <= 3)
+        axes["yaxis"] = style.axis("Standard deviations")
+    classes = sorted(set(actual), key=lambda name: name == positive)
+    groups = [
+        (short_text(name), actual == name, colour)
+        for name, colour in zip(classes, style.CLASS_COLOURS, strict=False)
+    ]
+    groups.append(("Called wrongly", actual != predicted, style.INK))
+    traces = [
+        _samples(points[rows], names[rows], name, colour)
+        for name, rows, colour in groups
+        if rows.any()
+    ]
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
+    axes.setdefault("margin", {"l": 60, "r": 20, "t": 60, "b": 45})
     return go.Figure(
-        traces,
-        style.layout(
-            title, showlegend=True, legend={"x": 1, "xanchor": "right", "y": 0.95}, **axes
-        ),
+        traces, style.layout("Samples by their markers", showlegend=True, legend=legend, **axes)
+    )
+
+
+def _samples(points: np.ndarray, names: np.ndarray, title: str, colour: str) -> Any:
+    """Points for up to three markers, and for more a line a sample. Wrong calls are drawn over."""
+    size, is_over = points.shape[1], colour == style.INK
+    look = {"name": title, "hovertemplate": "%{text}"}
+    if size > 3:
+        gapped = np.column_stack([points, np.full(len(points), np.nan)]).ravel()
+        line = {"color": colour, "width": 1, "dash": "dot" if is_over else "solid"}
+        across = np.tile(np.arange(size + 1), len(points))
+        return go.Scatter(
+            x=across,
+            y=gapped,
+            mode="lines",
+            line=line,
+            opacity=0.5,
+            text=names.repeat(size + 1),
+            **look,
+        )
+    diameter = (4 if size == 3 else 7) * (1.7 if is_over else 1)
+    marker = {"color": colour, "size": diameter, "symbol": "circle-open" if is_over else "circle"}
+    kind = go.Scatter3d if size == 3 else go.Scatter
+    return kind(
+        **dict(zip("xyz", points.T, strict=False)),
+        mode="markers",
+        marker=marker,
+        text=names,
+        **look,
     )
 
 

@@ -78,10 +78,9 @@ def _points(source: Any, camera: Camera, axes: list[Any]) -> go.Scatter:
     seen = camera.project(np.column_stack(in_cube))
     far_first = np.argsort(-seen[:, 2], kind="stable")
     marker = source.marker.to_plotly_json() | {"line": {"width": 0.3, "color": style.INK}}
-    for key in ("color", "symbol"):
-        if np.ndim(source.marker[key]):
-            marker[key] = np.asarray(source.marker[key])[far_first]
-    marker["size"] = 7 if np.ndim(source.marker.size) else 1.8 * source.marker.size
+    if np.ndim(source.marker.color):
+        marker["color"] = np.asarray(source.marker.color)[far_first]
+    marker["size"] = 1.8 * source.marker.size
     return go.Scatter(
         x=seen[far_first, 0], y=seen[far_first, 1], mode="markers", marker=marker, name=source.name
     )

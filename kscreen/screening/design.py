@@ -138,8 +138,10 @@ def _is_column(name: str, table: pd.DataFrame, features: pd.Index) -> bool:
 def _allowed(features: pd.Index, settings: Settings) -> Mask | None:
     for purpose in ("candidates", "exclude"):
         if unknown := [name for name in getattr(settings, purpose) or () if name not in features]:
+            alike = features[features.str.contains(unknown[0], case=False, regex=False)]
+            hint = f" Names that hold '{unknown[0]}': {some_of(alike)}." * bool(len(alike))
             raise SettingsError(
-                f"The data have no feature {some_of(unknown)}, listed in {purpose}."
+                f"The data have no feature {some_of(unknown)}, listed in {purpose}.{hint}"
             )
     group_of = dict(settings.one_per)
     taken = [group_of[name] for name in settings.include if name in group_of]

@@ -16,7 +16,7 @@ class Verdict:
     kind: str
     sentence: str
     details: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()  # about sample columns
+    warnings: tuple[str, ...] = ()
     likely_groups: str | None = None  # a column that looks like repeated subjects
     winner: tuple[str, ...] = ()
     p_value: float = nan  # of the whole procedure, against shuffled labels
@@ -34,6 +34,10 @@ class Verdict:
     @property
     def signal(self) -> bool:
         return self.kind == SIGNAL
+
+    @property
+    def beats_guessing(self) -> bool:
+        return self.interval[0] > self.score_by_guessing
 
     @property
     def notes(self) -> tuple[str, ...]:

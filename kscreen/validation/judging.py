@@ -59,12 +59,8 @@ def judge(
     subjects = (
         None if settings.groups else next(iter(columns.index[columns["repeated_subjects"]]), None)
     )
-    warnings = wording.about_columns(subjects, columns.index[columns["confounded"]])
-    return replace(
-        obstacle(design) or _tested(design, progress, cancel),
-        warnings=warnings,
-        likely_groups=subjects,
-    )
+    verdict = replace(obstacle(design) or _tested(design, progress, cancel), likely_groups=subjects)
+    return replace(verdict, warnings=wording.warnings(verdict, settings, columns))
 
 
 def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event) -> Verdict:

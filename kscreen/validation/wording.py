@@ -5,10 +5,12 @@ import pandas as pd
 
 from kscreen.metrics import metric_named
 from kscreen.screening.design import Design
-from kscreen.screening.verdict import NO_EVIDENCE, SIGNAL, Verdict
+from kscreen.screening.verdict import NO_EVIDENCE, Verdict
 from kscreen.settings import Settings
 from kscreen.validation.nested import FEWEST_UNITS, Nested
 from kscreen.words import counted, some_of
+
+_UNEQUAL = 0.7
 
 
 def sentence(verdict: Verdict, nested: Nested) -> str:
@@ -27,9 +29,13 @@ def sentence(verdict: Verdict, nested: Nested) -> str:
     )
     if not np.isnan(verdict.across_batches):
         expected = f"{verdict.across_batches:.2f} in a new batch, and {expected}"
-    if verdict.kind == SIGNAL:
-        weak = ", which may be no better than guessing" * (low <= verdict.score_by_guessing)
-        return f"Evidence of signal{beyond} ({p}): expect {expected}{weak}."
+    if verdict.signal and verdict.beats_guessing:
+        return f"Evidence of signal{beyond} ({p}): expect {expected}."
+    if verdict.signal:
+        return (
+            f"Evidence of signal{beyond} ({p}), but the best panel is not shown to beat guessing: "
+            f"expect {expected}."
+        )
     if verdict.kind == NO_EVIDENCE:
         return (
             f"No evidence of signal{beyond} ({p}): shuffled labels can give panels this good. "
@@ -73,18 +79,26 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[s
     return notes
 
 
-def about_columns(subjects: str | None, confounded: pd.Index) -> tuple[str, ...]:
-    notes = []
-    if subjects:
+def warnings(verdict: Verdict, settings: Settings, columns: pd.DataFrame) -> tuple[str, ...]:
+    notes, confounded = [], columns["association"][columns["confounded"]]
+    if verdict.likely_groups:
         notes.append(
-            f"Column {some_of([subjects])} looks like repeated subjects or families. If it is, "
-            "this verdict is too hopeful until you keep them together, as groups."
+            f"Column {some_of([verdict.likely_groups])} looks like repeated subjects or families. "
+            "If it is, this verdict is too hopeful until you keep them together, as groups."
         )
-    if len(confounded):
+    if len(wholly := confounded.index[confounded > 0.999]):
         notes.append(
-            f"The classes also differ in {some_of(confounded)}, which a panel may be detecting. To "
-            "test beyond such a column, include it or name it as the batch."
+            f"The class can be read from {some_of(wholly)}. If that is a batch or a site, and not "
+            "the class in other words, no test can tell markers from it."
         )
+    if len(partly := confounded.index[confounded <= 0.999]):
+        notes.append(
+            f"The classes also differ in {some_of(partly)}, which a panel may be detecting. To "
+            "test beyond a column, name it as the batch or, if it holds numbers, include it."
+        )
+    is_unequal = settings.metric == "acc" and verdict.score_by_guessing >= _UNEQUAL
+    if verdict.signal and not verdict.beats_guessing and is_unequal:
+        notes.append("With classes this unequal, accuracy favours the larger. bAcc and AUC do not.")
     return tuple(notes)
 
 

@@ -46,6 +46,9 @@ class Cohort:
             hint="Without normalising over all features",
         )
         self._save = button("Save panel", self._save_panel)
+        self._other = text(
+            "The locked panel, below, is not the one that is picked above.", "ks-notice ks-warning"
+        )
         self._panel = text(classes="ks-locked")
         self._uploads = {
             kind: upload_control(
@@ -89,11 +92,12 @@ class Cohort:
         locking = column(
             w.HTML("<h2>Lock a panel for an assay</h2>"),
             row(self._lock, self._refit, self._save, opening),
+            self._other,
             self._panel,
             classes="ks-card",
         )
         self.widget = column(locking, self._testing)
-        self._session.watch("outcome locked cohort trialled", self._show_controls)
+        self._session.watch("outcome picked locked cohort trialled", self._show_controls)
         self._session.watch("trialled", self._show_found)
 
     def _set_prevalence(self, typed: str) -> None:
@@ -110,6 +114,8 @@ class Cohort:
     def _show_controls(self) -> None:
         outcome, panel, files = self._session.outcome, self._session.locked, self._session.cohort
         can_lock = outcome and len(outcome.result.scores)
+        picked = outcome.result.panel(self._session.picked or 0) if outcome and can_lock else None
+        show(self._other, panel and picked and picked != panel.members)
         show(self._lock, can_lock)
         show(self._refit, outcome and can_lock and outcome.result.settings.normalize)
         for widget in (self._save, self._panel, self._testing):
@@ -134,20 +140,28 @@ class Cohort:
         show(self._plots, validation := trialled.validation)
         show(self._prevalence, validation)
         if not validation:
+            counts = trialled.calls["predicted"].value_counts().items()
+            called = ", ".join(f"{count:,} {name}" for name, count in counts)
             headline = (
-                f"Called {counted(len(trialled.calls), 'sample')}. Load their labels to validate."
+                f"Called {counted(len(trialled.calls), 'sample')}: {called}. To validate, load "
+                "labels with both classes."
             )
             self._words.value = paragraphs([headline], "ks-headline") + paragraphs(
                 trialled.calls.attrs["notes"]
             )
             self._table.value = numbers_html(trialled.calls.head(_CALLS_LISTED))
             return
-        self._words.value = paragraphs([validation.headline], "ks-headline") + paragraphs(
-            validation.notes
+        looks = (
+            f"You have tested {trialled.n_looks} panels on these samples. If you pick the best of "
+            "them, its figures are optimistic."
         )
-        self._table.value = numbers_html(
-            validation.table.rename(columns={"low": "95% from", "high": "to"}).T, ".2f"
+        self._words.value = (
+            paragraphs([validation.headline], "ks-headline")
+            + paragraphs([looks] * (trialled.n_looks > 1), "ks-failed")
+            + paragraphs(validation.notes)
         )
+        titles = {"estimate": "Estimate", "low": "95% interval: from", "high": "95% interval: to"}
+        self._table.value = numbers_html(validation.table.rename(columns=titles).T, ".2f")
         roc, calibration, shift = self._cards
         roc.draw(plots.roc_curve(validation.calls, validation.positive, "ROC curve in the cohort"))
         calibration.draw(plots.calibration_curve(validation))

@@ -91,9 +91,8 @@ class GoodPanels:
         result, good = found.result, f"the best {counted(n_good(found.result), 'panel')}"
         size, score = result.members.shape[1], f"Screening {result.study.metric.column}"
         equals = (
-            f"{len(found.not_worse):,} of the best {found.n_compared:,}: the samples cannot tell "
-            "them apart, so choose "
-            "by cost or biology."
+            f"The samples cannot tell {len(found.not_worse):,} of the best {found.n_compared:,} "
+            "apart."
         )
         texts["equals"].value = paragraphs([equals], "ks-muted")
         listed = found.not_worse.iloc[:, : size + 1].rename(
@@ -115,11 +114,15 @@ class GoodPanels:
             disjoint.set_axis(disjoint.index + 1).rename_axis("Row")
         )
         how = f"at least {NEARLY_ALL:.0%} of {good} call wrongly"
-        weak = " With panels that show no signal, this says little." * (
+        weak = " Without evidence of signal, this says little." * (
             not (result.verdict and result.verdict.signal)
         )
         hard = f"{counted(len(found.hard), 'sample')} that {how}.{weak}"
-        hard = hard if len(found.hard) else f"There is no sample that {how}."
+        hard = (
+            hard
+            if len(found.hard)
+            else f"There is no sample that {how}, in a class that they mostly get right."
+        )
         table = numbers_html(found.hard.head(_ROWS).rename(columns=_TITLES), ".0%") * bool(
             len(found.hard)
         )

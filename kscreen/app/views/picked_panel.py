@@ -11,6 +11,7 @@ from kscreen.app.derived import Arguments, Derived
 from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
+from kscreen.app.views.verdict import about_tries
 from kscreen.app.widgets.controls import (
     column,
     field,
@@ -98,9 +99,10 @@ class PickedPanel:
             return
         result, names = outcome.result, outcome.result.panel(row)
         verdict = result.verdict
-        standing = "No verdict covers this panel, and its screening score is optimistic."
+        standing = "This panel has no verdict so far, and its screening score is optimistic."
         if verdict and list(verdict.winner) == names:
-            standing = f"It is the winner. {verdict.sentence}"
+            tries = about_tries(self._session.n_tried, verdict)
+            standing = " ".join(["It is the winner.", verdict.sentence, *verdict.warnings, tries])
         elif verdict and verdict.winner:
             standing = (
                 "The verdict covers only the winner, in row 1. This panel's screening score is "

@@ -1,14 +1,12 @@
 """Whether to believe the result on screen."""
 
 from functools import partial
-from html import escape
 
 import ipywidgets as w
 
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, paragraphs, row, show, text, toggle_class
 from kscreen.screening.verdict import UNTESTABLE, Verdict
-from kscreen.validation.permutation import LEVEL
 from kscreen.words import shortened
 
 
@@ -45,6 +43,7 @@ class VerdictCard:
             return
         result, activity = outcome.result, self._session.jobs.activity
         verdict, is_coming = result.verdict, bool(activity and activity.is_background)
+        whole = result.reduced_from and result.reduced_from.verdict
         can_have_one = not (result.reduced_from or result.partial)
         if verdict:
             self._words.value = self._describe(verdict)
@@ -61,7 +60,9 @@ class VerdictCard:
                 if result.reduced_from
                 else "A partial screen has no verdict"
             )
-            self._words.value = paragraphs([f"{kind}."], "ks-headline")
+            self._words.value = paragraphs([f"{kind}."], "ks-headline") + paragraphs(
+                [f"Before Reduce: {whole.sentence}"] if whole else []
+            )
         show(
             self._start,
             not verdict and can_have_one and not activity and outcome.result.study.has_data,
@@ -73,26 +74,32 @@ class VerdictCard:
         show(self._group, verdict and verdict.likely_groups)
         if verdict and verdict.likely_groups:
             self._group.description = f"Keep each {shortened(verdict.likely_groups, 24)} together"
-        toggle_class(self.widget, "ks-signal", verdict and verdict.signal)
-        toggle_class(self.widget, "ks-warning", verdict and not verdict.signal)
+        toggle_class(
+            self.widget,
+            "ks-signal",
+            is_good := verdict and verdict.signal and verdict.beats_guessing,
+        )
+        toggle_class(
+            self.widget, "ks-warning", (verdict and not is_good) or (whole and not whole.signal)
+        )
 
     def _describe(self, verdict: Verdict) -> str:
-        n_tried = self._session.n_tried
-        tried = "This is the first setting tried on these data."
-        if n_tried > 1:
-            tried = (
-                f"You have tried {n_tried} settings on these data, and p does not allow for that"
-            )
-            allowed = min(1, n_tried * verdict.p_value)
-            tried += (
-                f": allowing for it, p is at most {allowed:.2g}."
-                if verdict.p_value <= LEVEL
-                else "."
-            )
-        details = paragraphs(verdict.details)
-        folded = f"<details><summary>{escape(tried)} What was tested…</summary>{details}</details>"
+        details = (
+            f"<details><summary>What was tested</summary>{paragraphs(verdict.details)}</details>"
+        )
         return (
             paragraphs([verdict.sentence], "ks-headline")
             + paragraphs(verdict.warnings)
-            + (folded if details else paragraphs([tried], "ks-muted"))
+            + f'<div class="ks-aside">{paragraphs([about_tries(self._session.n_tried, verdict)])}'
+            + f"{details * bool(verdict.details)}</div>"
         )
+
+
+def about_tries(n_tried: int, verdict: Verdict) -> str:
+    if n_tried < 2:
+        return "This is the first setting tried on these data." * n_tried
+    tries = (
+        f"You have tried {n_tried} settings on these data, each another chance of a false alarm."
+    )
+    corrected = f" Corrected for that, p is up to {min(1, n_tried * verdict.p_value):.2g}."
+    return tries + corrected * verdict.signal
