@@ -28,16 +28,20 @@ def api():
     screen = partial(ks.screen, ks.example("ALL1"), "T")
     for top_x in (10, 50):
         report("API", f"Screen, Top_X {top_x}", partial(screen, top_x=top_x), 5)
+    report("API", "Analyze, with the verdict", partial(ks.analyze, ks.example("ALL1"), "T"), 3)
+    for title, tool in (("Not shown worse, of 2,000", ks.not_worse), ("Lock", ks.lock)):
+        report("API", title, partial(tool, screen(top_x=50)), 3)
+    report("API", "Compare six rankers", partial(ks.compare_rankers, ks.example("ALL1"), "T"), 3)
     report("API", "Reduce 100,000 panels", partial(ks.reduce, screen(top_x=100)), 3)
 
 
 def command_line(cache):
     command = [sys.executable, "-m", "kscreen", "analyze", ALL1.matrix, ALL1.labels]
-    command += ["--positive", "T", "--top-x", "50"]
+    command += ["--positive", "T"]
     environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
     run = partial(subprocess.run, command, env=environment, capture_output=True, check=True)
-    report("Command line", "Top_X 50, first run ever (compiles)", run)
-    report("Command line", "Top_X 50", run, 3)
+    report("Command line", "Analyze, first run ever (compiles)", run)
+    report("Command line", "Analyze, with the verdict", run, 3)
 
 
 def dashboard(folder):
@@ -67,10 +71,19 @@ def dashboard(folder):
             report("Dashboard", "Open the page, first start ever", partial(user.open, app.url))
             report("Dashboard", "Load ALL1", load_example)
             user.click("Next: screen panels")
+            verdict = user.page.locator(".ks-verdict")
             for top_x, step in ((10, "First Analyze, at once"), (50, "Analyze, Top_X 50")):
                 user.type("Top features (Top_X)", top_x)
                 report("Dashboard", f"{step}: table", partial(analyze, top_x))
                 report("Dashboard", "then the plots", partial(plotted, comb(top_x, 3)))
+                judged = partial(expect(verdict).to_contain_text, "Evidence of signal")
+                report("Dashboard", "then the verdict", judged)
+            user.click("Panel")
+            surveyed = partial(
+                expect(user.page.locator(".ks-equals")).to_contain_text, "cannot tell"
+            )
+            report("Dashboard", "Fill the Panel tab", surveyed)
+            user.click("Screen")
             user.choose("Classifier", "SVM")
             user.type("Top features (Top_X)", 20)
             report("Dashboard", "First SVM, at once (compiles): table", partial(analyze, 20))

@@ -67,6 +67,7 @@ def test_an_example_from_the_start_and_a_reload_during_a_run(user, tmp_path):
         user.type("Other classifier (slow)", "RidgeClassifier")
         expect(user.field("Classifier").locator("select")).to_have_value("ridgeclassifier")
         user.click("Analyze")
+        user.click("Screen with no verdict")
         expect(user.button("Cancel")).to_be_visible()
         user.page.reload()
         expect(user.banner).to_contain_text("Reloading the page stopped the analysis")

@@ -20,6 +20,7 @@ def analyze_example(user, app, name="ALL2"):
     user.click("Next: screen panels")
     user.click("Analyze")
     expect(user.rows).to_have_count(10)
+    expect(user.page.locator(".ks-verdict")).to_contain_text("No evidence of signal")
 
 
 def exported(user, form):
@@ -151,13 +152,15 @@ def test_errors_and_changes_keep_the_result_but_never_as_current(user, app, tmp_
     expect(stale).to_be_visible()
     user.click("Analyze")
     expect(user.outcome).to_contain_text("No panel of 120 reached Acc ≥ 0.99")
-    expect(user.page.locator(".ks-plots")).to_be_hidden()
+    expect(user.page.locator(".ks-result .ks-plots")).to_be_hidden()
     user.page.get_by_role("button", name="Analyze with cutoff").click()
     expect(user.outcome).to_contain_text("of 120 panels reached")
     expect(stale).to_have_count(0)
 
     user.type("Top features (Top_X)", 600)
     user.click("Analyze")
+    expect(user.banner).to_contain_text("the verdict repeats it 250 times")
+    user.click("Screen with no verdict")
     expect(user.page.locator(".ks-progress")).to_contain_text("of 35,820,200")
     user.click("Cancel")
     expect(user.outcome).to_contain_text("Partial result")
@@ -190,6 +193,9 @@ def test_a_refused_search_becomes_a_labelled_beam_with_constraints(user, app, al
     expect(user.page.locator(".ks-workload")).to_contain_text("panels, about")
     user.click("Beam search (not exhaustive)")
     expect(user.outcome).to_contain_text("beam search, not exhaustive")
+    expect(user.page.locator(".ks-progress")).to_contain_text("Testing on shuffled labels")
+    user.click("Cancel")
+    expect(user.button("Get the verdict")).to_be_visible()
 
     options = {"classifier": "nb", "metric": "auc", "include": "age", "one_per": groups}
     result = ks.screen(all2, "relapse", top_x=400, size=(4, 7), search="beam", **options)

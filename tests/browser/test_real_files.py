@@ -16,7 +16,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 def test_a_workbook_of_counts_from_its_questions_to_a_consensus_screen(user, app, tmp_path):
     data = synthetic(n_features=300)
-    counts = np.floor(30 * np.exp(1.5 * data.values)).rename(columns={"g0": MARKUP})
+    counts = np.floor(30 * np.exp(1.5 * data.values)).rename(columns={"g0": f"{MARKUP}0"})
     about = pd.DataFrame({MARKUP: data.samples["Class"], "sex": np.resize(["F", "M"], 43), "n": 1})
     with pd.ExcelWriter(book := tmp_path / "book.xlsx") as sheets:
         pd.concat([about, counts], axis=1).rename_axis("Sample").drop(columns=MARKUP).to_excel(

@@ -123,7 +123,7 @@ class PickedPanel:
 
     def _show_looks(self) -> None:
         looks = self._looks.value
-        toggle_class(self._body, "ks-stale", not isinstance(looks, _Looks))
+        toggle_class(self._body, "ks-pending", not isinstance(looks, _Looks))
         if isinstance(looks, _Looks):
             space, roc, confusion = self._cards
             space.draw(plots.marker_space(looks.calls, looks.positive))

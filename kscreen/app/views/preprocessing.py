@@ -122,7 +122,7 @@ class Preprocessing:
             ]
         )
         self._effect.value = paragraphs(lines, "ks-failed" * isinstance(found, Exception))
-        toggle_class(self._plots, "ks-stale", not is_ready)
+        toggle_class(self._plots, "ks-pending", not is_ready)
         if is_ready and self._session.tab == DATA_TAB and found is not self._drawn:
             self._drawn = found
             for plot, card in self._cards.items():
