@@ -420,3 +420,13 @@ def test_matched_pairs_keep_their_power_beside_a_covariate():
     assert ks.analyze(
         ks.Dataset(values, data.samples), "case", groups="pair", include="age", **QUICK
     ).verdict.signal
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"folds": "loo"}, {"folds": "loo", "metric": "auc"}, {"search": "beam", "size": (1, 3)}],
+    ids=str,
+)
+def test_the_verdicts_winner_is_the_tables_first_row(options):
+    result = ks.analyze(synthetic(), "case", cutoff=0, **options, **QUICK)
+    assert list(result.verdict.winner) == result.panel(0)

@@ -44,7 +44,7 @@ def auc(decisions: Cells, problem: Problem, close: float) -> tuple[Floats, Float
     counts[:] = 0
     _count_concordant(decisions, problem.splits, size_of_split, close, counts)
     *concordant, doubts = counts.astype(np.float64).reshape(len(sizes) + 1, -1)
-    total = sum(count / size for count, size in zip(concordant, sizes, strict=True))
+    total = sum(count / max(size, 1) for count, size in zip(concordant, sizes, strict=True))
     return np.round(total / problem.n_splits, _DECIMALS), doubts
 
 

@@ -29,6 +29,7 @@ class Workload(NamedTuple):
     n_screens: int = 0
     n_panels: int = 0  # beside those screens
     seconds: float = 0.0  # for all that is not a panel
+    shuffled: Trial | None = None  # one of those screens; some classifiers are slower on noise
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,14 @@ class Found(NamedTuple):
 
 
 class Plan:
-    def __init__(self, study: Trial) -> None:
+    def __init__(self, study: Trial, counting_from: float | None = None) -> None:
+        """With `counting_from` as its cutoff, it keeps only the best panel, whatever its score."""
         self.study, self._settings, self._rules = study, study.settings, study.rules
         self.is_beam = self._settings.search == "beam"
         self._cutoff = self._keep_from = self._settings.least_score
         self._keep = self._settings.keep
+        if counting_from is not None:
+            self._cutoff, self._keep_from, self._keep = counting_from, -np.inf, 1
         smallest = self._settings.sizes[0]
         if self.is_beam:
             smallest = min(smallest, self._rules.n_forced + 1)
@@ -116,9 +120,7 @@ class Plan:
         n_planned = found.n_screened if is_complete else sum(map(self.n_panels, sizes))
         return Found(found.in_table_order(), best_scores, n_planned, not is_complete)
 
-    def winner(self, cutoff: float, cancel: Event) -> Tally:
-        """Keep only the best panel, whatever its score, and count those that reach `cutoff`."""
-        self._cutoff, self._keep_from, self._keep = cutoff, -np.inf, 1
+    def winner(self, cancel: Event) -> Tally:
         return self.carry_out(lambda search: run_here(search, cancel), lambda *_: None).tally
 
     def n_panels(self, size: int) -> int:
@@ -135,8 +137,9 @@ class Plan:
             search = self.search(size, self._stand_ins(size - 1))
             patience = _SAMPLING_SECONDS * share
             seconds[size] = predict_seconds(search, settings.workers, patience, enough * share)
-            if more.n_screens:  # Those screens keep one panel, and so are quicker.
-                lean = replace(search, keep=max(1, settings.beam_width * self.is_beam))
+            if more.shuffled:
+                noise = Plan(more.shuffled, self._cutoff)
+                lean = noise.search(size, noise._stand_ins(size - 1))
                 again[size] = predict_seconds(
                     lean, settings.workers, patience / 2, enough * share / more.n_screens
                 )

@@ -6,9 +6,11 @@ from threading import Event
 from time import perf_counter
 from typing import Any
 
+import numpy as np
+
 from kscreen.dataset import Dataset
 from kscreen.errors import SettingsError
-from kscreen.screening.candidates import choose_candidates, prepare
+from kscreen.screening.candidates import prepare
 from kscreen.screening.plan import Estimate, Plan, Workload
 from kscreen.screening.result import Result, require_result
 from kscreen.screening.screen import Progress, carry_out, with_options
@@ -16,9 +18,9 @@ from kscreen.screening.study import Study
 from kscreen.settings import Settings
 from kscreen.validation.judging import judge, n_runs
 from kscreen.validation.permutation import TOP_FEATURES
-from kscreen.validation.procedure import Cancelled
+from kscreen.validation.procedure import Cancelled, trial_of
 
-_SECONDS_A_RUN = 0.003  # in Python, whatever the size
+_SECONDS_A_SIZE = 0.002  # in Python, whatever the number of panels
 
 
 @with_options
@@ -102,13 +104,14 @@ def workload_of(study: Study) -> Workload:
         return Workload()
     started = perf_counter()
     prepared = prepare(design, design.samples)
-    choose_candidates(design, design.samples, prepared)
+    trial_of(design, design.samples, prepared)
     from_scratch, started = perf_counter() - started, perf_counter()
-    choose_candidates(design, design.samples, prepared)
-    ranking = perf_counter() - started
-    seconds = (
-        n_folds * from_scratch + n_shuffles * ranking + (n_folds + n_shuffles) * _SECONDS_A_RUN
-    )
+    labels = np.random.default_rng(0).permutation(design.samples.is_positive)
+    unfiltered = replace(design.changed(min_fold_change=1), feature_groups=None)
+    _, shuffled = trial_of(unfiltered, design.samples._replace(is_positive=labels), prepared)
+    ranking, plan = perf_counter() - started, Plan(study)
+    overhead = _SECONDS_A_SIZE * len(plan.sizes) * (1 + plan.is_beam)
+    seconds = n_folds * (from_scratch + overhead) + n_shuffles * (ranking + overhead)
     top = study.of_first(study.rules.n_forced + TOP_FEATURES).rules
     n_top = sum(map(top.count, study.settings.sizes))
-    return Workload(n_folds + n_shuffles, n_shuffles * n_top, seconds)
+    return Workload(n_folds + n_shuffles, n_shuffles * n_top, seconds, shuffled)

@@ -26,6 +26,16 @@ class Cancelled(Exception):
     pass
 
 
+def trial_of(design: Design, samples: Samples, prepared: Prepared) -> tuple[Candidates, Trial]:
+    chosen, folds = (
+        choose_candidates(design, samples, prepared),
+        folds_for(samples, design.settings),
+    )
+    return chosen, Trial.of(
+        design.settings, chosen.rules, chosen.values, samples.is_positive, folds, has_details=False
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     candidates: Candidates
@@ -42,17 +52,8 @@ class Run:
         counts: bool = False,
     ) -> "Run":
         """Rank and screen. Unless it `counts` the panels that pass, it seeks only the best."""
-        settings, candidates = design.settings, choose_candidates(design, samples, prepared)
-        folds = folds_for(samples, settings)
-        trial = Trial.of(
-            settings,
-            candidates.rules,
-            candidates.values,
-            samples.is_positive,
-            folds,
-            has_details=False,
-        )
-        best = Plan(trial).winner(settings.least_score if counts else np.inf, cancel)
+        candidates, trial = trial_of(design, samples, prepared)
+        best = Plan(trial, design.settings.least_score if counts else np.inf).winner(cancel)
         if cancel.is_set():
             raise Cancelled
         return cls(candidates, trial, best)
