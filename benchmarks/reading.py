@@ -17,7 +17,12 @@ import kscreen as ks
 
 from harness import peak_megabytes, print_header, print_machine, print_row, timed
 
-LARGEST = [(850_000, 200, "columns"), (20_000, 5_000, "columns"), (20_000, 5_000, "rows")]
+LARGEST = [
+    (850_000, 200, "columns"),
+    (850_000, 200, "rows"),
+    (20_000, 5_000, "columns"),
+    (20_000, 5_000, "rows"),
+]
 
 
 def write_study(folder, n_features, n_samples, samples_in="columns"):

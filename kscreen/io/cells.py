@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,11 @@ class Numbers(NamedTuple):
 
 def as_numbers(cells: pa.Array, marks: Marks) -> Numbers:
     """Read cells of text. The value is NaN for all but a number."""
+    if marks.decimal == ".":
+        with suppress(pa.ArrowInvalid):  # Most cells are plain, and this is several times quicker.
+            is_missing = pc.is_in(cells, pa.array(MISSING_CELLS, cells.type))
+            values = pc.if_else(is_missing, None, cells).cast(pa.float64())
+            return Numbers(values.to_numpy(zero_copy_only=False), *np.zeros((2, len(cells)), bool))
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells).fill_null(""), "−", "-")
     is_missing = pc.is_in(cells, pa.array(MISSING_CELLS, cells.type))
     if marks.decimal == ",":  # Swapping the marks makes a point among decimal commas an error.

@@ -13,7 +13,7 @@ import pyarrow.csv
 from kscreen.errors import InputError
 from kscreen.io import layout, limits
 from kscreen.io.cells import MISSING_CELLS
-from kscreen.io.grid import Block, Grid, Piece, Row, block_of
+from kscreen.io.grid import Block, FlatBlock, Grid, Piece, Row
 from kscreen.io.packed import Packed
 from kscreen.io.text import Lines, lines_of
 from kscreen.threads import in_order
@@ -23,7 +23,7 @@ _SAMPLE_LINES, _MOST_TOP_LINES, _MOST_TOP_CHARACTERS = 40, 5000, 2**20
 _BLOCK_CHARACTERS, _BLOCK_LINES, _LARGEST_BLOCK = 3 * 2**19, 256, 2**24
 _MOST_LINES_IN_A_CELL = 50
 _MOST_THREADS = 4
-_MOST_ARROW_COLUMNS = 100_000  # Arrow's parser reserves kilobytes for each
+_MOST_ARROW_COLUMNS = 30_000  # Arrow's parser reserves kilobytes for each
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,7 @@ class Delimited(Grid):
         ]
 
     def _parse(self, ways: list[pyarrow.csv.ConvertOptions], block: int, text: str) -> Block:
-        content, titles = text.encode(), list(map(str, range(len(self.header))))
+        content, titles = text.encode(), list(map(str, range(len(self.header) if ways else 1)))
         has_quotes = '"' in text
         reading = pyarrow.csv.ReadOptions(
             use_threads=False, block_size=len(content) + 1, column_names=titles
@@ -117,9 +117,8 @@ class Delimited(Grid):
                 table = pyarrow.csv.read_csv(pa.py_buffer(content), reading, parsing, converting)
                 if table.num_rows:
                     return table.combine_chunks().to_batches()[0]
-        rows = list(self._evened(block, text))
-        cells = pa.array([cell for column in zip(*rows, strict=True) for cell in column], "string")
-        return block_of([cells.slice(at * len(rows), len(rows)) for at in range(len(self.header))])
+        cells = [cell for row in self._evened(block, text) for cell in row]
+        return FlatBlock(pa.array(cells, pa.string()), len(self.header))
 
     def _evened(self, block: int, text: str) -> Iterator[Row]:
         """Yield rows that are as wide as the header, from a block in which not all of them are."""
@@ -140,7 +139,7 @@ class Delimited(Grid):
                 continue
             if len(row) < needed and layout.is_footnote(row) and number > last_whole:
                 row = [self.delimiter.join(row), *[""] * width][:width]
-            if (len(row) < needed and not is_stripped) or len(layout.trimmed(row)) > width:
+            if (len(row) < needed and not is_stripped) or any(map(str.strip, row[width:])):
                 raise InputError(
                     f"Row {self._row_name(block, number)} ('{row[0][:40].strip()}') has "
                     f"{counted(len(row), 'cell')}, but the header has {needed:,}. The file may be "

@@ -1,7 +1,7 @@
 """A table of cells under a header, whatever kind of file it came from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
@@ -14,8 +14,27 @@ from kscreen.io import limits
 from kscreen.words import counted
 
 Row = list[str]
-Block: TypeAlias = pa.RecordBatch  # some rows; each column is text, or float64
 Piece = TypeVar("Piece")
+
+
+@dataclass(frozen=True)
+class FlatBlock:
+    """Rows of text, end to end. An array for each of a million columns would cost gigabytes."""
+
+    cells: pa.Array
+    width: int
+
+    def __len__(self) -> int:
+        return len(self.cells) // self.width
+
+    def __getitem__(self, column: int) -> pa.Array:
+        return self.of_columns([column])
+
+    def of_columns(self, columns: Sequence[int]) -> pa.Array:
+        return self.cells.take((np.arange(len(self))[:, None] * self.width + columns).ravel())
+
+
+Block: TypeAlias = pa.RecordBatch | FlatBlock  # some rows; each column is text, or float64
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +71,13 @@ class Grid(ABC):
         return pd.DataFrame(dict(enumerate(columns)))
 
 
-def block_of(columns: list[pa.Array]) -> Block:
+def block_of(columns: list[pa.Array]) -> pa.RecordBatch:
     return pa.record_batch(columns, names=list(map(str, range(len(columns)))))
 
 
-def _without_blank_rows(block: Block) -> Block:
+def _without_blank_rows(block: Block) -> pa.RecordBatch:
+    if isinstance(block, FlatBlock):
+        block = block_of([block[at] for at in range(block.width)])
     is_blank = np.ones(len(block), bool)
     for column in block.columns:
         is_blank &= np.asarray(pc.equal(pc.utf8_trim_whitespace(column), ""))

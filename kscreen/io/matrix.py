@@ -85,6 +85,8 @@ def _read_part(part: object, name: str, decimal: str | None) -> Matrix:
 
 
 def _with_labels_above(matrix: Matrix, grid: Grid, numeric: list[int]) -> Matrix:
+    if not any(map(is_label_row, grid.above)):
+        return matrix
     titled = [at for at in numeric if grid.header[at] in matrix.numbers.columns]
     rows = [row for row in grid.above if is_label_row(row) and len(row) > max(titled, default=0)]
     above = [(row[0].strip() or "Group", [row[at].strip() for at in titled]) for row in rows]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kscreen.errors import InputError
 from kscreen.io import limits
 from kscreen.io.cells import Marks, as_numbers, is_like_a_number, is_word, marks_of
-from kscreen.io.grid import Block, Grid, text_of
+from kscreen.io.grid import Block, FlatBlock, Grid, text_of
 from kscreen.io.tables import Matrix, text_table
 from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, NAME_TITLES, SAMPLE_TITLES
 from kscreen.words import counted, some_of
@@ -48,7 +48,16 @@ def read_numbers(
 
 
 def _convert(numeric: Sequence[int], marks: Marks, block: Block) -> _Piece:
-    selected, shape = block.select(numeric), (len(block), len(numeric))
+    shape = len(block), len(numeric)
+    if isinstance(block, FlatBlock):
+        found = as_numbers(block.of_columns(numeric), marks)
+        return _Piece(
+            block,
+            found.values.reshape(shape),
+            found.is_low.reshape(shape),
+            found.is_text.reshape(shape),
+        )
+    selected = block.select(numeric)
     is_typed = np.array([kind.id for kind in selected.schema.types]) == pa.float64().id
     if is_typed.all():
         return _Piece(block, selected.to_tensor(null_to_nan=True).to_numpy(), None, None)
