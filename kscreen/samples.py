@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -76,7 +77,7 @@ def label_text(label: object) -> str:
         return ""
     if isinstance(label, float) and label.is_integer():
         return str(int(label))
-    return " ".join(str(label).split())
+    return normalize("NFC", " ".join(str(label).split()))  # macOS may part a letter and its accent
 
 
 def looks_like_classes(cells: pd.Series) -> bool:
@@ -131,7 +132,7 @@ def loose_name(name: str) -> str:
     """
     if found := _RAW_FILE.fullmatch(name):
         name = found[1] or found[2]
-    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))
+    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", normalize("NFC", name).casefold()))
 
 
 def _by_loose_name(names: Iterable[str]) -> dict[str, str]:

@@ -265,3 +265,11 @@ def test_layouts_that_cannot_be_read_name_their_fix(tmp_path, matrix, message):
     (tmp_path / "m").write_text(matrix)
     with pytest.raises(ks.KscreenError, match=message):
         ks.load(tmp_path / "m")
+
+
+def test_sample_names_may_stand_last_and_accents_be_typed_either_way(load):
+    data = load(
+        "IL6,CRP,Sample\n1.5,2,Zoe\u0301\n,4,b\n<LOD,6,c\n", "id,Class\nZoé,é\nb,e\u0301\nc,a\n"
+    )
+    np.testing.assert_array_equal(data.matrix, [[1.5, 2], [np.nan, 4], [-np.inf, 6]])
+    assert (list(data.values.columns), data.classes) == (["IL6", "CRP"], {"é": 2, "a": 1})

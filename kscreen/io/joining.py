@@ -5,16 +5,24 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from kscreen.dataset import Dataset
 from kscreen.errors import InputError
 from kscreen.io import sample_table
-from kscreen.io.cells import is_like_a_number
-from kscreen.io.numbers import stray_text
+from kscreen.io.cells import Marks, as_numbers, is_like_a_number
+from kscreen.io.numbers import UNNAMED, stray_text
 from kscreen.io.orientation import find_samples, without_annotations, without_clinical
 from kscreen.io.tables import ROWS, Labels, Matrix
-from kscreen.io.titles import ABOUT_FEATURES, CLASS_TITLES, COUNTER_TITLES, NAME_TITLES
+from kscreen.io.titles import (
+    ABOUT_FEATURES,
+    CLASS_TITLES,
+    COUNTER_TITLES,
+    NAME_TITLES,
+    SAMPLE_TITLES,
+)
 from kscreen.samples import (
     CLASS,
     are_row_numbers,
@@ -48,7 +56,7 @@ def join(
     """`markers` are known to be features, whatever they look like."""
     sources = [table.source for table in (matrix, labels) if table and table.source.n_bytes]
     labels = labels or matrix.labels
-    matrix = _with_row_names(matrix)
+    matrix = _with_row_names(_with_first_feature(matrix))
     known = sample_table.name_columns(labels, class_column)
     side = find_samples(matrix, list(known.values()), class_column, samples_in)
     matrix = _samples_in_rows(matrix, known) if side == ROWS else _turned(matrix, known)
@@ -74,6 +82,36 @@ def join(
     )
     options = [each for each in text if each == title or looks_like_classes(text[each])]
     return Joined(data, side, title, tuple(map(str, options)))
+
+
+def _with_first_feature(matrix: Matrix) -> Matrix:
+    """Where the sample names stand further right, the first column may be a feature after all."""
+    names, about = matrix.numbers.index, matrix.about_rows
+    title = next((str(title) for title in about if title in SAMPLE_TITLES), None)
+    if (
+        title is None
+        or matrix.samples_in
+        or matrix.corner in NAME_TITLES
+        or matrix.corner in COUNTER_TITLES
+    ):
+        return matrix
+    cells = as_numbers(pa.array(names.where(names != UNNAMED, "").tolist()), Marks(matrix.decimal))
+    if cells.is_text.any() or not about[title].is_unique:
+        return matrix
+    values = np.column_stack([cells.values, matrix.numbers])
+    is_low = np.zeros(matrix.numbers.shape, bool) if matrix.is_low is None else matrix.is_low
+    return replace(
+        matrix,
+        numbers=pd.DataFrame(
+            values, pd.Index(about[title]), [matrix.corner, *matrix.numbers], copy=False
+        ),
+        is_low=np.column_stack([cells.is_low, is_low]),
+        about_rows=about.drop(columns=title),
+        about_columns=matrix.about_columns.reindex(
+            range(-1, len(is_low.T)), fill_value=""
+        ).reset_index(drop=True),
+        corner=title,
+    ).noting(f"Took the names of the rows from column '{title}'.")
 
 
 def _with_row_names(matrix: Matrix) -> Matrix:

@@ -20,6 +20,7 @@ from kscreen.words import counted, some_of
 
 Mask = NDArray[np.bool_]
 _FIRST_CELLS = 2**25  # Pages that are never written take no memory.
+UNNAMED = "unnamed"
 _GROWTH = 1.2
 _COLUMNS_SAMPLED = 200
 
@@ -170,8 +171,8 @@ class _Assembly:
                 raise InputError(f"In {name}, a stray quote joins rows from '{start}' on.")
             names = names.str.replace(r"\s*\n\s*", " ", regex=True)
         if n_unnamed := int((names == "").sum()):
-            notes.append(f"Named {counted(n_unnamed, 'row')} of {name} 'unnamed'.")
-            names = names.mask(names == "", "unnamed")
+            notes.append(f"Named {counted(n_unnamed, 'row')} of {name} '{UNNAMED}'.")
+            names = names.mask(names == "", UNNAMED)
         index: pd.Index = pd.Index(names)
         return index
 
