@@ -29,6 +29,7 @@ def test_a_workbook_of_counts_from_its_questions_to_a_consensus_screen(user, app
     user.click(MARKUP, ".ks-banner")
     expect(user.page.locator(".ks-preview")).to_contain_text(MARKUP)
     user.upload("class labels", tmp_path / "about.csv")
+    expect(user.summary).to_contain_text("about.csv")  # The banner read the same before it.
     expect(user.banner).to_contain_text("choose the class column")
     user.page.reload()
     user.choose("Class column", MARKUP)
