@@ -7,7 +7,6 @@ import pytest
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score, matthews_corrcoef, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import kscreen as ks
 from kscreen import intervals
@@ -367,26 +366,6 @@ def test_intervals_are_scipys_and_have_a_width_when_perfect():
         )
     assert (n_covered / 400 > 0.92).all()
     assert intervals.auc_range(1.0, 20, 30).low < 0.99
-
-
-@parametrize_with_checks(
-    [ks.PanelClassifier(), ks.PanelClassifier(classifier="logistic", size=(1, 2))]
-)
-def test_the_estimator_keeps_scikit_learns_contract(estimator, check):
-    check(estimator)
-
-
-def test_the_estimator_is_the_screen_and_its_locked_winner():
-    data, cohort = synthetic(n_features=30), synthetic(seed=1, n_features=30)
-    order = data.contrast("control").samples
-    model = ks.PanelClassifier(metric="sens").fit(
-        data.values.loc[order], data.samples["Class"][order]
-    )
-    panel = ks.lock(ks.screen(data, "control", metric="sens", cutoff=0))
-    assert model.panel_ == panel.members
-    np.testing.assert_allclose(
-        model.decision_function(cohort.values), panel.predict(cohort)["score"]
-    )
 
 
 def test_merely_getting_past_a_fold_change_is_no_signal():

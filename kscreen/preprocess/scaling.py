@@ -22,3 +22,8 @@ class Scaling:
 
     def transform(self, values: Matrix) -> Matrix:
         return (values - self.means) / self.deviations
+
+
+def standardize(values: Matrix) -> Matrix:
+    """Scale values by their own means and deviations, where no other samples will follow."""
+    return Scaling.fit(values).transform(values)

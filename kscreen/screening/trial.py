@@ -13,7 +13,7 @@ from kscreen.engine.spaces import Rules
 from kscreen.folds import Rows, assign_folds, pairs_to_leave_out, rows_of_folds
 from kscreen.metrics import Metric, metric_named
 from kscreen.preprocess.kinds import Matrix
-from kscreen.preprocess.scaling import Scaling
+from kscreen.preprocess.scaling import standardize
 from kscreen.screening.design import Mask, Places, Samples
 from kscreen.settings import Settings
 
@@ -41,7 +41,7 @@ class Trial:
         order = np.lexsort((~is_positive, folds[0]))
         values, is_positive = values[order], is_positive[order]
         splits = Splits.of(rows_of_folds(folds[:, order]), is_positive)
-        scaled = np.ascontiguousarray(Scaling.fit(values).transform(values))
+        scaled = np.ascontiguousarray(standardize(values))
         pairs = None
         if settings.folds == "loo" and (has_details or settings.metric == "auc"):
             pairs = Splits.of(pairs_to_leave_out(is_positive, settings.seed), is_positive)

@@ -8,7 +8,7 @@ import numpy as np
 
 from kscreen.models.base import Floats
 from kscreen.models.formulas import fit_logistic, sigmoid
-from kscreen.preprocess.scaling import Scaling
+from kscreen.preprocess.scaling import standardize
 from kscreen.screening.design import Mask, Places, Samples
 
 _STRATUM = 6  # subjects; in coarser strata, a feature that follows the covariates could predict
@@ -89,12 +89,12 @@ def _dealt(labels: Mask, odds: Floats, random: np.random.Generator) -> Mask:
 
 def _odds_of(samples: Samples) -> Floats:
     """Predict the class from the covariates. With squares and products, as classifiers can."""
-    columns = Scaling.fit(samples.columns).transform(samples.columns).T
+    columns = standardize(samples.columns).T
     if not len(columns):
         return np.zeros(len(samples.rows))
     products = [one * other for one, other in combinations_with_replacement(columns, 2)]
     terms = np.column_stack([*columns, *products])
-    terms = Scaling.fit(terms.round(9)).transform(terms.round(9))
+    terms = standardize(terms.round(9))
     return fit_logistic(terms, samples.is_positive, 0).decide(terms)
 
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from kscreen.engine.jit import compiled
 from kscreen.engine.lanes import Cells, absolute, allocate, full, in_lanes, lane_count, load, store
 from kscreen.preprocess.blocks import Block
-from kscreen.preprocess.scaling import Scaling
+from kscreen.preprocess.scaling import standardize
 from kscreen.ranking.task import Floats, Labels, Scores, Task
 
 BOOTSTRAPS = 100
@@ -29,7 +29,7 @@ def catboot(task: Task) -> Scores:
     weights = 1 / (len(counts) * np.bincount(labels, (draws == 0).sum(axis=0)))[labels]
 
     def work(block: Block) -> Floats:
-        standardized = Scaling.fit(block.values).transform(block.values)
+        standardized = standardize(block.values)
         values = in_lanes(standardized.T, lane_count(np.float64))
         out = allocate(len(values) // len(labels))
         _out_of_bag(values, labels, shares, weights, allocate(len(counts)), out)

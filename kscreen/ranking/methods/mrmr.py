@@ -3,7 +3,7 @@
 import numpy as np
 
 from kscreen.engine.information import ROUNDING, as_bits, information, three_levels
-from kscreen.preprocess.scaling import Scaling
+from kscreen.preprocess.scaling import standardize
 from kscreen.ranking.task import Scores, Task
 
 MOST_PICKS = 200
@@ -12,9 +12,7 @@ _DECIMALS = 10
 
 def mrmr(task: Task) -> Scores:
     """Pick features one by one; those left after MOST_PICKS follow as they would then be picked."""
-    blocks = task.features.map(
-        lambda block: three_levels(Scaling.fit(block.values).transform(block.values))
-    )
+    blocks = task.features.map(lambda block: three_levels(standardize(block.values)))
     levels = np.concatenate(list(blocks))
     everything, labels = np.arange(len(levels)), as_bits(task.labels[None, :], len(task.counts))
     relevance = information(levels, everything, labels, np.zeros(1, np.intp))

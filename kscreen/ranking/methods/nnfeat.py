@@ -10,7 +10,7 @@ from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import LOG2_E, scaled_sigmoid
 from kscreen.engine.lanes import Cells, Lanes, allocate, full, in_lanes, lane_count, load, store
 from kscreen.preprocess.blocks import Block
-from kscreen.preprocess.scaling import Scaling
+from kscreen.preprocess.scaling import standardize
 from kscreen.ranking.task import Floats, Labels, Scores, Task
 
 EPOCHS, RATE, MOMENTUM = 30, 2.0, 0.8
@@ -20,7 +20,7 @@ START = (2.0, -1.0, -2.0, -1.0, 0.0, 0.0, 0.0)
 
 def nnfeat(task: Task) -> Scores:
     def work(block: Block) -> Floats:
-        standardized = Scaling.fit(block.values).transform(block.values).astype(np.float32)
+        standardized = standardize(block.values).astype(np.float32)
         values = in_lanes(standardized.T, lane_count(np.float32))
         out = allocate(len(values) // len(task.labels), np.float32)
         weights, speeds, hidden = (allocate(n, np.float32) for n in (7, 7, 3 * len(task.labels)))
