@@ -21,9 +21,16 @@ if TYPE_CHECKING:
     from kscreen.choosing.usage import disjoint_panels as disjoint_panels
     from kscreen.choosing.usage import marker_usage as marker_usage
     from kscreen.choosing.usage import partners as partners
+    from kscreen.comparing.compare import compare as compare
+    from kscreen.comparing.findings import network_forest as network_forest
+    from kscreen.comparing.findings import top_pairs as top_pairs
     from kscreen.dataset import Dataset as Dataset
     from kscreen.examples import example as example
     from kscreen.io import load as load
+    from kscreen.learners.catalogue import method as method
+    from kscreen.learners.forest.estimator import NetworkForest as NetworkForest
+    from kscreen.learners.forest.network import load_network as load_network
+    from kscreen.learners.ktsp import KTSP as KTSP
     from kscreen.locking.lock import lock as lock
     from kscreen.locking.saving import load_panel as load_panel
     from kscreen.locking.validation import validate as validate
@@ -47,11 +54,14 @@ __version__ = "0.1.0"
 # Names are imported on first use, so that `import kscreen` loads no heavy library.
 _HOMES = {
     "Dataset": "dataset",
+    "KTSP": "learners.ktsp",
+    "NetworkForest": "learners.forest.estimator",
     "PanelClassifier": "validation.classifier",
     "Preprocessor": "preprocess.preprocessor",
     "add_verdict": "validation.analyze",
     "added_value": "validation.added_value",
     "analyze": "validation.analyze",
+    "compare": "comparing.compare",
     "compare_rankers": "ranking.comparison",
     "confounders": "validation.confounding",
     "contributions": "choosing.members",
@@ -61,10 +71,13 @@ _HOMES = {
     "example": "examples",
     "hard_samples": "choosing.calls",
     "load": "io",
+    "load_network": "learners.forest.network",
     "load_panel": "locking.saving",
     "load_result": "screening.saving",
     "lock": "locking.lock",
     "marker_usage": "choosing.usage",
+    "method": "learners.catalogue",
+    "network_forest": "comparing.findings",
     "noise_floor": "ranking.noise",
     "not_worse": "choosing.confidence_set",
     "partners": "choosing.usage",
@@ -74,6 +87,7 @@ _HOMES = {
     "sample_calls": "choosing.calls",
     "screen": "screening.screen",
     "substitutes": "choosing.members",
+    "top_pairs": "comparing.findings",
     "validate": "locking.validation",
 }
 __all__ = ["KscreenError", *_HOMES]

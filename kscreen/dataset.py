@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from kscreen import samples as labelling
 from kscreen.contrast import Contrast
 from kscreen.errors import InputError, SettingsError
+from kscreen.genes.symbols import symbols_of
 from kscreen.measurements import checked_matrix, names_of
 from kscreen.samples import CLASS, SMALLEST_CLASS
 from kscreen.words import counted, some_of
@@ -128,6 +129,15 @@ class Dataset:
         """A row for each feature, with the annotations that its file had."""
         return self._features.copy(deep=False)
 
+    @cached_property
+    def _symbols(self) -> pd.Series:
+        return symbols_of(self._features)
+
+    @property
+    def symbols(self) -> pd.Series:
+        """Each feature's gene symbol, or NaN: from its annotation, or from the bundled tables."""
+        return self._symbols.copy(deep=False)
+
     @property
     def classes(self) -> dict[str, int]:
         """The number of samples in each class, largest first."""
@@ -174,15 +184,44 @@ class Dataset:
             copy=False,
         )
 
+    def with_features(self, other: "Dataset") -> "Dataset":
+        """Add another assay of the same samples, such as miRNAs. Samples are matched by name."""
+        require_dataset(other)
+        notes = [*self.notes, *(f"{other.name}: {note}" for note in other.notes)]
+        places = pd.Series(range(len(other.matrix)), other.samples.index, name="row")
+        rows = labelling.table_for(self._samples.index.tolist(), places.to_frame(), None, notes)
+        if len(absent := self._samples.index.difference(rows.index, sort=False)):
+            raise InputError(
+                f"{other.name} lacks {counted(len(absent), 'sample')} of {self.name}: "
+                f"{some_of(absent)}. Both matrices must hold the same samples."
+            )
+        if len(both := self._feature_names.intersection(other.features.index)):
+            raise InputError(f"{some_of(both)} stand in both {self.name} and {other.name}.")
+        matrix = np.hstack(
+            [self.matrix, other.matrix[rows["row"].astype(int)[self._samples.index]]]
+        )
+        features = pd.concat([self._features, other.features])
+        features = features.assign(symbol=pd.concat([self._symbols, other.symbols]))
+        is_low = matrix == -np.inf
+        return Dataset(
+            pd.DataFrame(np.where(is_low, np.nan, matrix), self._samples.index, features.index),
+            self._samples,
+            class_column=CLASS if self.classes else None,
+            below_limit=is_low if is_low.any() else None,
+            features=features,
+            notes=notes,
+            name=f"{self.name} and {other.name}",
+            copy=False,
+        )
+
     def find_features(self, keyword: str = "") -> list[str]:
         """Return the features with the keyword in their name or annotation, exact matches first."""
-        keyword = keyword.strip().lower()
+        keyword, names = keyword.strip().lower(), self._feature_names
         exact, found = np.zeros((2, len(self._features)), bool)
-        for _, cells in [("", self._feature_names.to_series()), *self._features.items()]:
-            text = cells.astype("str").str.lower()
+        for _, cells in [("", names.to_series()), ("", self._symbols), *self._features.items()]:
+            text = cells.astype("str").fillna("").str.lower()
             exact |= np.asarray(text == keyword) & bool(keyword)
             found |= np.asarray(text.str.contains(keyword, regex=False), bool)
-        names = self._feature_names
         return [*names[exact].tolist(), *names[found & ~exact].tolist()]
 
     def summarize(self, feature: str) -> pd.DataFrame:

@@ -69,3 +69,9 @@ def held_out(data: Dataset, contrast: Contrast, settings: Settings) -> pd.Index:
     ):
         raise SettingsError(f"The holdout leaves a class with under {SMALLEST_CLASS} samples.")
     return contrast.samples[is_aside]
+
+
+def held_out_data(data: Dataset, positive: str, negative: str, settings: Settings) -> Dataset:
+    names = held_out(data, data.contrast(positive, negative), settings)
+    name = f"the held-out samples of {data.name}"
+    return data.subset(data.samples.index.intersection(names), name)

@@ -226,3 +226,13 @@ class Settings:
 OPTIONS = {option.name: option.metadata for option in fields(Settings)}
 PREPROCESSING = ("normalize", "log2", "impute", "max_missing", "min_present", "min_sd", "scale")
 RANKING = (*PREPROCESSING, "holdout", "groups", "min_fold_change", "seed", "workers")
+SHARED_BY_METHODS = (
+    *PREPROCESSING,
+    "candidates",
+    "exclude",
+    "prior_list",
+    "holdout",
+    "groups",
+    "seed",
+    "workers",
+)

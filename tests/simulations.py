@@ -101,3 +101,19 @@ NO_SIGNAL = {
     ),
     "Batches with unequal classes": (in_batches, {"batch": "plate"}),
 }
+
+
+def module_study(seed, n_samples=200, n_genes=1500, shift=1.0):
+    """Return data, a network and its module: four genes and a miRNA next to a silent candidate."""
+    random, genes = np.random.default_rng(seed), [f"G{number}" for number in range(n_genes)]
+    mirnas = [f"hsa-miR-{number}" for number in range(100)]
+    module, is_case = [*genes[1:5], mirnas[0]], np.arange(n_samples) % 2 == 0
+    edges = [*random.choice(genes, (2 * n_genes, 2)), *(("G0", gene) for gene in module[:4])]
+    targets = [*zip(mirnas * 3, random.choice(genes, 300), strict=True), (mirnas[0], "G0")]
+    names = [f"s{number:03}" for number in range(n_samples)]
+    values = pd.DataFrame(random.normal(size=(n_samples, n_genes + 100)), names, genes + mirnas)
+    values.loc[is_case, module] += shift
+    labels = pd.Series(np.where(is_case, "case", "control"), names)
+    data = ks.Dataset(values[genes], labels).with_features(ks.Dataset(values[mirnas][::-1]))
+    network = ks.load_network(pd.DataFrame(edges), pd.DataFrame(targets), candidates=["G0"])
+    return data, network, module

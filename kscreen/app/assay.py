@@ -8,7 +8,7 @@ from kscreen.app.intake import ask
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.loading import LABELS, MATRIX, File
 from kscreen.app.records import Rivals, Trialled
-from kscreen.app.session import Session
+from kscreen.app.session import LOCKING, PANEL_TAB, Session
 from kscreen.errors import ChoiceError, InputError
 from kscreen.locking.cohort import join_cohort
 from kscreen.locking.lock import lock
@@ -47,6 +47,14 @@ class Assay:
             return partial(self._use, lock(result, row, markers_only=markers_only))
 
         self._jobs.start(Activity("Locking the panel"), job)
+
+    def lock_rules(self, rules: Any) -> None:
+        def show(panel: Panel) -> None:
+            self._use(panel)
+            self._session.open_section(PANEL_TAB, LOCKING)
+
+        if not self._jobs.is_busy:
+            self._jobs.start(Activity("Locking the rules"), lambda: partial(show, lock(rules)))
 
     def open_panel(self, path: Path, name: str) -> None:
         def job() -> Action:

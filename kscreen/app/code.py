@@ -3,14 +3,14 @@
 from kscreen.app.records import Compared, Outcome, Refinement
 from kscreen.words import keywords
 
-_IMPORT = "import kscreen as ks\n"
+IMPORT = "import kscreen as ks\n"
 
 
 def code_for_comparison(compared: Compared) -> str:
     options = compared.arguments | {"methods": compared.comparison.methods}
     return "\n".join(
         [
-            _IMPORT,
+            IMPORT,
             compared.loading_code,
             f"comparison = ks.compare_rankers(data, {keywords(options)})",
         ]
@@ -22,7 +22,7 @@ def code_for(outcome: Outcome, refinement: Refinement) -> str:
     options = {"positive": result.study.positive, "negative": result.study.negative}
     options |= result.settings.changed()
     call = "analyze" if result.verdict else "screen"
-    lines = [_IMPORT, outcome.loading_code]
+    lines = [IMPORT, outcome.loading_code]
     if outcome.request.data_key:  # Otherwise it was opened from a file.
         lines.append(f"result = ks.{call}(data, {keywords(options)})")
     if result.reduced_from:

@@ -16,7 +16,7 @@ from kscreen.app.intake import Intake
 from kscreen.app.loading import Loaded
 from kscreen.app.session import SCREEN_TAB, Session
 from kscreen.app.store import Store
-from kscreen.app.views.compare_tab import CompareTab
+from kscreen.app.views.compare import compare_tab
 from kscreen.app.views.context import Context
 from kscreen.app.views.data_tab import DataTab
 from kscreen.app.views.panel_tab import PanelTab
@@ -32,7 +32,7 @@ _TABS: dict[str, Callable[[Context], Any]] = {
     "Data": DataTab,
     "Screen": ScreenTab,
     "Panel": PanelTab,
-    "Compare": CompareTab,
+    "Compare": compare_tab,
 }
 
 

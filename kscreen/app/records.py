@@ -1,5 +1,6 @@
 """What a session holds."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -17,6 +18,17 @@ class Request(NamedTuple):
     positive: str = ""
     negative: str = ""
     settings: Settings = Settings()
+
+    def arguments(self, among: Iterable[str]) -> dict[str, Any]:
+        return {"positive": self.positive, "negative": self.negative} | self.settings.changed(among)
+
+
+class Answer(NamedTuple):
+    data_key: str
+    signature: str
+    literals: dict[str, Any]  # the arguments, to set the controls by after a reload
+    found: Any
+    code: str
 
 
 class Outcome(NamedTuple):

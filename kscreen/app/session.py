@@ -10,14 +10,24 @@ from numpy.typing import NDArray
 
 from kscreen.app.jobs import Action, Activity, Jobs, Message, holding
 from kscreen.app.loading import MATRIX, File, Loaded
-from kscreen.app.records import Compared, Outcome, Planned, Refinement, Request, Rivals, Trialled
+from kscreen.app.records import (
+    Answer,
+    Compared,
+    Outcome,
+    Planned,
+    Refinement,
+    Request,
+    Rivals,
+    Trialled,
+)
 from kscreen.errors import TooSlowError
 from kscreen.locking.panel import Panel
 from kscreen.screening.reduce import reduce
 from kscreen.settings import PREPROCESSING, Settings
 from kscreen.validation.analyze import add_verdict, screen_first
 
-DATA_TAB, SCREEN_TAB, PANEL_TAB = range(3)
+DATA_TAB, SCREEN_TAB, PANEL_TAB, COMPARE_TAB = range(4)
+CHOOSING, LOCKING = "1. Choose a panel", "2. Lock and validate"
 _OF_ONE_STUDY = (*PREPROCESSING, "groups", "batch", "holdout", "prior_list")
 _IDLE_OPTIONS = (
     "cutoff",
@@ -45,7 +55,12 @@ class Session(traitlets.HasTraits):
     locked: Panel | None = holding()
     cohort: dict[str, File] = holding({})
     trialled: Trialled | None = holding()
+    knowledge: dict[str, Any] = holding({})
+    methods: Answer | None = holding()
+    rules: Answer | None = holding()
+    forest: Answer | None = holding()
     tab: int = holding(0)
+    sections: dict[int, str] = holding({})  # the one on show, for each tab that has some
 
     def __init__(self) -> None:
         super().__init__()
@@ -75,6 +90,10 @@ class Session(traitlets.HasTraits):
     def shown(self) -> Loaded | None:
         """What the Data tab shows."""
         return self.draft or self.loaded
+
+    def open_section(self, tab: int, title: str) -> None:
+        with self.hold_trait_notifications():
+            self.tab, self.sections = tab, self.sections | {tab: title}
 
     def choose_class(self, role: str, name: str) -> None:
         """Set the positive or negative class. Taking the other's class swaps the two."""

@@ -10,14 +10,17 @@ import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 from urllib.parse import parse_qs
 from uuid import uuid4
+
+import numpy as np
 
 from kscreen.app.hosting import STORE_VARIABLE, is_voila_page
 from kscreen.app.intake import Intake
 from kscreen.app.jobs import Activity, Message
-from kscreen.app.loading import MATRIX
-from kscreen.app.records import Outcome
+from kscreen.app.loading import MATRIX, Loaded
+from kscreen.app.records import Answer, Outcome
 from kscreen.app.session import Session
 from kscreen.io.export import replacing
 
@@ -35,9 +38,46 @@ _KEPT = (
     "locked",
     "cohort",
     "trialled",
+    "knowledge",
+    "methods",
+    "rules",
+    "forest",
+    "sections",
     "picked",
     "tab",
 )
+
+
+class _OfOtherData(Exception):
+    pass
+
+
+class _Writer(pickle.Pickler):
+    """Refers to the data in use, rather than writing them once more."""
+
+    def __init__(self, stream: BinaryIO, loaded: Loaded | None) -> None:
+        super().__init__(stream, pickle.HIGHEST_PROTOCOL)
+        self._loaded = loaded
+
+    def persistent_id(self, value: object) -> tuple[str, bool] | None:
+        if not (loaded := self._loaded):
+            return None
+        is_matrix = (
+            isinstance(value, np.ndarray)
+            and value.__array_interface__ == loaded.data.matrix.__array_interface__
+        )
+        return (loaded.key, is_matrix) if is_matrix or value is loaded.data else None
+
+
+class _Reader(pickle.Unpickler):
+    def __init__(self, stream: BinaryIO, loaded: Loaded | None) -> None:
+        super().__init__(stream)
+        self._loaded = loaded
+
+    def persistent_load(self, reference: tuple[str, bool]) -> object:
+        if not self._loaded or self._loaded.key != reference[0]:
+            raise _OfOtherData
+        return self._loaded.data.matrix if reference[1] else self._loaded.data
 
 
 class Store:
@@ -67,8 +107,8 @@ class Store:
         """Restore what was kept, and keep each later change."""
         for name in _KEPT:
             if (file := self._folder / f"{name}.pickle").exists():
-                with file.open("rb") as stream:
-                    setattr(session, name, pickle.load(stream))
+                with file.open("rb") as stream, suppress(_OfOtherData):
+                    setattr(session, name, _Reader(stream, session.loaded).load())
         if session.loaded and session.loaded.key != session.request.data_key:
             session.use(session.loaded)  # The page closed between the two writes.
         session.attach_data()
@@ -94,7 +134,7 @@ class Store:
             value = value._replace(result=value.result.with_data(None))
         try:
             with replacing(self._folder / f"{name}.pickle") as stream:
-                pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)
+                _Writer(stream, session.loaded if isinstance(value, Answer) else None).dump(value)
         except OSError as error:
             text = f"Your latest work will not survive a reload of this page: {error.strerror}."
             session.jobs.message = Message("error", text)

@@ -1,16 +1,13 @@
 """The commands that take a locked panel to new samples."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from kscreen.cli import arguments
 from kscreen.cli.arguments import option
 from kscreen.cli.steps import load_cohort, say, write
-
-if TYPE_CHECKING:
-    pass
 
 
 def predict(

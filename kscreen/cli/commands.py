@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,20 +10,15 @@ from kscreen import __version__
 from kscreen.cli import arguments
 from kscreen.cli.arguments import FEATURES, SEARCH, VALIDATION, VERDICT, option
 from kscreen.cli.cohorts import predict, validate
-from kscreen.cli.steps import load, options_of, say, with_a_bar, write
+from kscreen.cli.methods import compare
+from kscreen.cli.steps import INTERRUPTED, load, options_of, say, with_a_bar, write
 from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.errors import ChoiceError, KscreenError, TooSlowError
 from kscreen.examples import EXAMPLES
 from kscreen.metrics import METRICS
 from kscreen.settings import RANKING, SEARCHES, Settings
 
-if TYPE_CHECKING:
-    pass
-
 commands = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-
-
-_INTERRUPTED = 130
 
 
 def _show_version(wanted: bool) -> None:
@@ -135,14 +130,14 @@ def analyze(
     if dry_run:
         return
     result, was_stopped = with_a_bar(
-        kscreen.analyze if verdict else kscreen.screen, data, positive, options
+        kscreen.analyze if verdict else kscreen.screen, data, positive, options, "Screening"
     )
     if reduce:
         say(*[result.verdict] * bool(result.verdict))
         result = kscreen.reduce(result)
     say(*result.summary())
     if not result.n_screened:
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)
     if not len(result.scores):
         say(f"To list the best panels, use --cutoff {result.reachable_cutoff}.")
     if len(result.settings.sizes) > 1:
@@ -152,7 +147,7 @@ def analyze(
         result.save(save)
         say(f"Wrote {save}.")
     if was_stopped:
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)
     if lock:
         (panel := kscreen.lock(result, markers_only=markers_only)).save(lock)
         say(panel, f"Wrote {lock}.")
@@ -201,6 +196,7 @@ def rank(
     write(table.reset_index(), output)
 
 
+commands.command()(compare)
 commands.command()(predict)
 commands.command()(validate)
 

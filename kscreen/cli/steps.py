@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
     from kscreen.dataset import Dataset
     from kscreen.locking.panel import Panel
-    from kscreen.screening.result import Result
+
+INTERRUPTED = 130
 
 
 def load(given: dict[str, Any], outputs: list[Path | None], inputs: list[Path | None]) -> "Dataset":
@@ -71,9 +72,9 @@ def options_of(given: dict[str, Any], data: "Dataset") -> dict[str, Any]:
 
     options = {name: given[name] for name in OPTIONS}
     for name in ("top_x", "folds", "time_limit", "holdout"):
-        options[name] = _number_or_word(options[name] or "none")
+        options[name] = number_or_word(options[name] or "none")
     options["ranker"] = options["ranker"].split(",")
-    options["size"] = [_number_or_word(end) for end in options["size"].split("-")]
+    options["size"] = [number_or_word(end) for end in options["size"].split("-")]
     for name in ("include", "exclude"):
         options[name] = split_names("\n".join(options[name] or ()), data.column_names)
     if options["candidates"]:
@@ -83,7 +84,7 @@ def options_of(given: dict[str, Any], data: "Dataset") -> dict[str, Any]:
     return options
 
 
-def _number_or_word(text: str) -> object:
+def number_or_word(text: str) -> object:
     for number in (int, float):
         with suppress(ValueError):
             return number(text)
@@ -91,8 +92,8 @@ def _number_or_word(text: str) -> object:
 
 
 def with_a_bar(
-    run: Callable[..., "Result"], data: "Dataset", positive: str, options: dict[str, Any]
-) -> tuple["Result", bool]:
+    run: Callable[..., Any], data: "Dataset", positive: str, options: dict[str, Any], title: str
+) -> tuple[Any, bool]:
     """Also return whether Ctrl-C stopped it."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -100,7 +101,7 @@ def with_a_bar(
     bar = Progress(
         *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)
     )
-    tasks, cancel = [bar.add_task("Screening", total=None)], Event()
+    tasks, cancel = [bar.add_task(title, total=None)], Event()
 
     def show(done: int, total: int) -> None:
         if bar.tasks[0].finished and len(tasks) == 1 and (done, total) != (bar.tasks[0].total,) * 2:

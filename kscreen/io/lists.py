@@ -3,7 +3,10 @@
 import csv
 import re
 from collections.abc import Container
+from os import PathLike
 from pathlib import Path
+
+import pandas as pd
 
 from kscreen.errors import InputError
 from kscreen.io.packed import Packed
@@ -31,11 +34,7 @@ def read_names(path: Path, known: Container[str], name: str | None = None) -> tu
     part, name = _only_part(path, name)
     names = _column_of_names(part, name, known)
     if names is None:
-        with lines_of(part) as text:
-            lines = text.take(_LONGEST_LIST)
-        if len(lines) >= _LONGEST_LIST:
-            raise InputError(f"{name} is too long for a list of names.")
-        names = tuple(filter(None, split_names(lines, known)))
+        names = tuple(filter(None, split_names(_text_of(part, name), known)))
     if names and names[0] not in known and (names[0] in NAME_TITLES or _HEADER.fullmatch(names[0])):
         names = names[1:]
     if not names:
@@ -72,7 +71,31 @@ def read_groups(path: Path, name: str | None = None) -> list[tuple[str, str]]:
     return [(feature, group) for feature, group in pairs if group not in ("", "NA")]
 
 
-def _only_part(path: Path, name: str | None) -> tuple[Packed, str]:
+def text_table(given: object, name: str | None, role: str) -> pd.DataFrame:
+    """Return a file or DataFrame as text under its header. `attrs["name"]` is what to call it."""
+    is_path = isinstance(given, str | PathLike)
+    part, name = _only_part(given, name) if is_path else (given, name or f"your {role}")
+    grid = grid_of(part, name)
+    table = grid.as_text().set_axis(grid.header, axis=1)
+    table.attrs["name"] = name
+    return table
+
+
+def text_of_file(path: Path, name: str | None) -> tuple[str, str]:
+    """Return the text of a file, packed or not, and its name."""
+    part, name = _only_part(path, name)
+    return _text_of(part, name), name
+
+
+def _text_of(part: Packed, name: str) -> str:
+    with lines_of(part) as text:
+        lines = text.take(_LONGEST_LIST)
+    if len(lines) >= _LONGEST_LIST:
+        raise InputError(f"{name} is longer than the limit of {_LONGEST_LIST >> 20} MB for a list.")
+    return lines
+
+
+def _only_part(path: object, name: str | None) -> tuple[Packed, str]:
     parts = Parts.of(path, name, "list")
     filled = [part for part in parts.by_name.values() if part.head(64).strip(b"\xef\xbb\xbf")]
     if len(filled) > 1:

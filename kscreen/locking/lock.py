@@ -1,40 +1,54 @@
-"""Fits one row of a result on all its samples."""
+"""Fits one row of a result on all its samples, or locks rules of pairs."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kscreen.errors import SettingsError
+from kscreen.dataset import Dataset
+from kscreen.errors import InputError, SettingsError
+from kscreen.grouping import held_out_data
 from kscreen.locking.fingerprints import fingerprints_of
 from kscreen.locking.panel import Panel
 from kscreen.models.base import Floats
 from kscreen.models.formulas import fit_logistic
+from kscreen.preprocess.filling import Filling
+from kscreen.preprocess.prepared import Steps
+from kscreen.preprocess.scaling import Scaling
 from kscreen.screening.candidates import prepare, rules_for, values_of
-from kscreen.screening.design import Mask
+from kscreen.screening.design import Design, Mask
 from kscreen.screening.fitted import Fitted, threshold_at
-from kscreen.screening.result import Result, require_result
+from kscreen.screening.result import Result
 from kscreen.screening.trial import Trial, folds_for
+
+if TYPE_CHECKING:
+    from kscreen.comparing.findings import PairRules
 
 
 def lock(
-    result: Result, row: int = 0, *, markers_only: bool = False, specificity: float | None = None
+    result: "Result | PairRules",
+    row: int = 0,
+    *,
+    markers_only: bool = False,
+    specificity: float | None = None,
 ) -> Panel:
     """Fit one panel on all the samples of a screen, with its preprocessing and threshold.
 
     Args:
-        result: From `analyze`, `screen` or `reduce`.
+        result: From `analyze`, `screen` or `reduce`; or from `top_pairs`, to lock all its rules.
         row: The panel's place in the table, from 0.
         markers_only: Refit without whole-sample normalisation, for an assay of only the markers.
         specificity: Set the threshold for this specificity, from out-of-fold scores. By default
             the classifier keeps its own, unless the screen's measure was 'sens'.
     """
-    require_result(result)
+    if not isinstance(result, Result):
+        return _lock_rules(result, row, specificity)
     names, design = result.panel(row), result.study.design
     is_refitted = markers_only and bool(design.settings.normalize)
     if specificity is not None:
         design = design.changed(specificity=specificity, metric="sens")
     design = design.changed(normalize=None) if is_refitted else design
-    settings, samples, contrast = design.settings, design.samples, design.contrast
+    settings, samples = design.settings, design.samples
     prepared, members = prepare(design, samples), design.members_named(names)
     values = values_of(members, samples, prepared)
     trial = Trial.of(
@@ -46,21 +60,8 @@ def lock(
         has_details=False,
     )
     decisions, labels = trial.decisions(np.arange(len(members)))[0], trial.problem.slot_is_positive
-    threshold = (
-        threshold_at(settings.specificity, decisions, labels) if settings.metric == "sens" else 0.0
-    )
-    if settings.metric == "sens" and not (decisions[labels] > threshold).any():
-        raise SettingsError(
-            f"At a specificity of {settings.specificity:g} this panel would call no sample "
-            f"{contrast.positive}. Ask for less, or use a classifier with finer scores."
-        )
+    threshold = _threshold(design, decisions, labels)
     fitted = Fitted.of(design, samples, prepared, members, threshold)
-    markers = fitted.steps.features
-    if not settings.normalize:  # Number the markers as they will stand in a cohort.
-        own = np.where(members < 0, members, np.cumsum(members >= 0) - 1)
-        fitted = replace(
-            fitted, members=own, steps=replace(fitted.steps, features=np.arange(len(markers)))
-        )
     verdict, is_changed = result.verdict, is_refitted or specificity is not None
     is_judged = verdict and list(verdict.winner) == names and not is_changed
     expectation = "No verdict covers this panel. Validate it on new samples."
@@ -68,20 +69,83 @@ def lock(
         expectation = " ".join([verdict.sentence, *verdict.warnings])
     elif settings.metric == "sens":
         expectation += " There, its specificity tends to fall short of the one that was asked for."
+    calibration = _calibration(decisions - threshold, labels)
+    title = result.study.classifier_title
+    return _panel(result.study.data, design, title, fitted, values, calibration, expectation)
+
+
+def _lock_rules(rules: "PairRules", row: int, specificity: float | None) -> Panel:
+    """The order within a sample needs no normalisation or logarithm, and so no other feature."""
+    from kscreen.comparing.findings import PairRules  # It loads scikit-learn.
+
+    if not isinstance(rules, PairRules):
+        raise InputError(
+            "This takes the result of analyze, screen or top_pairs, not its table or an estimator."
+        )
+    if row or not rules.model.k_ or rules.scores is None:
+        reason = "they vote together, so there is no row to pick" if row else rules.notes[0]
+        reason = rules.expectation if rules.scores is None else reason
+        raise SettingsError(f"These rules cannot be locked: {reason[0].lower()}{reason[1:]}")
+    design = rules.contest.design.changed(normalize=None, log2=False)
+    expectation = rules.expectation
+    if specificity is not None:
+        design = design.changed(specificity=specificity, metric="sens")
+        expectation = "No estimate covers this threshold. Validate it on new samples."
+    decisions, labels = rules.scores.ravel(), np.tile(design.samples.is_positive, len(rules.scores))
+    threshold, raw = _threshold(design, decisions, labels), rules.values_of(rules.model.features_)
+    filling = Filling.fit(raw.to_numpy())
+    values, steps = filling.transform(raw.to_numpy()), Steps(None, None, rules.members, filling)
+    fitted = Fitted(
+        rules.members, steps, np.empty(0), Scaling.fit(values), rules.model.model_, threshold
+    )
+    calibration = _calibration(rules.scores[0] - threshold, design.samples.is_positive)
+    return _panel(rules.contest.data, design, rules.title, fitted, values, calibration, expectation)
+
+
+def _threshold(design: Design, decisions: Floats, is_positive: Mask) -> float:
+    settings = design.settings
+    if settings.metric != "sens":
+        return 0.0
+    threshold = threshold_at(settings.specificity, decisions, is_positive)
+    if not (decisions[is_positive] > threshold).any():
+        raise SettingsError(
+            f"At a specificity of {settings.specificity:g} this panel would call no sample "
+            f"{design.contrast.positive}. Ask for less, or use a classifier with finer scores."
+        )
+    return threshold
+
+
+def _panel(
+    data: Dataset,
+    design: Design,
+    classifier: str,
+    fitted: Fitted,
+    values: Floats,
+    calibration: tuple[float, float],
+    expectation: str,
+) -> Panel:
+    settings, samples, contrast = design.settings, design.samples, design.contrast
+    members, markers = fitted.members, fitted.steps.features
+    if not settings.normalize:  # Number the markers as they will stand in a cohort.
+        own = np.where(members < 0, members, np.cumsum(members >= 0) - 1)
+        steps = replace(fitted.steps, features=np.arange(len(markers)))
+        fitted = replace(fitted, members=own, steps=steps)
     return Panel(
         contrast.positive,
         contrast.negative,
-        result.study.classifier_title,
+        classifier,
         tuple((contrast.features if settings.normalize else contrast.features[markers]).tolist()),
         design.columns,
         fitted,
-        _calibration(decisions - threshold, labels),
+        calibration,
         (int((~samples.is_positive).sum()), int(samples.is_positive.sum())),
         np.array([values[samples.is_positive == side].mean(axis=0) for side in (False, True)]),
         fingerprints_of(contrast.matrix, samples.rows, contrast.features, markers),
         expectation,
-        tuple(name for name in names if f"{name} (2)" in contrast.features),
-        result.holdout if settings.holdout else None,
+        tuple(name for name in design.names_of(members) if f"{name} (2)" in contrast.features),
+        held_out_data(data, contrast.positive, contrast.negative, settings)
+        if settings.holdout
+        else None,
         settings.groups,
     )
 

@@ -18,19 +18,13 @@ from kscreen.locking.cohort import as_cohort
 from kscreen.locking.fingerprints import Fingerprints
 from kscreen.models.base import Floats
 from kscreen.models.formulas import Linear, sigmoid
+from kscreen.models.rules import PairVotes
 from kscreen.preprocess.normalization import TITLES
 from kscreen.screening.columns import Column
 from kscreen.screening.fitted import Fitted
 from kscreen.words import counted, some_of
 
 LARGE_SHIFT, _FAR_ALONE = 1.0, 5.0  # training standard deviations
-
-
-def scale_warning(members: Iterable[str]) -> str:
-    return (
-        f"The scale of {some_of(members)} differs from that in training, so the calls may be "
-        "wrong. Check the units, platform and normalisation."
-    )
 
 
 class Scored(NamedTuple):
@@ -72,8 +66,10 @@ class Panel:
 
     @property
     def formula(self) -> str | None:
-        """The score of a linear model, in terms of the members' values."""
+        """The score of a linear model, in terms of the members' values; or rules, one a line."""
         model, scaling, steps = self.fitted.model, self.fitted.scaling, self.fitted.steps
+        if isinstance(model, PairVotes):
+            return "\n".join(model.in_words(self.members, self.negative, self.positive))
         if not isinstance(model, Linear):
             return None
         weights = model.weights / scaling.deviations
@@ -152,7 +148,13 @@ class Panel:
         means, ends = inputs.mean(axis=0), np.sort(self.class_means, axis=0)
         strays = np.abs(means - means.clip(*ends)) / self.fitted.scaling.deviations
         is_far = strays > max(LARGE_SHIFT, _FAR_ALONE / len(inputs) ** 0.5)
-        return [scale_warning(np.array(self.members)[is_far])] if is_far.any() else []
+        return [self.scale_warning(np.array(self.members)[is_far])] if is_far.any() else []
+
+    def scale_warning(self, members: Iterable[str]) -> str:
+        differs = f"The scale of {some_of(members)} differs from that in training"
+        if self.fitted.model.takes_raw_values:
+            return f"{differs}. Rules hold only if all features were changed alike, in their order."
+        return f"{differs}, so the calls may be wrong. Check the units, platform and normalisation."
 
     def probability(self, scores: Floats) -> Floats:
         """The chance of the positive class, where it is as common as it was in training."""
@@ -166,14 +168,19 @@ class Panel:
         is_missing = np.isnan(np.hstack([matrix[:, self.fitted.steps.features], columns]))
         is_blank = np.asarray(is_missing[:, : len(self.markers) or None].all(axis=1))
         inputs, names = self.fitted.inputs(matrix, rows, columns), cohort.samples.index
-        notes = []
+        notes, remedy = [], "Filled missing members with their training values"
+        if isinstance(self.fitted.model, PairVotes):
+            is_blank = np.asarray((is_missing[:, ::2] | is_missing[:, 1::2]).all(axis=1))
+            remedy = "Pairs with a missing member cast no vote"
         if (is_filled := np.asarray(is_missing.any(axis=1)) & ~is_blank).any():
             notes.append(
-                "Filled missing members with their training values in "
-                f"{counted(int(is_filled.sum()), 'sample')}: {some_of(names[is_filled])}."
+                f"{remedy} in {counted(int(is_filled.sum()), 'sample')}: "
+                f"{some_of(names[is_filled])}."
             )
         if is_blank.any():
-            notes.append(f"Made no call for {some_of(names[is_blank])}: no marker is measured.")
+            notes.append(
+                f"Made no call for {some_of(names[is_blank])}: too few markers are measured."
+            )
         return Scored(
             np.where(is_blank, np.nan, self.fitted.score(matrix, rows, columns)), inputs, notes
         )

@@ -15,6 +15,7 @@ from kscreen.io.packed import Packed
 from kscreen.locking.fingerprints import Fingerprints
 from kscreen.locking.panel import Panel
 from kscreen.models import MODELS
+from kscreen.models.rules import PairVotes
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.logarithm import Logarithm
 from kscreen.preprocess.normalization import Normalization
@@ -25,7 +26,7 @@ from kscreen.screening.fitted import Fitted
 
 VERSION = 1
 _LARGEST = 2**29
-_MODEL_KINDS = {kind.__name__: kind for kind, _ in MODELS.values()}
+_MODEL_KINDS = {kind.__name__: kind for kind, _ in MODELS.values()} | {"PairVotes": PairVotes}
 
 
 def panel_bytes(panel: Panel) -> bytes:

@@ -14,7 +14,7 @@ from kscreen.errors import ChoiceError, InputError, SettingsError
 from kscreen.grouping import codes_of, named_column
 from kscreen.intervals import Floats, Mask, Range
 from kscreen.locking.cohort import as_cohort
-from kscreen.locking.panel import LARGE_SHIFT, Panel, scale_warning
+from kscreen.locking.panel import LARGE_SHIFT, Panel
 from kscreen.samples import CLASS
 from kscreen.words import counted, some_of
 
@@ -122,7 +122,7 @@ def validate(
         f"{100 * share:.3g}%{', as in this cohort' * (prevalence is None)}."
     )
     if len(moved := shift.index[shift["is_large"]]):
-        notes.insert(0, scale_warning(moved))
+        notes.insert(0, panel.scale_warning(moved))
     calls = {
         "actual": np.where(is_positive, panel.positive, panel.negative),
         "predicted": np.where(scores > 0, panel.positive, panel.negative),

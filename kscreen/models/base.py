@@ -14,6 +14,7 @@ class Model(ABC):
     """A dataclass of arrays, so that it can be saved as plain numbers."""
 
     holds_samples: ClassVar[bool] = False
+    takes_raw_values: ClassVar[bool] = False  # as measured, gaps and all
 
     @abstractmethod
     def decide_one(self, sample: Floats) -> float:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from kscreen.models.base import Floats, Labels, Model
 
 
@@ -17,9 +19,11 @@ class FittedEstimator(Model):
         return cls(fitted(seeded(as_estimator(choice), seed), values, is_positive))
 
     def decide_one(self, sample: Floats) -> float:
+        return float(self.decide_together(sample[None, :])[0])
+
+    def decide_together(self, values: Floats) -> Floats:
         from kscreen.engine.kernels.estimator import scores_of
 
-        score = float(scores_of(self.estimator, sample[None, :])[0])
-        if (score > 0) == (is_called := self.estimator.predict(sample[None, :])[0] == 1):
-            return score
-        return 1e-300 if is_called else 0.0  # It has a threshold of its own, which decides.
+        scores, is_called = scores_of(self.estimator, values), self.estimator.predict(values) == 1
+        # Where it has a threshold of its own, that decides.
+        return np.where((scores > 0) == is_called, scores, 1e-300 * is_called)

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kscreen.engine.kernels.tree import INDISTINCT, cut_gain
+from kscreen.engine.ascending import entries_of
+from kscreen.engine.cuts import NO_CUT, best_cuts
+from kscreen.engine.kernels.tree import INDISTINCT
 from kscreen.models.base import Floats, Labels, Model
 
 _LEAF = -1
@@ -38,14 +40,11 @@ class Tree(Model):
 
 
 def _best_cut(values: np.ndarray, is_positive: Labels) -> tuple[int, float] | None:
-    count, positives = len(values), int(is_positive.sum())
-    if not 0 < positives < count:
+    if not 0 < is_positive.sum() < len(values):
         return None
-    order = np.argsort(values.T, kind="stable")
-    ascending = np.take_along_axis(values.T, order, axis=1)
-    on_left = np.cumsum(is_positive[order], axis=1, dtype=np.float64)[:, :-1]
-    gains = cut_gain(np.arange(1.0, count), on_left, count, positives)
-    gains[ascending[:, 1:] <= ascending[:, :-1] + INDISTINCT] = -1
-    member, place = np.unravel_index(gains.argmax(), gains.shape)
-    low, high = ascending[member, place : place + 2].tolist()
-    return (int(member), low / 2 + high / 2) if gains.max() >= 0 else None
+    gains, lefts = best_cuts(entries_of(values, INDISTINCT), is_positive)
+    member = int(gains.argmax())
+    if gains[member] == NO_CUT:
+        return None
+    low, high = np.sort(values[:, member])[int(lefts[member]) - 1 :][:2].tolist()
+    return member, low / 2 + high / 2

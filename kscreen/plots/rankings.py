@@ -55,8 +55,6 @@ def agreement_map(shares: pd.DataFrame, title: str = "Agreement between rankers"
     """Draw a comparison's `overlap` or `agreement`."""
     cells = go.Heatmap(
         z=shares.to_numpy(),
-        x=list(shares.columns),
-        y=list(shares.index),
         zmin=min(0, float(shares.to_numpy().min())),
         zmax=1,
         colorscale=style.PALE_COLOURS,
@@ -67,7 +65,7 @@ def agreement_map(shares: pd.DataFrame, title: str = "Agreement between rankers"
         hovertemplate="%{y} and %{x}: %{z:.2f}<extra></extra>",
         colorbar={"thickness": 10},
     )
-    every = {"dtick": 1, "automargin": True}
+    every = style.listed_axis(list(map(style.as_text, shares.index)))
     return go.Figure(
         [cells], style.layout(title, xaxis=every, yaxis=every | {"autorange": "reversed"})
     )

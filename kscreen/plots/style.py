@@ -3,10 +3,14 @@
 from html import escape
 from typing import Any
 
+import plotly.graph_objects as go
+
 # Okabe and Ito's palette and viridis both survive colour blindness and grey print.
 CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
 SCORE_COLOURS = "Viridis_r"  # the best scores darkest
 LINE, PICKED, INK, GRID, FAINT = "#0072B2", "#D55E00", "#1f2933", "#dde3ea", "#9aa5b1"
+DOTTED = {"color": FAINT, "dash": "dot", "width": 1}
+TOP_LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
 RING = "picked"  # the name of a trace that is left out in print
 PALE_COLOURS = [[0, "white"], [1, "#56B4E9"]]  # under dark text
 # plotly's Share button would upload the chart to its cloud.
@@ -42,3 +46,27 @@ def layout(title: str, **settings: Any) -> dict[str, Any]:
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
     return {"title": {"text": title}, "gridcolor": GRID, "zeroline": False, **settings}
+
+
+def listed_axis(names: list[str], **settings: Any) -> dict[str, Any]:
+    """Put names at 0, 1, 2, …. As categories, two alike would merge, and numbers would sort."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": names}
+    return {**ticks, "automargin": True, "zeroline": False, "showgrid": False, **settings}
+
+
+def level_line(level: float) -> dict[str, Any]:
+    across = {"xref": "paper", "x0": 0, "x1": 1}
+    return {"type": "line", **across, "y0": level, "y1": level, "line": DOTTED, "layer": "below"}
+
+
+def bars(title: str, names: list[str], lengths: Any, unit: str, colours: Any = LINE) -> go.Figure:
+    """Draw a bar for each name, from the top."""
+    trace = go.Bar(
+        x=list(lengths),
+        y=list(range(len(names))),
+        orientation="h",
+        marker_color=colours,
+        hovertemplate="%{y}: %{x:.3g}<extra></extra>",
+    )
+    upward = listed_axis(names, autorange="reversed")
+    return go.Figure([trace], layout(title, xaxis=axis(unit), yaxis=upward))

@@ -120,6 +120,17 @@ class Prepared:
         filling = Filling.fit(values, self._settings.impute, self.is_logged)
         return Steps(self._normalization, self._logarithm, features, filling)
 
+    def transform(self, features: Rows, rows: Rows) -> Matrix:
+        """Return some features of other samples, fitting fills only where they have gaps."""
+        values = self._matrix[rows]
+        if self._normalization:
+            values = self._normalization.transform(self._matrix, rows)
+        values = values.take(features, axis=1)
+        values = self._logarithm.transform(values) if self._logarithm else values
+        if (gappy := np.flatnonzero(~np.isfinite(values).all(axis=0))).size:
+            values[:, gappy] = self.steps_for(features[gappy]).filling.transform(values[:, gappy])
+        return values
+
     def _rescaled(self, features: Rows, raw: Matrix | None = None) -> Matrix:
         values = raw
         if self._normalized or values is None:

@@ -53,6 +53,8 @@ class Fitted:
 
     def score(self, matrix: Matrix, rows: Places, columns: Matrix) -> Floats:
         """Above zero means positive."""
+        if self.model.takes_raw_values:
+            return self.model.decide(matrix[np.ix_(rows, self.steps.features)]) - self.threshold
         return (
             self.model.decide(self.scaling.transform(self.inputs(matrix, rows, columns)))
             - self.threshold

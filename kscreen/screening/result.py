@@ -13,7 +13,7 @@ from kscreen.dataset import Dataset
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
 from kscreen.errors import InputError, SettingsError
-from kscreen.grouping import held_out
+from kscreen.grouping import held_out_data
 from kscreen.ranking.order import title_of
 from kscreen.screening.study import Study
 from kscreen.screening.verdict import UNTESTABLE, Verdict
@@ -111,13 +111,7 @@ class Result:
             raise SettingsError(
                 "No samples were held out. Give a cohort, or analyze with a holdout."
             )
-        names = held_out(
-            study.data, study.data.contrast(study.positive, study.negative), self.settings
-        )
-        return study.data.subset(
-            study.data.samples.index.intersection(names),
-            f"the held-out samples of {study.data_name}",
-        )
+        return held_out_data(study.data, study.positive, study.negative, self.settings)
 
     def with_data(self, data: Dataset | None) -> "Result":
         """Return the result with the data that it came from, or with only their hash."""

@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from kscreen.dataset import Dataset
-from kscreen.errors import InputError
+from kscreen.learners.base import Floats, Training, TwoClasses
 from kscreen.screening.design import Design
 from kscreen.settings import Settings
 from kscreen.validation.procedure import learn
@@ -18,7 +15,7 @@ from kscreen.validation.procedure import learn
 _GROUP = "group of the sample"
 
 
-class PanelClassifier(ClassifierMixin, BaseEstimator):
+class PanelClassifier(TwoClasses):
     """Preprocess, rank, screen every panel, and keep the winner. The second class is the positive.
 
     The parameters are those of `kscreen.screen`. Features are named as in a DataFrame, or else
@@ -59,25 +56,20 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):
         beam_width: int = Settings.beam_width,
         workers: int | None = Settings.workers,
     ) -> None:
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+        self._keep(locals())
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> "PanelClassifier":
-        """`groups` keeps the samples that share a value together in the folds."""
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
-        check_classification_targets(y)
-        check_consistent_length(y, groups)
-        if (kind := type_of_target(y)) != "binary":
-            raise InputError(f"Only binary classification is supported, and y is {kind}.")
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError("Two classes are needed, but y holds one class.")
-        names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(X.shape[1])])
+    def _fit(self, training: Training) -> None:
+        X, groups = training.values, training.subjects
         # Equally long, so that sorting them keeps their order.
         index = pd.Index([f"s{at:09}" for at in range(len(X))])
         samples = pd.DataFrame(
-            {"Class": codes} | ({} if groups is None else {_GROUP: np.asarray(groups)}), index
+            {"Class": training.is_positive.astype(int)}
+            | ({} if groups is None else {_GROUP: groups}),
+            index,
         )
-        data = Dataset(pd.DataFrame(X, index, names, copy=False), samples, copy=False)
+        is_low = np.isneginf(X)
+        values = pd.DataFrame(X, index, self.names_, copy=False)
+        data = Dataset(values, samples, below_limit=is_low if is_low.any() else None, copy=False)
         options = self.get_params(deep=False) | {"groups": None if groups is None else _GROUP}
         sizes = Settings(size=options["size"]).sizes
         options["size"] = min(sizes[0], X.shape[1]), min(sizes[-1], X.shape[1])
@@ -85,19 +77,7 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):
         self._fitted = learn(design, design.samples, Event()).panel
         assert self._fitted
         self.support_, self.panel_ = self._fitted.members, design.names_of(self._fitted.members)
-        return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
+    def _decide(self, values: Floats) -> Floats:
         assert self._fitted
-        return self._fitted.score(X, np.arange(len(X)), np.empty((len(X), 0)))
-
-    def predict(self, X: Any) -> np.ndarray:
-        is_positive = self.decision_function(X) > 0
-        return np.asarray(self.classes_[is_positive.astype(int)])
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class, tags.input_tags.allow_nan = False, True
-        return tags
+        return self._fitted.score(values, np.arange(len(values)), np.empty((len(values), 0)))

@@ -76,11 +76,11 @@ class Nested:
         return Range(*(intervals.correlation(*point, is_positive.mean()) for point in points))
 
 
-def outer_splits(design: Design) -> list[Split]:
+def outer_splits(design: Design, n_folds: int = OUTER_FOLDS) -> list[Split]:
     samples, settings = design.samples, design.settings
     folds = assign_folds(
         samples.is_positive,
-        OUTER_FOLDS,
+        n_folds,
         settings.outer_repeats,
         settings.seed,
         samples.subjects,

@@ -40,6 +40,7 @@ def test_a_workbook_of_counts_from_its_questions_to_a_consensus_screen(user, app
     eventually(lambda: 5 < max(user.drawn("samples-before-after", 1, "median"), default=0) < 20)
 
     user.click("Compare")
+    user.click("Rankers")
     user.click("Compare rankers")
     options = {"normalize": "cpm", "log2": True}
     ready = ks.Dataset(counts, data.samples)

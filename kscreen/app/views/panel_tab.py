@@ -3,6 +3,7 @@
 from functools import partial
 
 from kscreen.app.assay import Assay
+from kscreen.app.session import CHOOSING, LOCKING, PANEL_TAB
 from kscreen.app.views.cohort import Cohort
 from kscreen.app.views.context import Context
 from kscreen.app.views.good_panels import GoodPanels
@@ -10,15 +11,17 @@ from kscreen.app.views.picked_panel import PickedPanel
 from kscreen.app.views.rivals import RivalsCard
 from kscreen.app.widgets.controls import column, row, show, text, toggle_class
 
-_STEPS = ("1. Choose a panel", "2. Lock and validate")
+_STEPS = (CHOOSING, LOCKING)
 
 
 class PanelTab:
     def __init__(self, context: Context) -> None:
         self._session, assay = context.session, Assay(context.session)
         self._buttons = [
-            context.wiring.button(title, partial(self._go_to, step), "ks-step")
-            for step, title in enumerate(_STEPS)
+            context.wiring.button(
+                title, partial(self._session.open_section, PANEL_TAB, title), "ks-step"
+            )
+            for title in _STEPS
         ]
         picked = PickedPanel(context)
         self._title = picked.head
@@ -28,17 +31,17 @@ class PanelTab:
         choosing = column(
             picked.widget, GoodPanels(context).widget, RivalsCard(context, assay).widget
         )
-        self._steps, self._step = [choosing, Cohort(context, assay).widget], 0
+        self._steps = [choosing, Cohort(context, assay).widget]
         self._switch = row(*self._buttons)
         self.widget = column(self._switch, self._invitation, self._title, *self._steps)
-        self._session.watch("outcome", lambda: self._go_to(self._step))
+        self._session.watch("outcome sections locked", self._show)
 
-    def _go_to(self, step: int) -> None:
+    def _show(self) -> None:
         has_panels = self._session.outcome and len(self._session.outcome.result.scores)
-        self._step = step
+        step = _STEPS.index(self._session.sections.get(PANEL_TAB, CHOOSING))
         for at, (button, view) in enumerate(zip(self._buttons, self._steps, strict=True)):
             toggle_class(button, "ks-current", at == step)
             show(view, at == (step if has_panels else 1))
         show(self._switch, has_panels)
         show(self._title, has_panels)
-        show(self._invitation, not has_panels)
+        show(self._invitation, not has_panels and not self._session.locked)

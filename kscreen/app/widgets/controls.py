@@ -56,18 +56,35 @@ def table_html(table: pd.DataFrame) -> str:
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
 
 
-def numbers_html(found: pd.DataFrame | Exception | None, form: str = ".3f") -> str:
+def numbers_html(
+    found: pd.DataFrame | Exception | None, form: str = ".3f", keeps_titles: bool = False
+) -> str:
     """Show a table that is worked out in the background, or what stands in its way."""
     if not isinstance(found, pd.DataFrame):
         return paragraphs([str(found or "Working…")], "ks-failed" if found else "ks-muted")
     cells = found.astype(object).map(
         lambda cell: format(cell + 0.0, form) if isinstance(cell, float) and cell == cell else cell
     )
-    return table_html(cells.rename(columns=lambda title: title[:1].upper() + title[1:]).fillna(""))
+    titled = cells.rename(columns=lambda title: title[:1].upper() + title[1:])
+    return table_html((cells if keeps_titles else titled).fillna(""))
 
 
 def code_html(code: str) -> str:
     return f"<details><summary>Show code</summary><pre>{escape(code)}</pre></details>"
+
+
+def set_options(control: w.Widget, options: list[Any]) -> None:
+    """Change what a list offers, and keep what was chosen if it still can be."""
+    chosen, values = (
+        control.value,
+        [each[1] if isinstance(each, tuple) else each for each in options],
+    )
+    if list(control.options) != options:
+        control.options = options
+    if isinstance(control, w.SelectMultiple):
+        control.value = tuple(each for each in chosen if each in values)
+    elif values:
+        control.value = chosen if chosen in values else values[0]
 
 
 def toggle_class(widget: w.Widget, name: str, is_on: object) -> None:

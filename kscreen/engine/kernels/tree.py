@@ -1,10 +1,8 @@
 """A fully grown Gini tree, as scikit-learn's DecisionTreeClassifier.
 
 Each feature is sorted once, and a node's samples stay sorted as they are parted. Only nodes that
-a test sample reaches are grown. With n samples in a node, p of them positive, a cut that leaves
-l samples and q positives on the left lowers Gini impurity in proportion to
-(q n - p l)^2 / (l (n - l)). That is one division of whole numbers, so equal cuts tie exactly.
-Of equal cuts, the better-ranked feature wins, then the lower threshold. Lanes run over cuts.
+a test sample reaches are grown. Of equal cuts, the better-ranked feature wins, then the lower
+threshold.
 
 The decision is the leaf's positive share less a half.
 """
@@ -15,27 +13,15 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from kscreen.engine.budget import Budget, gives_up, spend
+from kscreen.engine.cuts import NO_CUT, Cuts, best_cut
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.kernels.base import SerialKernel
-from kscreen.engine.lane_math import maximum
-from kscreen.engine.lanes import (
-    Cells,
-    Lanes,
-    allocate,
-    full,
-    lane_count,
-    largest,
-    load,
-    numbered,
-    store,
-    where,
-)
+from kscreen.engine.lanes import Cells, full, store
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Subsets
 
 # As in scikit-learn, values are single precision, and no cut parts two that are this near.
 INDISTINCT = np.float32(1e-7)
-_WIDTH = lane_count(np.float64)
 
 # An entry is a sample's value, its number and its label, high bits to low.
 Entries = NDArray[np.int64]
@@ -52,8 +38,7 @@ class _Scratch(NamedTuple):
     entries: Entries
     slots: NDArray[np.uint32]  # a node's test slots are one stretch, too
     is_tested: NDArray[np.float32]
-    lefts: Cells  # 1, 2, 3, ...
-    positives_left: Cells
+    cuts: Cuts
     nodes: NDArray[np.int64]
 
 
@@ -76,17 +61,14 @@ class Tree(SerialKernel):
         self._data = _Data(values, value_bits | orders << 1 | problem.is_positive[orders])
 
     def _decide(self, subsets: Subsets, dtype: DTypeLike, budget: Budget, out: Cells) -> None:
-        n_samples, n_cells = self.problem.n_samples, self.problem.n_samples // _WIDTH + 1
+        n_samples = self.problem.n_samples
         work = _Scratch(
             np.empty((2 * self.size, n_samples), np.int64),
             np.empty(n_samples, np.uint32),
             np.zeros(n_samples, np.float32),
-            numbered(n_cells, np.float64),
-            allocate(n_cells),
+            Cuts.of(n_samples),
             np.empty((n_samples, len(_Node._fields)), np.int64),
         )
-        work.lefts[:] += 1
-        work.positives_left[:] = 0
         n_positive = int(self.problem.is_positive.sum())
         _cross_validate(self._data, n_positive, self.problem.splits, subsets, budget, work, out)
 
@@ -155,13 +137,14 @@ def _grow(data: _Data, splits: Splits, subset: Subsets, work: _Scratch, decision
         row = work.nodes[n_open]
         node = _Node(row[0], row[1], row[2], row[3], row[4], row[5])
         start, stop, slots = node.start, node.stop, work.slots[node.first_slot : node.last_slot]
-        best_gain, member, n_left, on_left = -1.0, -1, 0, 0
+        best_gain, member, n_left, on_left = NO_CUT, -1, 0, 0
         for candidate in range(len(subset) if _is_mixed(node) else 0):
             entries = work.entries[_copy(node, candidate)][start:stop]
-            gain, cut = _best_cut(entries, node.positives, work)
+            _count_left(entries, work.cuts.on_left)
+            gain, cut = best_cut(work.cuts, len(entries), (node.positives,))
             if gain > best_gain:
                 best_gain, member, n_left = gain, candidate, cut
-                on_left = int(work.positives_left.flat[cut - 1])
+                on_left = int(work.cuts.on_left.flat[cut - 1])
         if member < 0:
             for slot in slots:
                 store(decisions, slot, full(decisions, node.positives / (stop - start) - 0.5))
@@ -189,28 +172,12 @@ def _grow(data: _Data, splits: Splits, subset: Subsets, work: _Scratch, decision
 
 
 @inlined
-def cut_gain(left: Lanes, on_left: Lanes, count: int, positives: int) -> Lanes:
-    excess = on_left * count - left * positives
-    return excess * excess / (left * (count - left))
-
-
-@inlined
-def _best_cut(entries: Entries, positives: int, work: _Scratch) -> tuple[float, int]:
-    """Return the greatest gain and how many samples go left; the gain is -1 if no cut exists."""
-    count, running = len(entries), 0
-    for place in range(count - 1):
+def _count_left(entries: Entries, on_left: Cells) -> None:
+    running = 0
+    for place in range(len(entries) - 1):
         running += entries[place] & 1
         is_distinct = _value_of(entries[place + 1]) > _value_of(entries[place]) + INDISTINCT
-        work.positives_left.flat[place] = running if is_distinct else -1
-    best, best_left = full(work.lefts, -1.0), full(work.lefts, 0.0)
-    for cell in range((count - 2) // _WIDTH + 1):
-        left, on_left = load(work.lefts, cell), load(work.positives_left, cell)
-        is_cut = (on_left + 1.0) * (count - left) > 0.0
-        gain = where(is_cut, cut_gain(left, on_left, count, positives), -1.0)
-        best_left = where(gain > best, left, best_left)
-        best = maximum(gain, best)
-    most = largest(best)
-    return most, int(-largest(where(best < most, -np.inf, 0.0 - best_left)))
+        on_left.flat[place] = running if is_distinct else -1
 
 
 @inlined

@@ -1,6 +1,7 @@
 """The best single threshold of each feature, as a decision tree would choose it."""
 
 from kscreen.engine.ascending import Entries, ends_a_tie, sample_of
+from kscreen.engine.cuts import best_cuts
 from kscreen.engine.information import count_logs
 from kscreen.engine.jit import compiled
 from kscreen.ranking.methods.scanning import Counts, scan
@@ -11,28 +12,10 @@ _DECIMALS = 9  # Equal gains, summed in another order, should still tie.
 
 def gini(task: Task) -> Scores:
     n_samples = len(task.labels)
-    gain = scan(task, _gini_gains, 1)[0]
+    gain = task.collect(lambda block: best_cuts(block.ascending, task.labels)[0]).clip(0)
+    gain *= 2 if len(task.counts) == 2 else 1  # The class that was not counted gains as much.
     impurity = 1 - ((task.counts**2).sum() + gain) / n_samples**2
     return Scores(impurity.clip(0), gain)
-
-
-@compiled
-def _gini_gains(
-    entries: Entries, labels: Labels, counts: Counts, left: Counts, out: Floats
-) -> None:
-    """The tree kernel's gain, summed over classes: one division, so that equal cuts tie."""
-    n_samples = entries.shape[1]
-    for feature in range(len(entries)):
-        best = 0.0
-        left[:] = 0
-        for n_left in range(1, n_samples):
-            entry = entries[feature, n_left - 1]
-            left[labels[sample_of(entry)]] += 1
-            squares = 0.0
-            for label in range(len(counts)):
-                squares += float(left[label] * n_samples - n_left * counts[label]) ** 2
-            best = max(best, ends_a_tie(entry) * squares / (n_left * (n_samples - n_left)))
-        out[feature, 0] = best
 
 
 def information_gain(task: Task) -> Scores:

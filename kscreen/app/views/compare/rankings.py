@@ -50,7 +50,7 @@ _TITLES = {
 }
 
 
-class Comparison:
+class Rankings:
     def __init__(self, context: Context) -> None:
         self._session, self._wiring, self._page = context.session, context.wiring, context.page
         wiring = context.wiring

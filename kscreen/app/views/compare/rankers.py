@@ -1,11 +1,10 @@
-"""Rankers side by side, and the planning of a study."""
+"""Rankers side by side."""
 
 import ipywidgets as w
 
 from kscreen.app import comparing
-from kscreen.app.views.comparison import Comparison
+from kscreen.app.views.compare.rankings import Rankings
 from kscreen.app.views.context import Context
-from kscreen.app.views.planning import Planning
 from kscreen.app.widgets.controls import column, field, row, show, styled, text
 from kscreen.ranking.comparison import USUAL_METHODS
 from kscreen.ranking.methods import RANKERS, objection_to
@@ -13,7 +12,7 @@ from kscreen.samples import SMALLEST_CLASS
 from kscreen.words import shortened
 
 
-class CompareTab:
+class Rankers:
     def __init__(self, context: Context) -> None:
         self._session, self._wiring = session, wiring = context.session, context.wiring
         ticked = session.compared.comparison.methods if session.compared else USUAL_METHODS
@@ -38,10 +37,10 @@ class CompareTab:
                 ),
                 classes="ks-card",
             ),
-            Comparison(context).widget,
+            Rankings(context).widget,
         )
         self._invitation = text("Load data to compare rankers on them.", "ks-muted")
-        self.widget = column(self._invitation, self._rankers, Planning(context).widget)
+        self.widget = column(self._invitation, self._rankers)
         session.watch("loaded request", self._show)
         session.jobs.observe(
             lambda _: setattr(self._start, "disabled", session.jobs.is_busy), "activity"

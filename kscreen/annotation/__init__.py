@@ -1,0 +1,1 @@
+"""From features to genes, links and gene sets."""

@@ -1,0 +1,54 @@
+"""A user's own table of features and their genes, or a GEO platform file."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from kscreen.errors import InputError
+from kscreen.genes.symbols import SYMBOL_TITLE, symbols_of
+from kscreen.io.lists import text_table
+from kscreen.words import some_of
+
+_NAME_TITLE = re.compile(r"(?i)(gene|protein)[ ._]?(title|description)|description|name")
+
+
+def read_annotation(given: Any, name: str | None = None) -> pd.DataFrame:
+    """Return a table as text, titles included. A dict or Series maps features to symbols."""
+    if isinstance(given, dict | pd.Series):
+        given = pd.Series(given).rename("symbol").rename_axis("feature").reset_index()
+    return text_table(given, name, "annotation")
+
+
+def annotation_for(features: pd.Index, table: pd.DataFrame) -> pd.DataFrame:
+    """Return the `symbol` and `name` of the features, from whichever column lists them."""
+    ids, name = features.str.replace(r" \(\d+\)$", "", regex=True), table.attrs["name"]
+    if ids.isin(table.columns).any():  # There was no header.
+        table = pd.concat([pd.DataFrame([table.columns], columns=table.columns), table])
+        table.columns = pd.Index(
+            ["feature", "symbol", *map(str, range(table.shape[1]))][: table.shape[1]]
+        )
+    counts = [int(ids.isin(cells).sum()) for _, cells in table.items()]
+    if not max(counts):
+        raise InputError(
+            f"{name} lists none of the features. They are named like {some_of(features[:3])}, and "
+            f"its first column holds {some_of(table.iloc[:3, 0])}."
+        )
+    key = counts.index(max(counts))
+    described = table.iloc[:, [at for at in range(len(counts)) if at != key]]
+    described = described.set_axis(pd.Index(table.iloc[:, key]))
+    described = described[described.index.isin(ids) & ~described.index.duplicated()]
+    titles = [title for title in described.columns if _NAME_TITLE.fullmatch(title)]
+    if described.shape[1] == 1 and not titles and not SYMBOL_TITLE.fullmatch(described.columns[0]):
+        described = described.set_axis(["symbol"], axis=1)
+    symbols = symbols_of(described.reset_index(drop=True).rename(index="row {}".format))
+    if symbols.isna().all():
+        raise InputError(
+            f"No column of {name} holds gene symbols or ids. Title one 'symbol'; its columns are "
+            f"{some_of(table.columns, 8)}."
+        )
+    found = pd.DataFrame({"symbol": symbols.to_numpy()}, described.index, dtype="str")
+    if titles:
+        names = described[titles[:1]].iloc[:, 0].str.replace(r"\s*///.*", "", regex=True)
+        found["name"] = names.mask((names == "") | (names == found["symbol"]))
+    return found.reindex(ids).set_axis(features)

@@ -1,0 +1,77 @@
+"""The network-constrained forest."""
+
+from functools import partial
+from typing import Any
+
+import ipywidgets as w
+
+from kscreen import plots
+from kscreen.app.asking import Question
+from kscreen.app.knowledge import network_arguments
+from kscreen.app.views.answers import Section
+from kscreen.app.views.context import Context
+from kscreen.app.views.known_file import known_file
+from kscreen.app.views.plot_card import PlotCard
+from kscreen.app.widgets.controls import column, field, paragraphs, row, show, styled, text
+from kscreen.comparing.findings import ForestFindings, network_forest
+from kscreen.io.export import table_bytes
+from kscreen.learners.forest.estimator import LONGEST_WALK
+from kscreen.settings import SHARED_BY_METHODS
+
+_FILES = {
+    "interactions": ("Load interactions", "Two columns of genes. Without: shared small GO sets"),
+    "candidates": ("Load candidate genes", "Known beforehand. Without: 100 random genes"),
+    "mirna": ("Load miRNA matrix", "Optional; of the same samples"),
+    "targets": ("Load miRNA targets", "Two columns: a miRNA and a gene"),
+}
+_LENGTHS = [("By the trees' fit", "auto"), *((str(k), k) for k in range(1, LONGEST_WALK + 1))]
+
+
+class Forest(Section):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        asked = self._session.forest.literals if self._session.forest else {}
+        self._length = self.control(
+            w.Dropdown(options=_LENGTHS, value=asked.get("walk_length", "auto"))
+        )
+        self._words = text(classes="ks-grown")
+        self._cards = {
+            plots.importance_bars: PlotCard(context, "importances"),
+            plots.walk_curve: PlotCard(context, "walk-length"),
+            plots.interaction_network: PlotCard(context, "interactions", "ks-whole ks-tall"),
+        }
+        exports = [
+            self._wiring.button(f"Export {name}", partial(self._export, name))
+            for name in ("importances", "interactions")
+        ]
+        files = [known_file(context, kind, *words) for kind, words in _FILES.items()]
+        head = [
+            w.HTML(
+                "<h2>A forest whose trees each look at one neighbourhood of a gene network</h2>"
+            ),
+            styled(w.Box(files), "ks-halves ks-quarters"),
+        ]
+        body = [
+            column(self._words, row(*exports), classes="ks-card"),
+            styled(w.Box([card.widget for card in self._cards.values()]), "ks-plots"),
+        ]
+        question = Question("forest", "Growing forests", network_forest, self._arguments, True)
+        length = field("Walk length", "k: how far from its seed gene a tree looks.", self._length)
+        self.frame(question, "Grow the forest", head, [length], body)
+
+    def _arguments(self) -> dict[str, Any]:
+        own = network_arguments(self._session) | {"walk_length": self._length.value}
+        return self._session.request.arguments(SHARED_BY_METHODS) | own
+
+    def show_answer(self, found: ForestFindings) -> None:
+        self._words.value = paragraphs([found.expectation], "ks-headline") + paragraphs(
+            [" ".join([found.description, *found.notes])]
+        )
+        for plot, card in self._cards.items():
+            card.draw(plot(found))
+        show(self._cards[plots.interaction_network].widget, len(found.interactions))
+
+    def _export(self, name: str) -> None:
+        table = getattr(self.found, name)
+        table = table.reset_index() if table.index.name else table
+        self._page.save_file(f"{name}.csv", table_bytes(table, "csv"))

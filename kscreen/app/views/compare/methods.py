@@ -1,0 +1,201 @@
+"""Methods side by side on the same folds."""
+
+from itertools import groupby
+from typing import Any
+
+import ipywidgets as w
+
+from kscreen import plots
+from kscreen.app.asking import Question
+from kscreen.app.knowledge import network_arguments
+from kscreen.app.views.answers import Section
+from kscreen.app.views.context import Context
+from kscreen.app.views.plot_card import PlotCard
+from kscreen.app.widgets.controls import (
+    column,
+    field,
+    numbers_html,
+    paragraphs,
+    row,
+    set_options,
+    show,
+    styled,
+    text,
+)
+from kscreen.comparing.compare import compare
+from kscreen.comparing.comparison import MEASURES, Comparison
+from kscreen.io.export import table_bytes
+from kscreen.learners.catalogue import (
+    FOLDS,
+    METHODS,
+    MOST_FOLDS,
+    REPEATS,
+    USUAL_FEATURES,
+    USUAL_METHODS,
+)
+from kscreen.screening.columns import includable
+from kscreen.settings import OPTIONS
+
+_OF_THE_SCREEN_ALONE = ("folds", "repeats", "cutoff", "keep", "shuffles", "outer_repeats")
+_NARROW = {"width": "80px"}
+
+
+class Methods(Section):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        answer, button = self._session.methods, self._wiring.button
+        asked = answer.literals if answer else {}
+        ticked = asked.get("methods", USUAL_METHODS)
+        self._boxes = {
+            name: self.control(
+                w.Checkbox(name in ticked, description=each.title, tooltip=each.about, indent=False)
+            )
+            for name, each in METHODS.items()
+        }
+        self._numbers = {
+            name: self.control(
+                w.BoundedIntText(asked.get(name, usual), min=least, max=most, layout=_NARROW)
+            )
+            for name, usual, least, most in (
+                ("folds", FOLDS, 2, MOST_FOLDS),
+                ("repeats", REPEATS, 1, 100),
+                ("n_features", USUAL_FEATURES, 1, 10**7),
+            )
+        }
+        kept = asked.get("clinical", ())
+        self._clinical = self.control(
+            w.SelectMultiple(options=kept, value=kept, rows=2, layout={"width": "170px"})
+        )
+        self._cv1 = self.control(
+            w.Checkbox(
+                asked.get("cv1", False),
+                description="Show the bias of CV1",
+                tooltip="Also choose the features on all samples, before cross-validating",
+                indent=False,
+                layout={"width": "170px"},
+            )
+        )
+        self._clinical_field = field(
+            "Clinical columns", "They join every method. Ctrl-click picks several.", self._clinical
+        )
+        families = [
+            row(text(family, "ks-muted ks-family"), *(self._boxes[name] for name in names))
+            for family, names in groupby(METHODS, lambda name: METHODS[name].family)
+        ]
+        fields = [
+            field("Folds", "Fewer are used if a class is smaller.", self._numbers["folds"]),
+            field("Repeats", "Each on new folds.", self._numbers["repeats"]),
+            field(
+                "Filter keeps", "How many of the best-ranked features.", self._numbers["n_features"]
+            ),
+            self._clinical_field,
+            self._cv1,
+            button("Tick all", lambda: self._tick(True)),
+            button("Tick none", lambda: self._tick(False)),
+        ]
+        head = [
+            w.HTML("<h2>Does the panel beat the other methods of the field?</h2>"),
+            column(*families, classes="ks-families"),
+        ]
+        question = Question("methods", "Comparing methods", compare, self._arguments, True)
+        self.frame(question, "Compare methods", head, fields, self._results(context))
+
+    def _results(self, context: Context) -> list[Any]:
+        on_value, button = self._wiring.on_value, self._wiring.button
+        self._measure = on_value(
+            w.Dropdown(options=list(MEASURES), value="bAcc"), lambda _: self._show_scores()
+        )
+        self._against = on_value(
+            w.Dropdown(layout={"width": "170px"}), lambda _: self._show_scores()
+        )
+        self._words, self._table = text(classes="ks-ranked"), text(classes="ks-scroll ks-methods")
+        self._cards = [
+            PlotCard(context, name, classes)
+            for name, classes in (
+                ("method-boxes", "ks-whole"),
+                ("chosen-features", "ks-tall"),
+                ("method-overlap", "ks-tall"),
+            )
+        ]
+        self._tools = row(
+            field("Measure", "For the test and the box plots.", self._measure),
+            field(
+                "Test against", "A paired test that allows for overlapping folds.", self._against
+            ),
+            button("Export table", lambda: self._export("methods", self.found.for_export())),
+            button("Export folds", lambda: self._export("folds", self.found.by_fold.reset_index())),
+            button("Export features", self._export_features),
+            classes="ks-fields",
+        )
+        self._plots = styled(w.Box([card.widget for card in self._cards]), "ks-plots")
+        return [column(self._words, self._table, self._tools, classes="ks-card"), self._plots]
+
+    def _tick(self, is_on: bool) -> None:
+        for box in self._boxes.values():
+            box.value = is_on
+
+    def _arguments(self) -> dict[str, Any]:
+        request, methods = self._session.request, [n for n, box in self._boxes.items() if box.value]
+        network = network_arguments(self._session) if "network_forest" in methods else {}
+        return {
+            "positive": request.positive,
+            "negative": request.negative,
+            "methods": methods,
+            **{name: box.value for name, box in self._numbers.items()},
+            "clinical": self._clinical.value,
+            "cv1": self._cv1.value,
+            **network,
+            **request.settings.changed(OPTIONS.keys() - _OF_THE_SCREEN_ALONE),
+        }
+
+    def show_data(self) -> None:
+        assert self._session.loaded
+        set_options(self._clinical, includable(self._session.loaded.data.samples))
+        show(self._clinical_field, self._clinical.options)
+
+    def show_answer(self, found: Comparison) -> None:
+        with self._wiring.muted():
+            set_options(self._against, found.methods)
+        for widget in (self._tools, self._plots, self._table):
+            show(widget, found.methods)
+        _, features, overlap = self._cards
+        show(features.widget, not found.features.empty)
+        show(overlap.widget, len(found.overlap) > 1)
+        if not found.features.empty:
+            features.draw(plots.chosen_features(found))
+        if len(found.overlap) > 1:
+            overlap.draw(plots.agreement_map(found.overlap, "Features in common, within a fold"))
+        self._show_scores()
+
+    def _show_scores(self) -> None:
+        found, measure, against = self.found, self._measure.value, self._against.value
+        self._words.value = (
+            paragraphs([found.headline(measure, against)], "ks-headline")
+            + paragraphs(found.notes, "ks-failed" if found.failures or found.partial else "")
+            + paragraphs([" ".join([found.description, *found.caution])], "ks-muted")
+        )
+        if not found.methods:
+            return
+        tests = found.tests(measure, against)
+        table = found.table.assign(
+            Features=found.table["Features"].map("{:,.0f}".format),
+            Seconds=found.table["Seconds"].map("{:,.1f}".format),
+        )
+        if not found.cv1.empty:
+            table.insert(list(MEASURES).index(measure) + 1, f"CV1 {measure}", found.cv1[measure])
+        if len(tests):
+            rows = tests.itertuples()
+            table[f"Difference in {measure}"] = {
+                each.Index: f"{each.difference:+.2f} ({each.low:+.2f} to {each.high:+.2f})"
+                for each in rows
+            }
+            table["p, adjusted"] = tests["p_adjusted"].map("{:.2g}".format)
+        self._table.value = numbers_html(table, keeps_titles=True)
+        self._cards[0].draw(plots.method_boxes(found, measure))
+
+    def _export_features(self) -> None:
+        table = self.found.symbols.to_frame().dropna(axis=1, how="all").join(self.found.features)
+        self._export("chosen-features", table.reset_index())
+
+    def _export(self, name: str, table: Any) -> None:
+        self._page.save_file(f"{name}.csv", table_bytes(table, "csv"))

@@ -1,0 +1,22 @@
+"""A button that loads a file of prior knowledge, and one that takes it out again."""
+
+from functools import partial
+from typing import Any
+
+from kscreen.app import knowledge
+from kscreen.app.views.context import Context, upload_control
+from kscreen.app.widgets.controls import row, show
+
+
+def known_file(context: Context, kind: str, label: str, hint: str) -> Any:
+    session = context.session
+    upload = upload_control(context, label, partial(knowledge.load, session, kind))
+    remove = context.wiring.button("Remove", partial(knowledge.forget, session, kind), "ks-small")
+
+    def show_file() -> None:
+        known = session.knowledge.get(kind)
+        upload.caption = known.name if known else hint
+        show(remove, known)
+
+    session.watch("knowledge", show_file)
+    return row(upload, remove, classes="ks-known")

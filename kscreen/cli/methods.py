@@ -1,0 +1,90 @@
+"""The command that compares methods."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kscreen.cli import arguments
+from kscreen.cli.arguments import option
+from kscreen.cli.steps import INTERRUPTED, load, number_or_word, say, with_a_bar, write
+from kscreen.learners.catalogue import FOLDS, METHODS, REPEATS, USUAL_FEATURES, USUAL_METHODS
+from kscreen.settings import PREPROCESSING, Settings
+
+_NETWORK, _SCREEN = "The network forest", "The panel screen"
+
+
+def _file(help: str) -> Any:
+    return typer.Option(help=help, metavar="FILE", rich_help_panel=_NETWORK)
+
+
+def compare(
+    context: typer.Context,
+    matrix: arguments.Matrix,
+    positive: Annotated[str, typer.Option(help="The class to detect.")],
+    labels: arguments.Labels = None,
+    negative: arguments.Negative = None,
+    output: arguments.Output = None,
+    methods: Annotated[
+        str, typer.Option(metavar="NAME,…|all", help=f"{', '.join(METHODS)}.")
+    ] = ",".join(USUAL_METHODS),
+    folds: Annotated[int, typer.Option(help="Fewer are used if a class is smaller.")] = FOLDS,
+    repeats: Annotated[int, typer.Option(help="Each on new folds.")] = REPEATS,
+    clinical: Annotated[
+        list[str] | None, typer.Option(metavar="NAMES", help="Sample columns for every method.")
+    ] = None,
+    n_features: Annotated[str, typer.Option(metavar="N|all", help="What a filter keeps.")] = str(
+        USUAL_FEATURES
+    ),
+    cv1: Annotated[bool, typer.Option("--cv1", help="Show the bias of selecting first.")] = False,
+    groups: Annotated[str | None, option("groups", None, "COLUMN")] = None,
+    holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE|SHARE")] = None,
+    ranker: arguments.Ranker = str(Settings.ranker),
+    top_x: Annotated[int, option("top_x", _SCREEN)] = int(Settings.top_x),
+    size: Annotated[int, typer.Option(help="Features in a panel.", rich_help_panel=_SCREEN)] = 3,
+    classifier: Annotated[str, option("classifier", _SCREEN)] = Settings.classifier,
+    interactions: Annotated[Path | None, _file("Two columns of genes; by default from GO.")] = None,
+    targets: Annotated[Path | None, _file("Two columns: a miRNA and a gene.")] = None,
+    candidate_genes: Annotated[Path | None, _file("Where the trees start.")] = None,
+    annotation: Annotated[Path | None, _file("A table from features to genes.")] = None,
+    mirna: Annotated[Path | None, _file("A miRNA matrix of the same samples.")] = None,
+    normalize: arguments.Normalize = Settings.normalize,
+    log2: arguments.Log2 = Settings.log2,
+    impute: arguments.Impute = Settings.impute,
+    max_missing: arguments.MaxMissing = Settings.max_missing,
+    min_present: arguments.MinPresent = Settings.min_present,
+    min_sd: arguments.MinSd = Settings.min_sd,
+    scale: arguments.Scale = Settings.scale,
+    class_column: arguments.ClassColumn = None,
+    samples_in: arguments.SamplesIn = None,
+    sheet: arguments.Sheet = None,
+    labels_sheet: arguments.LabelsSheet = None,
+    decimal: arguments.Decimal = None,
+    seed: Annotated[int, option("seed")] = Settings.seed,
+    workers: Annotated[int | None, option("workers")] = None,
+) -> None:
+    """Cross-validate the panel screen and other methods on the same folds."""
+    import kscreen
+    from kscreen.io.lists import split_names
+
+    files = [interactions, targets, candidate_genes, annotation]
+    data = load(context.params, [output], [matrix, labels, mirna, *files])
+    data = data.with_features(kscreen.load(mirna)) if mirna else data
+    plain = (*PREPROCESSING, "negative", "folds", "repeats", "cv1", "groups", "seed", "workers")
+    options = {name: context.params[name] for name in (*plain, "top_x", "size", "classifier")} | {
+        "methods": list(METHODS) if methods.lower() == "all" else methods.split(","),
+        "clinical": split_names("\n".join(clinical or ()), data.column_names),
+        "n_features": number_or_word(n_features),
+        "holdout": number_or_word(holdout or "none"),
+        "ranker": ranker.split(","),
+    }
+    if any(files):
+        options["network"] = kscreen.load_network(
+            interactions or "go", targets, candidates=candidate_genes, annotation=annotation
+        )
+    found, was_stopped = with_a_bar(kscreen.compare, data, positive, options, "Comparing")
+    say(*found.summary())
+    if found.methods:
+        write(found.for_export(), output)
+    if was_stopped or found.failures:
+        raise typer.Exit(INTERRUPTED if was_stopped else 1)

@@ -1,0 +1,1 @@
+"""Methods side by side on the same folds, and one method's own findings."""

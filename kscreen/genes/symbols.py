@@ -1,0 +1,88 @@
+"""From the ids and annotation of features to gene symbols."""
+
+import re
+
+import pandas as pd
+
+from kscreen.genes.tables import symbols_by
+
+# The id within a name, as tools write it: R's X1000_at, ENSG….5, sp|P04217-2|A1BG_HUMAN, CD3D|915.
+# Whatever follows a separator is another id of a group, or the number of a repeated name.
+_REST = r"(?:\s*(?:[;|,]|///).*| \(\d+\))?$"
+_FORMS = {
+    "probe": r"^X?(\d+(?:_[a-z])?_at|AFFX\S+)",
+    "ensembl": r"^(ENSG\d{11})(?:\.\d+)?",
+    "uniprot": r"^(?:(?:sp|tr)\|)?([A-Z]\d[A-Z\d]{3}\d(?:[A-Z][A-Z\d]{2}\d)?)(?:-\d+)?",
+    "entrez": r"^(\d+)",
+    "symbol": r"^([^\s;|,/]+)",
+}
+SYMBOL_TITLE = re.compile(
+    r"(?i)(pg\.)?(genes?|(hgnc|gene|official|external)?[ ._]?(gene[ ._]?)?symbols?"
+    r"|(external[ ._])?gene[ ._]?names?)"
+)
+_ENTREZ_TITLE = re.compile(r"(?i).*entrez.*|gene[ ._]?id")
+_BLANKS = ("", "---", "-", "NA", "N/A", "nan", "None", "null")
+# A metabolite such as GCA can share its name with a gene, so a kind must explain many of the ids.
+_LEAST_SHARE, _IDS_TRIED, _MOST_COLUMNS = 0.25, 2000, 40
+
+
+def look_up(ids: pd.Series, kinds: tuple[str, ...] = tuple(_FORMS)) -> pd.Series:
+    """Return each id's symbol, or NaN. A name that is itself a symbol stays one."""
+    ids = ids.astype("str").str.strip()
+    found = pd.Series(index=ids.index, dtype="str")
+    for kind in sorted(kinds, key=lambda kind: kind != "symbol"):
+        cores = ids.str.replace(f"{_FORMS[kind]}{_REST}", r"\1", regex=True)
+        table = symbols_by(kind)
+        found = found.where(found.notna(), table.reindex(cores).to_numpy())
+    return found
+
+
+def kinds_among(ids: pd.Series, may_be_entrez: bool = True) -> tuple[str, ...]:
+    """Return the kinds of id that a whole column is written in."""
+    tried = ids.iloc[:: len(ids) // _IDS_TRIED + 1].dropna().astype("str")
+    kinds = [
+        kind
+        for kind, form in _FORMS.items()
+        if tried.str.match(form + _REST).mean() >= _LEAST_SHARE
+        and (kind != "entrez" or may_be_entrez and not _are_row_numbers(ids))
+    ]
+    return tuple(kind for kind in kinds if look_up(tried, (kind,)).notna().mean() >= _LEAST_SHARE)
+
+
+def _are_row_numbers(ids: pd.Series) -> bool:
+    numbers = pd.to_numeric(ids, errors="coerce")
+    return bool(numbers.max() < 20_000 or numbers.max() - numbers.min() < 3 * len(ids))
+
+
+def symbols_of(features: pd.DataFrame) -> pd.Series:
+    """Return the symbols of a table of features: from its own columns first, then from its ids."""
+    found = pd.Series(index=features.index, dtype="str", name="symbol")
+    columns = [(str(title), cells) for title, cells in features.iloc[:, :_MOST_COLUMNS].items()]
+    for title, cells in sorted(columns, key=lambda column: "symbol" not in column[0].lower()):
+        if SYMBOL_TITLE.fullmatch(title.strip()):
+            found = found.where(found.notna(), _as_symbols(cells).to_numpy())
+    for title, cells in [("", features.index.to_series()), *columns]:
+        if found.notna().all():
+            break
+        kinds = kinds_among(cells, not title or bool(_ENTREZ_TITLE.fullmatch(title)))
+        if kinds:
+            found = found.where(found.notna(), look_up(cells, kinds).to_numpy())
+    return found
+
+
+def _as_symbols(cells: pd.Series) -> pd.Series:
+    """Take a column of symbols at its word, so that any species will do, unless it holds ids."""
+    text = cells.astype("str")
+    if kinds := tuple(set(kinds_among(text)) - {"symbol"}):
+        return look_up(text, kinds)
+    first = text.str.replace(r"\s*(?:[;|,]|///).*$", "", regex=True).str.strip()
+    return first.mask(first.isin(_BLANKS) | first.str.contains(r"\s|^\d+$", na=False))
+
+
+def with_symbols(names: pd.Index, symbols: pd.Series) -> list[str]:
+    """Return names such as '38319_at (CD3D)'."""
+    found = symbols.reindex(names).fillna("").tolist()
+    return [
+        name if symbol in name else f"{name} ({symbol})"
+        for name, symbol in zip(names.tolist(), found, strict=True)
+    ]

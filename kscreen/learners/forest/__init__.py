@@ -1,0 +1,1 @@
+"""The network-constrained forest of Anděl, Kléma and Krejčík (2014)."""
