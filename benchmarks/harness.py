@@ -11,6 +11,8 @@ from pathlib import Path
 from statistics import median
 
 ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared/data"
+NETWORKS = SHARED / "network"
 # The peer runs the tests' plain twins, also in its worker processes.
 HELPERS = [str(ROOT / "tests"), str(ROOT / "tests/browser")]
 sys.path[:0] = HELPERS
@@ -23,9 +25,30 @@ def studies():
 
     yield "ALL1", ks.example("ALL1"), "T"
     yield "ALL2", ks.example("ALL2"), "relapse"
-    golub = ROOT.parent / "shared/data/golub"
+    golub = SHARED / "golub"
     if golub.is_dir():
         yield "Golub", ks.load(golub / "matrix.csv.gz", golub / "labels.csv"), "AML"
+
+
+def widened(data, times):
+    """Add copies of the features, each with noise and its samples in another order."""
+    import numpy as np
+    import pandas as pd
+
+    import kscreen as ks
+
+    random, values = np.random.default_rng(0), data.values
+    copies = [
+        pd.DataFrame(
+            (random.permutation(data.matrix) + random.normal(0, 0.1, values.shape)).round(4),
+            values.index,
+            values.columns + f".{copy}",
+        )
+        for copy in range(1, times)
+    ]
+    return ks.Dataset(
+        pd.concat([values, *copies], axis=1), data.samples, name=f"{data.name} x {times}"
+    )
 
 
 def timed(action, repeats=3):

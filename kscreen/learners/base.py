@@ -84,7 +84,10 @@ class TwoClasses(ClassifierMixin, BaseEstimator):
         return self
 
     def _checked(self, X: Any, y: Any, groups: Any) -> Training:
-        validate_data(self, X, y, skip_check_array=True)
+        names = _text_names(X)
+        validate_data(self, X if names is None else _bare(X), y, skip_check_array=True)
+        if names is not None:
+            self.feature_names_in_ = names
         X, y = check_X_y(_bare(X), y, dtype=np.float64, ensure_all_finite=False, estimator=self)
         self.n_features_in_ = X.shape[1]
         check_classification_targets(y)
@@ -117,7 +120,9 @@ class TwoClasses(ClassifierMixin, BaseEstimator):
         """Above zero means the second class."""
         check_is_fitted(self)
         values = check_array(_bare(X), dtype=np.float64, ensure_all_finite=False, estimator=self)
-        validate_data(self, X, skip_check_array=True, reset=False)
+        names = _text_names(X)
+        if names is None or not np.array_equal(names, getattr(self, "feature_names_in_", ())):
+            validate_data(self, X, skip_check_array=True, reset=False)
         return self._decide(_without_infinity(values))
 
     def predict(self, X: Any) -> np.ndarray:
@@ -134,6 +139,11 @@ def _bare(X: Any) -> Any:
     """scikit-learn would inspect a DataFrame column by column, for longer than most fits take."""
     values = X.to_numpy() if isinstance(X, pd.DataFrame) else X
     return values if getattr(values, "dtype", None) == np.float64 else X
+
+
+def _text_names(X: Any) -> np.ndarray | None:
+    is_named = isinstance(X, pd.DataFrame) and X.columns.dtype == "str" and X.columns.is_unique
+    return X.columns.to_numpy(object) if is_named else None
 
 
 def _without_infinity(values: Floats) -> Floats:

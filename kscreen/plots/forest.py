@@ -100,5 +100,5 @@ def _places(ends: np.ndarray, count: int) -> np.ndarray:
         return np.eye(2)[:count]
     links = np.zeros((count, count))
     links[ends[0], ends[1]] = 1
-    steps = shortest_path(links, directed=False).clip(max=4)
+    steps = shortest_path(links, directed=False).clip(max=4) ** 0.6  # evens the spacing
     return np.asarray(smacof(steps, n_init=4, random_state=0)[0])

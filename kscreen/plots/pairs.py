@@ -83,7 +83,7 @@ def vote_map(rules: "PairRules") -> go.Figure:
     names = ["Actual class", "", *(f"Rule {at + 1}" for at in range(votes.shape[1]))]
     layout = style.layout(
         "Votes on the samples that chose the rules",
-        xaxis=style.axis("Samples", showticklabels=False, showgrid=False),
+        xaxis=style.axis("Samples", showticklabels=False, ticks="", showgrid=False),
         yaxis=style.listed_axis(names, autorange="reversed"),
     )
     return go.Figure([cells], layout)

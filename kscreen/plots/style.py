@@ -50,7 +50,12 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
 
 def listed_axis(names: list[str], **settings: Any) -> dict[str, Any]:
     """Put names at 0, 1, 2, …. As categories, two alike would merge, and numbers would sort."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": names}
+    ticks = {
+        "tickvals": list(range(len(names))),
+        "ticktext": names,
+        "ticks": "",
+        "ticklabelstandoff": 4,
+    }
     return {**ticks, "automargin": True, "zeroline": False, "showgrid": False, **settings}
 
 

@@ -48,9 +48,9 @@ class Network:
         return self
 
     @cached_property
-    def ids(self) -> pd.Index:
+    def ids(self) -> "pd.Index[str]":
         ends = [edges[side] for edges in (self.interactions, self.targets) for side in (0, 1)]
-        return pd.Index(pd.concat(ends).tolist()).unique()
+        return pd.Index(list(dict.fromkeys(pd.concat(ends).tolist())), dtype="str")
 
     @cached_property
     def keys(self) -> pd.Index:

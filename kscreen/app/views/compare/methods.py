@@ -72,7 +72,6 @@ class Methods(Section):
                 description="Show the bias of CV1",
                 tooltip="Also choose the features on all samples, before cross-validating",
                 indent=False,
-                layout={"width": "170px"},
             )
         )
         self._clinical_field = field(
@@ -186,7 +185,7 @@ class Methods(Section):
         if len(tests):
             rows = tests.itertuples()
             table[f"Difference in {measure}"] = {
-                each.Index: f"{each.difference:+.2f} ({each.low:+.2f} to {each.high:+.2f})"
+                each.Index: f"{each.difference:+z.2f} ({each.low:+z.2f} to {each.high:+z.2f})"
                 for each in rows
             }
             table["p, adjusted"] = tests["p_adjusted"].map("{:.2g}".format)

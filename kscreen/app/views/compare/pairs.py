@@ -38,7 +38,6 @@ class Pairs(Section):
                 description="Treat equal values as a relation of their own (M-k-TSP)",
                 tooltip="It matters where many values are zero or undetected",
                 indent=False,
-                layout={"width": "370px"},
             )
         )
         self._words, self._table = (
