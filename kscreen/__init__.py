@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 from kscreen.errors import KscreenError as KscreenError
 
 if TYPE_CHECKING:
+    from kscreen.annotation.annotate import annotate as annotate
+    from kscreen.annotation.links import panel_links as panel_links
     from kscreen.app.dashboard import dashboard as dashboard
     from kscreen.choosing.calls import hard_samples as hard_samples
     from kscreen.choosing.calls import sample_calls as sample_calls
@@ -26,6 +28,13 @@ if TYPE_CHECKING:
     from kscreen.comparing.findings import top_pairs as top_pairs
     from kscreen.dataset import Dataset as Dataset
     from kscreen.examples import example as example
+    from kscreen.explore.clusters import cluster as cluster
+    from kscreen.explore.enrichment import enrich as enrich
+    from kscreen.explore.gsea import gsea as gsea
+    from kscreen.explore.heat_map import heat_map as heat_map
+    from kscreen.explore.projection import project as project
+    from kscreen.explore.survival.ranking import rank_survival as rank_survival
+    from kscreen.explore.survival.risk import survival as survival
     from kscreen.io import load as load
     from kscreen.learners.catalogue import method as method
     from kscreen.learners.forest.estimator import NetworkForest as NetworkForest
@@ -39,6 +48,7 @@ if TYPE_CHECKING:
     from kscreen.ranking.noise import noise_floor as noise_floor
     from kscreen.ranking.power import power as power
     from kscreen.ranking.table import rank as rank
+    from kscreen.report.write import write_report as write_report
     from kscreen.screening.reduce import reduce as reduce
     from kscreen.screening.saving import load_result as load_result
     from kscreen.screening.screen import screen as screen
@@ -61,15 +71,20 @@ _HOMES = {
     "add_verdict": "validation.analyze",
     "added_value": "validation.added_value",
     "analyze": "validation.analyze",
+    "annotate": "annotation.annotate",
+    "cluster": "explore.clusters",
     "compare": "comparing.compare",
     "compare_rankers": "ranking.comparison",
     "confounders": "validation.confounding",
     "contributions": "choosing.members",
     "dashboard": "app.dashboard",
     "disjoint_panels": "choosing.usage",
+    "enrich": "explore.enrichment",
     "estimate": "validation.analyze",
     "example": "examples",
+    "gsea": "explore.gsea",
     "hard_samples": "choosing.calls",
+    "heat_map": "explore.heat_map",
     "load": "io",
     "load_network": "learners.forest.network",
     "load_panel": "locking.saving",
@@ -80,15 +95,20 @@ _HOMES = {
     "network_forest": "comparing.findings",
     "noise_floor": "ranking.noise",
     "not_worse": "choosing.confidence_set",
+    "panel_links": "annotation.links",
     "partners": "choosing.usage",
     "power": "ranking.power",
+    "project": "explore.projection",
     "rank": "ranking.table",
+    "rank_survival": "explore.survival.ranking",
     "reduce": "screening.reduce",
     "sample_calls": "choosing.calls",
     "screen": "screening.screen",
     "substitutes": "choosing.members",
+    "survival": "explore.survival.risk",
     "top_pairs": "comparing.findings",
     "validate": "locking.validation",
+    "write_report": "report.write",
 }
 __all__ = ["KscreenError", *_HOMES]
 

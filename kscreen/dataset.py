@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy as shallow_copy
 from functools import cached_property
 from hashlib import sha256
 from html import escape
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from kscreen import samples as labelling
 from kscreen.contrast import Contrast
 from kscreen.errors import InputError, SettingsError
-from kscreen.genes.symbols import symbols_of
+from kscreen.genes.symbols import symbols_of, with_symbols
 from kscreen.measurements import checked_matrix, names_of
 from kscreen.samples import CLASS, SMALLEST_CLASS
 from kscreen.words import counted, some_of
@@ -40,6 +41,7 @@ class Dataset:
         class_column: The column of labels, if it has another title; None if there is none.
         below_limit: Of the shape of `values`: True where a value was too low to measure.
         features: A row for each feature, in order, with whatever describes it.
+        read_with: The keywords of `kscreen.load` that give these data from their sources.
         copy: False if nothing will write to `values` again, which saves memory.
     """
 
@@ -53,6 +55,7 @@ class Dataset:
         features: pd.DataFrame | None = None,
         notes: Iterable[str] = (),
         sources: Sequence[Source] = (),
+        read_with: Iterable[tuple[str, str]] = (),
         name: str | None = None,
         copy: bool = True,
     ) -> None:
@@ -91,7 +94,7 @@ class Dataset:
             raise InputError("features needs a row for each column of the values.")
         described = pd.DataFrame(index=self._feature_names) if features is None else features
         self._features = described.set_axis(self._feature_names)
-        self.notes, self.sources = tuple(found), tuple(sources)
+        self.notes, self.sources, self.read_with = tuple(found), tuple(sources), dict(read_with)
         self.name = name or (sources[0].name if sources else "your data")
 
     @property
@@ -138,6 +141,10 @@ class Dataset:
         """Each feature's gene symbol, or NaN: from its annotation, or from the bundled tables."""
         return self._symbols.copy(deep=False)
 
+    def labels_of(self, names: Iterable[str]) -> list[str]:
+        """Return names with their symbols, such as '38319_at (CD3D)'."""
+        return with_symbols(pd.Index(list(names)), self._symbols)
+
     @property
     def classes(self) -> dict[str, int]:
         """The number of samples in each class, largest first."""
@@ -183,6 +190,27 @@ class Dataset:
             name=name or self.name,
             copy=False,
         )
+
+    def with_annotation(self, genes: pd.DataFrame) -> "Dataset":
+        """Return the data with the `symbol`, and any `name`, of a table indexed by feature."""
+        if "symbol" not in genes:
+            raise InputError("The annotation needs a column 'symbol', as from kscreen.annotate.")
+        own, data = (
+            genes.filter(["symbol", "name"]).reindex(self._feature_names),
+            shallow_copy(self),
+        )
+        data._features = own.join(self._features.drop(columns=own.columns, errors="ignore"))
+        vars(data).pop("_symbols", None)
+        return data
+
+    def with_classes(self, labels: pd.Series, name: str, note: str) -> "Dataset":
+        """Return the data with other labels for all samples. The old ones become a column."""
+        data, table = shallow_copy(self), self._samples.rename(columns={CLASS: "Former class"})
+        table = table.loc[:, ~table.columns.duplicated(keep="first")]
+        data._samples = labels.reindex(table.index).astype("str").to_frame(CLASS).join(table)
+        data.name, data.notes, data.sources = name, (note,), ()
+        vars(data).pop("hash", None)
+        return data
 
     def with_features(self, other: "Dataset") -> "Dataset":
         """Add another assay of the same samples, such as miRNAs. Samples are matched by name."""

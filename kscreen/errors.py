@@ -9,6 +9,10 @@ class KscreenError(Exception):
     """Base of every error that a user can cause."""
 
 
+class Cancelled(Exception):
+    """Work was stopped before it had anything to give."""
+
+
 class InputError(KscreenError, ValueError):
     """A file or table cannot be used as it is."""
 

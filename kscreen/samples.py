@@ -19,6 +19,19 @@ _RAW_FILE = re.compile(
     r"\.(?:bam|sam|cram|raw|wiff|mzml|mzxml|cel)(?:\.gz|\.dia)?|.*[/\\]([^/\\]+)\.d"
 )
 MISSING_LABELS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+CIRCULAR = (
+    "These classes are clusters of the same data, so finding their markers is circular: panels "
+    "describe the clusters, and are no evidence of signal."
+)
+
+
+def cluster_name(number: int) -> str:
+    """The name itself marks the class, so that the mark survives saving and loading labels."""
+    return f"Own cluster {number}"
+
+
+def are_clusters(classes: Iterable[str]) -> bool:
+    return any(re.fullmatch(r"Own cluster \d+", name) for name in classes)
 
 
 def as_names(names: Iterable[object]) -> list[str]:

@@ -236,3 +236,5 @@ SHARED_BY_METHODS = (
     "seed",
     "workers",
 )
+EXPLORING = (*PREPROCESSING, "holdout", "groups", "seed", "workers")
+OF_GSEA = (*EXPLORING, "batch")

@@ -35,3 +35,22 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * length:
             return f"{large_count(int(float(f'{seconds / length:.2g}') + 0.5))} {unit}s"
     return counted(max(1, round(seconds)), "second")
+
+
+_COLUMN_TITLES = {
+    "p_value": "p",
+    "q_value": "q",
+    "p_adjusted": "p, adjusted",
+    "low": "95% interval: from",
+    "high": "to",
+    "bAcc": "bAcc",
+    "share": "Good panels",
+    "winner": "In winner",
+    "partners": "Commonest partners",
+    "normalized": "Normalised",
+    "log2_fold_change": "log2 fold change",
+}
+
+
+def title_of_column(name: str) -> str:
+    return _COLUMN_TITLES.get(name) or name[:1].upper() + name[1:].replace("_", " ")

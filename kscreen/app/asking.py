@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from kscreen.app.intake import offer
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.records import Answer
 from kscreen.app.session import Session
+from kscreen.errors import ChoiceError
 from kscreen.words import keywords
 
 
@@ -16,48 +18,52 @@ class Named(NamedTuple):
     code: str
     value: Callable[[], Any]
     key: object  # changes whenever the value would
+    preamble: str = ""  # the lines that the code needs
 
     def __repr__(self) -> str:
         return self.code
 
 
 class Question(NamedTuple):
-    trait: str  # of the session, which keeps the answer
+    """The argument "data" is the call's first. By default it is the data in use."""
+
     doing: str
     call: Callable[..., Any]
     arguments: Callable[[], dict[str, Any]]
     is_long: bool = False  # whether the call takes `progress` and `cancel`
 
 
-def ask(session: Session, question: Question) -> None:
+def ask(session: Session, trait: str, question: Question, **settled: str) -> None:
+    """Keep the answer in a trait of the session."""
     jobs, loaded = session.jobs, session.loaded
     if jobs.is_busy or not loaded:
         return
     arguments = question.arguments()
+    named = {name: each for name, each in arguments.items() if isinstance(each, Named)}
+    literals = {name: each for name, each in arguments.items() if name not in named}
+    written = {name: each for name, each in arguments.items() if name != "data"} | settled
+    call = f"found = ks.{question.call.__name__}({named.get('data', 'data')}, {keywords(written)})"
+    code = "\n".join([loaded.code, *filter(None, (each.preamble for each in named.values())), call])
+    source = named["data"].key if "data" in named else None
 
     def job() -> Action:
-        given = {
-            name: value.value() if isinstance(value, Named) else value
-            for name, value in arguments.items()
-        }
+        given = literals | settled | {name: each.value() for name, each in named.items()}
         extras = {"progress": jobs.report, "cancel": jobs.cancelled} if question.is_long else {}
-        found = question.call(given.pop("data", loaded.data), **given, **extras)
-        shown = dict(arguments)
-        data = shown.pop("data", "data")
-        call = f"found = ks.{question.call.__name__}({data}, {keywords(shown)})"
-        literals = {name: each for name, each in shown.items() if not isinstance(each, Named)}
-        answer = Answer(
-            loaded.key, _signature(arguments), literals, found, f"{loaded.code}\n{call}"
-        )
-        return partial(setattr, session, question.trait, answer)
+        try:
+            found = question.call(given.pop("data", loaded.data), **given, **extras)
+        except ChoiceError as choice:
+            return offer(jobs, choice, partial(ask, session, trait, question, **settled))
+        answer = Answer(loaded.key, _signature(arguments), literals, found, code, source)
+        return partial(setattr, session, trait, answer)
 
     jobs.start(Activity(question.doing, can_cancel=question.is_long), job)
 
 
-def is_stale(session: Session, question: Question) -> bool:
-    answer, loaded = getattr(session, question.trait), session.loaded
-    asked = loaded and (loaded.key, _signature(question.arguments()))
-    return bool(answer) and (answer.data_key, answer.signature) != asked
+def is_stale(session: Session, trait: str, question: Question) -> bool:
+    if not (answer := getattr(session, trait)):
+        return False
+    asked = session.loaded and (session.loaded.key, _signature(question.arguments()))
+    return bool((answer.data_key, answer.signature) != asked)
 
 
 def _signature(arguments: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from kscreen.app.intake import ask
+from kscreen.app.intake import offer
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.loading import LABELS, MATRIX, File
 from kscreen.app.records import Rivals, Trialled
@@ -15,7 +15,13 @@ from kscreen.locking.lock import lock
 from kscreen.locking.panel import Panel
 from kscreen.locking.saving import load_panel
 from kscreen.locking.validation import validate
+from kscreen.screening.result import Result
 from kscreen.validation.added_value import added_value
+
+
+def origin_of(result: Result, row: int) -> object:
+    study = result.study
+    return study.data_hash, study.positive, study.negative, repr(study.settings), result.panel(row)
 
 
 class Assay:
@@ -44,7 +50,9 @@ class Assay:
         def job() -> Action:
             latest = session.outcome or picked  # It may have gained its verdict meanwhile.
             result = (latest if latest.result.tally is picked.result.tally else picked).result
-            return partial(self._use, lock(result, row, markers_only=markers_only))
+            return partial(
+                self._use, lock(result, row, markers_only=markers_only), origin_of(result, row)
+            )
 
         self._jobs.start(Activity("Locking the panel"), job)
 
@@ -65,16 +73,17 @@ class Assay:
 
         self._jobs.start(Activity(f"Opening {name}"), job)
 
-    def _use(self, panel: Panel) -> None:
+    def _use(self, panel: Panel, origin: object = None) -> None:
         with self._session.hold_trait_notifications():
             self._session.locked, self._session.trialled = panel, None
+            self._session.locked_from = origin
 
     def load_cohort(self, kind: str, path: Path, name: str, **options: str) -> None:
         def job() -> Action:
             try:
                 file = File.read(kind, path, name, options)
             except ChoiceError as choice:
-                return ask(
+                return offer(
                     self._jobs, choice, partial(self.load_cohort, kind, path, name, **options)
                 )
             except InputError:
@@ -117,7 +126,7 @@ class Assay:
                     validation = validate(panel, cohort, prevalence=prevalence, **classes)
                     found = Trialled(on_holdout, choices, validation.calls, validation)
             except ChoiceError as choice:
-                return ask(self._jobs, choice, partial(self.test, on_holdout, **choices))
+                return offer(self._jobs, choice, partial(self.test, on_holdout, **choices))
             tested = cohort or panel.holdout
             return partial(self._show, found, tested.hash if tested else "", repr(panel))
 

@@ -17,16 +17,23 @@ def code_for_comparison(compared: Compared) -> str:
     )
 
 
-def code_for(outcome: Outcome, refinement: Refinement) -> str:
-    result = outcome.result
+def result_code(outcome: Outcome) -> str:
+    """Return the lines that follow the loading of the data."""
+    result, lines = outcome.result, []
     options = {"positive": result.study.positive, "negative": result.study.negative}
     options |= result.settings.changed()
-    call = "analyze" if result.verdict else "screen"
-    lines = [IMPORT, outcome.loading_code]
     if outcome.request.data_key:  # Otherwise it was opened from a file.
-        lines.append(f"result = ks.{call}(data, {keywords(options)})")
+        lines.append(
+            f"result = ks.{'analyze' if result.verdict else 'screen'}(data, {keywords(options)})"
+        )
     if result.reduced_from:
         lines.append("result = ks.reduce(result)")
+    return "\n".join(lines)
+
+
+def code_for(outcome: Outcome, refinement: Refinement) -> str:
+    result = outcome.result
+    lines = [IMPORT, outcome.loading_code, *filter(None, [result_code(outcome)])]
     lines.append("table = result.table")
     if refinement.keyword.strip():
         lines.append(f"table = table.loc[result.rows_with({refinement.keyword!r})]")

@@ -14,11 +14,13 @@ import ipywidgets as w
 from kscreen.app.hosting import EXAMPLE_VARIABLE
 from kscreen.app.intake import Intake
 from kscreen.app.loading import Loaded
+from kscreen.app.reporting import save_report
 from kscreen.app.session import SCREEN_TAB, Session
 from kscreen.app.store import Store
 from kscreen.app.views.compare import compare_tab
 from kscreen.app.views.context import Context
 from kscreen.app.views.data_tab import DataTab
+from kscreen.app.views.explore import explore_tab
 from kscreen.app.views.panel_tab import PanelTab
 from kscreen.app.views.screen_tab import ScreenTab
 from kscreen.app.views.status import Status
@@ -33,6 +35,7 @@ _TABS: dict[str, Callable[[Context], Any]] = {
     "Screen": ScreenTab,
     "Panel": PanelTab,
     "Compare": compare_tab,
+    "Explore": explore_tab,
 }
 
 
@@ -49,7 +52,18 @@ class Dashboard(w.Box):
         ]
         self._subtitle = text(classes="ks-grow ks-muted")
         brand = text("kscreen", "ks-brand")
-        header = row(brand, *self._tabs, self._subtitle, page, classes="ks-header")
+        report = partial(save_report, session, page, wiring.guarded)
+        self._reports = [
+            wiring.button(
+                "Save report", partial(report, False), hint="One HTML file, on the picked panel"
+            ),
+            wiring.button(
+                "Save zip for submission",
+                partial(report, True),
+                hint="The report, tables, figures, the panel and a script",
+            ),
+        ]
+        header = row(brand, *self._tabs, self._subtitle, *self._reports, page, classes="ks-header")
         super().__init__([header, Status(context).widget, *self._views])
         styled(self, "ks-app ks-column")
         session.watch("tab loaded outcome", self._show)
@@ -63,6 +77,8 @@ class Dashboard(w.Box):
         loaded = self.session.loaded
         purpose = "Find every small biomarker panel that separates two classes"
         self._subtitle.value = escape(f"Data: {loaded.data.name}" if loaded else purpose)
+        for button in self._reports:
+            show(button, self._session.outcome)
         for place, (tab, view) in enumerate(zip(self._tabs, self._views, strict=True)):
             is_current = place == self.session.tab
             tab.disabled = place == SCREEN_TAB and not (loaded or self.session.outcome)

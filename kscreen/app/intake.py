@@ -11,6 +11,7 @@ from kscreen.app.records import Outcome, Request
 from kscreen.app.session import SCREEN_TAB, Session
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.io.lists import read_groups, read_names
+from kscreen.io.platform import read_annotation
 from kscreen.screening.saving import load_result
 from kscreen.words import shortened
 
@@ -44,7 +45,7 @@ class Intake:
                 is_needed = bool(file.table.sheets)
             except ChoiceError as choice:
                 is_needed = True
-                return ask(
+                return offer(
                     self._jobs, choice, partial(self.load_upload, kind, path, name, **options)
                 )
             finally:
@@ -96,6 +97,18 @@ class Intake:
 
         self._jobs.start(Activity(f"Reading {name}"), job)
 
+    def load_annotation(self, path: Path, name: str) -> None:
+        def job() -> Action:
+            try:
+                table, loaded = read_annotation(path, name), self._session.loaded
+            finally:
+                path.unlink()
+            return (
+                partial(self._session.annotate, loaded.annotated(table)) if loaded else lambda: None
+            )
+
+        self._jobs.start(Activity(f"Reading {name}"), job)
+
     def choose_sheet(self, kind: str, sheet: str) -> None:
         if shown := self._session.shown:
             file = shown.files[kind]
@@ -125,7 +138,7 @@ class Intake:
         try:
             loaded = Loaded.of_files(files, choices)
         except ChoiceError as choice:
-            question = ask(self._jobs, choice, partial(self.rejoin, **choices))
+            question = offer(self._jobs, choice, partial(self.rejoin, **choices))
             return partial(self._hold, files, None, question)
         if loaded.data.classes:
             return partial(self._session.use, loaded)
@@ -187,7 +200,7 @@ class Intake:
         )
 
 
-def ask(jobs: Jobs, choice: ChoiceError, retry: Callable[..., Any]) -> Action:
+def offer(jobs: Jobs, choice: ChoiceError, retry: Callable[..., Any]) -> Action:
     keyword = choice.keyword.removeprefix("labels_")
     offers = tuple(
         (_OPTION_LABELS.get(option, shortened(option, 30)), partial(retry, **{keyword: option}))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import traitlets
 
-from kscreen.errors import KscreenError
+from kscreen.errors import Cancelled, KscreenError
 
 _log = logging.getLogger("kscreen")
 
@@ -114,6 +114,8 @@ class Jobs(traitlets.HasTraits):
     def errors_shown(self) -> Iterator[None]:
         try:
             yield
+        except Cancelled:
+            self.inform("Cancelled.")
         except KscreenError as error:
             self.message = Message("error", str(error))
         except Exception as error:

@@ -1,20 +1,29 @@
-"""The files of prior knowledge that a user has loaded: a network, miRNAs, gene sets."""
+"""Arguments that are no literals, most from files: networks, gene sets, clinical tables."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+import pandas as pd
+
 from kscreen import io
 from kscreen.annotation.gene_sets import read_gene_sets
 from kscreen.app.asking import Named
+from kscreen.app.code import result_code
 from kscreen.app.jobs import Action, Activity
+from kscreen.app.loading import LABELS, MATRIX
 from kscreen.app.session import Session
 from kscreen.dataset import Dataset
-from kscreen.errors import SettingsError
+from kscreen.errors import InputError, SettingsError
+from kscreen.examples import CLINICAL
+from kscreen.io.sample_table import with_clinical
 from kscreen.learners.forest import network
+from kscreen.locking.cohort import join_cohort
+from kscreen.screening.result import Result
 from kscreen.words import keywords
 
 
@@ -30,6 +39,7 @@ _READERS: dict[str, Callable[[Path, str], Any]] = {
     "candidates": network.read_candidates,
     "mirna": lambda path, name: io.join(io.read_matrix(path, name), None, ignores_class=True).data,
     "gene_sets": read_gene_sets,
+    "clinical": io.read_labels,
 }
 _OF_A_NETWORK = ("interactions", "targets", "candidates")
 
@@ -78,3 +88,64 @@ def _joined(data: Dataset, mirna: Dataset, normalize: str | None) -> Dataset:
             "and load matrices that are each normalised."
         )
     return data.with_features(mirna)
+
+
+def gene_set_argument(session: Session) -> dict[str, Named]:
+    known = session.knowledge.get("gene_sets")
+    return {"gene_sets": Named(repr(known.name), lambda: known.content, known.key)} if known else {}
+
+
+def clinical_argument(session: Session) -> dict[str, Named]:
+    """An example brings its own clinical table."""
+    if known := session.knowledge.get("clinical"):
+        return {"clinical": Named(repr(known.name), lambda: known.content, known.key)}
+    if session.loaded and session.loaded.example:
+        code, imports = "CLINICAL", "from kscreen.examples import CLINICAL"
+        return {"clinical": Named(code, lambda: CLINICAL, code, imports)}
+    return {}
+
+
+def sample_columns(session: Session, cohort: Dataset | None = None) -> pd.DataFrame:
+    assert session.loaded
+    data, clinical = cohort or session.loaded.data, clinical_argument(session).get("clinical")
+    with suppress(InputError):  # The question itself will say so.
+        return with_clinical(data.samples, clinical and clinical.value(), [])
+    return data.samples
+
+
+def result_argument(session: Session) -> dict[str, Named]:
+    outcome = session.outcome
+
+    def result() -> Result:  # It is read late, when a verdict on its way has come.
+        if not (latest := session.outcome) or not outcome or latest.key != outcome.key:
+            raise SettingsError("This needs panels. Click Analyze on the Screen tab first.")
+        return latest.result
+
+    return {
+        "data": Named(
+            "result", result, outcome and outcome.key, result_code(outcome) if outcome else ""
+        )
+    }
+
+
+def cohort_of(session: Session) -> Dataset | None:
+    files, panel = session.cohort, session.locked
+    if panel and MATRIX in files:
+        with suppress(InputError):
+            labels = files[LABELS].table if LABELS in files else None
+            return join_cohort(files[MATRIX].table, labels, panel.members, None, False)
+    return None
+
+
+def panel_arguments(session: Session, on_cohort: bool) -> dict[str, Named]:
+    panel, files = session.locked, session.cohort
+    made = 'panel = ks.load_panel("panel.json")' if on_cohort else "panel = ks.lock(result)"
+    made = made if on_cohort or not session.outcome else f"{result_code(session.outcome)}\n{made}"
+    arguments = {"data": Named("panel", lambda: panel, repr(panel), made)}
+    if on_cohort:
+        names = ", ".join(
+            repr(files[kind].table.source.name) for kind in (MATRIX, LABELS) if kind in files
+        )
+        keys = [file.path for file in files.values()]
+        arguments["cohort"] = Named(f"ks.load({names})", partial(cohort_of, session), keys)
+    return arguments

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import pandas as pd
+
 from kscreen import io
 from kscreen.dataset import Dataset
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.examples import example_named
+from kscreen.io.platform import annotation_for
 from kscreen.io.tables import Labels, Table
 from kscreen.io.titles import CLASS_TITLES
 from kscreen.preprocess.kinds import Advice, advice_for
@@ -56,6 +59,8 @@ class Loaded:
     files: dict[str, File] = field(default_factory=dict)
     choices: dict[str, str] = field(default_factory=dict)  # those that the user made
     example: str | None = None
+    made_by: str = ""  # the code, for data that came from other data
+    annotation: pd.DataFrame | None = None
     key: str = field(default_factory=lambda: uuid4().hex)
 
     @classmethod
@@ -78,12 +83,25 @@ class Loaded:
         )
         return cls(*joined, files, choices)
 
+    def annotated(self, table: pd.DataFrame) -> "Loaded":
+        genes = annotation_for(self.data.features.index, table)
+        return replace(self, data=self.data.with_annotation(genes), annotation=table)
+
     @cached_property
     def advice(self) -> Advice | None:
         return advice_for(self.data.matrix)
 
     @property
     def code(self) -> str:
+        if self.annotation is None:
+            return self._loading_code
+        genes = f"ks.annotate(data, {self.annotation.attrs['name']!r})"
+        return f"{self._loading_code}\ndata = data.with_annotation({genes})"
+
+    @property
+    def _loading_code(self) -> str:
+        if self.made_by:
+            return self.made_by
         if self.example:
             return f"data = ks.example({self.example!r})"
         if not self.files:

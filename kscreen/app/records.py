@@ -8,7 +8,9 @@ import pandas as pd
 from kscreen.locking.validation import Validation
 from kscreen.ranking.comparison import RankerComparison
 from kscreen.screening.result import Result
-from kscreen.settings import Settings
+from kscreen.settings import EXPLORING, OPTIONS, Settings
+
+_OF_THE_SCREEN_ALONE = ("folds", "repeats", "cutoff", "keep", "shuffles", "outer_repeats")
 
 
 class Request(NamedTuple):
@@ -22,6 +24,17 @@ class Request(NamedTuple):
     def arguments(self, among: Iterable[str]) -> dict[str, Any]:
         return {"positive": self.positive, "negative": self.negative} | self.settings.changed(among)
 
+    @property
+    def exploring(self) -> dict[str, Any]:
+        """The classes matter only to a holdout."""
+        return (
+            self.arguments(EXPLORING) if self.settings.holdout else self.settings.changed(EXPLORING)
+        )
+
+    @property
+    def of_comparison(self) -> dict[str, Any]:
+        return self.arguments(OPTIONS.keys() - _OF_THE_SCREEN_ALONE)
+
 
 class Answer(NamedTuple):
     data_key: str
@@ -29,12 +42,18 @@ class Answer(NamedTuple):
     literals: dict[str, Any]  # the arguments, to set the controls by after a reload
     found: Any
     code: str
+    source: object  # the key of a first argument other than the data in use
 
 
 class Outcome(NamedTuple):
     request: Request
     result: Result
     loading_code: str
+
+    @property
+    def key(self) -> str:
+        """It stays the same when the verdict arrives."""
+        return repr((self.request, self.result.headline, bool(self.result.reduced_from)))
 
 
 class Refinement(NamedTuple):

@@ -1,5 +1,6 @@
 """What one user has loaded, chosen and found. It knows no widget; views observe it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -20,13 +21,14 @@ from kscreen.app.records import (
     Rivals,
     Trialled,
 )
-from kscreen.errors import TooSlowError
+from kscreen.errors import InputError, TooSlowError
 from kscreen.locking.panel import Panel
 from kscreen.screening.reduce import reduce
+from kscreen.screening.result import Result
 from kscreen.settings import PREPROCESSING, Settings
 from kscreen.validation.analyze import add_verdict, screen_first
 
-DATA_TAB, SCREEN_TAB, PANEL_TAB, COMPARE_TAB = range(4)
+DATA_TAB, SCREEN_TAB, PANEL_TAB, COMPARE_TAB, EXPLORE_TAB = range(5)
 CHOOSING, LOCKING = "1. Choose a panel", "2. Lock and validate"
 _OF_ONE_STUDY = (*PREPROCESSING, "groups", "batch", "holdout", "prior_list")
 _IDLE_OPTIONS = (
@@ -53,12 +55,20 @@ class Session(traitlets.HasTraits):
     looks: frozenset[tuple[str, str]] = holding(frozenset())  # cohorts, and panels tested on them
     rivals: Rivals | None = holding()
     locked: Panel | None = holding()
+    locked_from: object = holding()  # the data, settings and row, if it was locked here
     cohort: dict[str, File] = holding({})
     trialled: Trialled | None = holding()
     knowledge: dict[str, Any] = holding({})
     methods: Answer | None = holding()
     rules: Answer | None = holding()
     forest: Answer | None = holding()
+    projection: Answer | None = holding()
+    heat_map: Answer | None = holding()
+    clusters: Answer | None = holding()
+    survival: Answer | None = holding()
+    survival_ranking: Answer | None = holding()
+    enrichment: Answer | None = holding()
+    gsea: Answer | None = holding()
     tab: int = holding(0)
     sections: dict[int, str] = holding({})  # the one on show, for each tab that has some
 
@@ -80,6 +90,9 @@ class Session(traitlets.HasTraits):
             settings = replace(
                 settings, **{name: getattr(Settings, name) for name in _OF_ONE_STUDY}
             )
+        elif old and old.annotation is not None:
+            with suppress(InputError):  # The matrix may have been turned round.
+                loaded = loaded.annotated(old.annotation)
         with self.hold_trait_notifications():
             self.loaded, self.waiting, self.draft = loaded, {}, None
             self.request = Request(loaded.key, *classes, settings)
@@ -94,6 +107,23 @@ class Session(traitlets.HasTraits):
     def open_section(self, tab: int, title: str) -> None:
         with self.hold_trait_notifications():
             self.tab, self.sections = tab, self.sections | {tab: title}
+
+    @property
+    def current_panels(self) -> Result | None:
+        """The result, if it has panels and is of the data in use."""
+        outcome, loaded = self.outcome, self.loaded
+        is_current = outcome and loaded and outcome.request.data_key == loaded.key
+        return outcome.result if outcome and is_current and len(outcome.result.scores) else None
+
+    def annotate(self, loaded: Loaded) -> None:
+        """Take the same data with other symbols."""
+        outcome = self.outcome
+        with self.hold_trait_notifications():
+            self.loaded = loaded
+            if outcome and outcome.request.data_key == loaded.key:
+                self.outcome = Outcome(
+                    outcome.request, outcome.result.with_data(loaded.data), loaded.code
+                )
 
     def choose_class(self, role: str, name: str) -> None:
         """Set the positive or negative class. Taking the other's class swaps the two."""

@@ -73,4 +73,6 @@ def sample_calls(result: Result, row: int = 0) -> pd.DataFrame:
         "score": scores,
     }
     values = pd.DataFrame(study.values[:, places], study.samples.index, result.panel(row))
-    return pd.concat([pd.DataFrame(calls), values], axis=1)
+    table = pd.concat([pd.DataFrame(calls), values], axis=1)
+    table.attrs["labels"] = study.labels.iloc[places].tolist()
+    return table

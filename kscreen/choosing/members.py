@@ -8,6 +8,7 @@ import pandas as pd
 from kscreen.checks import whole_within
 from kscreen.engine.runner import measure_all
 from kscreen.errors import SettingsError
+from kscreen.genes.symbols import beside
 from kscreen.screening.result import Result, require_result
 from kscreen.screening.study import Study
 from kscreen.words import some_of
@@ -33,7 +34,8 @@ def contributions(result: Result, row: int = 0) -> pd.DataFrame:
         "without": without,
         "adds": result.scores[row] - without,
     }
-    return pd.DataFrame(columns, pd.Index(result.panel(row), name="Member"))
+    table = pd.DataFrame(columns, pd.Index(result.panel(row), name="Member"))
+    return table.join(beside(result.study.symbols, table.index))
 
 
 def substitutes(
@@ -77,4 +79,5 @@ def substitutes(
         "correlation": values[:, failed] @ values[:, others] / len(values),
     }
     table = pd.DataFrame(columns, study.candidates[others].rename("Substitute"))
+    table = table.join(beside(study.symbols, table.index))
     return table.sort_values("score", ascending=False, kind="stable")

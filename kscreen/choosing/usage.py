@@ -5,6 +5,7 @@ import pandas as pd
 
 from kscreen.checks import whole_within
 from kscreen.choosing.calls import n_good
+from kscreen.genes.symbols import beside
 from kscreen.screening.result import Result, require_result
 
 _PARTNERS_NAMED, _MOST_PARTNERED = 2, 200
@@ -38,7 +39,8 @@ def marker_usage(result: Result) -> pd.DataFrame:
     )
     if result.verdict and not result.verdict.stability.empty:
         table = table.join(result.verdict.stability.reindex(table.index, fill_value=0.0))
-    return table[[*table.columns.drop("partners"), "partners"]]
+    table = table[[*table.columns.drop("partners"), "partners"]]
+    return table.join(beside(result.study.symbols, table.index))
 
 
 def disjoint_panels(result: Result, count: int = 10) -> pd.DataFrame:

@@ -50,3 +50,6 @@ SamplesIn = Annotated[str | None, _reading("How the matrix is laid out.", "rows|
 Sheet = Annotated[str | None, _reading("The sheet, or zipped file, of the matrix.")]
 LabelsSheet = Annotated[str | None, _reading("The sheet, or zipped file, of the labels.")]
 Decimal = Annotated[str | None, _reading("The decimal mark of the matrix.", ".|,")]
+Annotation = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Features and their genes, or a GEO platform.")
+]

@@ -64,6 +64,11 @@ def analyze(
     lock: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Lock the best panel, as JSON.")
     ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write a report (.html) or a submission (.zip)."),
+    ] = None,
+    annotation: arguments.Annotation = None,
     markers_only: Annotated[
         bool, typer.Option("--markers-only", help="Lock it without normalising samples.")
     ] = False,
@@ -120,7 +125,15 @@ def analyze(
     """Score every panel of the best-ranked features, and say whether to believe them."""
     import kscreen
 
-    data = load(context.params, [output, save, lock], [matrix, labels, candidates, one_per])
+    if report:
+        from kscreen.report.write import check_report_path
+
+        check_report_path(report, figures=True)
+    data = load(
+        context.params,
+        [output, save, lock, report],
+        [matrix, labels, candidates, one_per, annotation],
+    )
     options = options_of(context.params, data) | {"negative": negative}
     is_listed = options["candidates"] or set(options["include"] or ()) - set(data.samples.columns)
     if verdict and is_listed and prior_list is None and sys.stdin.isatty():
@@ -148,11 +161,15 @@ def analyze(
         say(f"Wrote {save}.")
     if was_stopped:
         raise typer.Exit(INTERRUPTED)
+    panel = None
     if lock:
         (panel := kscreen.lock(result, markers_only=markers_only)).save(lock)
         say(panel, f"Wrote {lock}.")
         if panel.holdout:
             say(kscreen.validate(panel))
+    if report:
+        kscreen.write_report(result, report, panel=panel)
+        say(f"Wrote {report}.")
 
 
 @commands.command()
@@ -179,6 +196,7 @@ def rank(
     sheet: arguments.Sheet = None,
     labels_sheet: arguments.LabelsSheet = None,
     decimal: arguments.Decimal = None,
+    annotation: arguments.Annotation = None,
     holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE")] = None,
     seed: Annotated[int, option("seed")] = Settings.seed,
     workers: Annotated[int | None, option("workers")] = None,
@@ -186,7 +204,7 @@ def rank(
     """Rank the features, and write their scores, p-values and fold changes."""
     import kscreen
 
-    data = load(context.params, [output], [matrix, labels])
+    data = load(context.params, [output], [matrix, labels, annotation])
     options = {name: context.params.get(name) for name in RANKING} | {"negative": negative}
     methods = ranker.split(",")
     table = kscreen.rank(data, positive, method=methods, **options)

@@ -46,7 +46,7 @@ def compare(
     interactions: Annotated[Path | None, _file("Two columns of genes; by default from GO.")] = None,
     targets: Annotated[Path | None, _file("Two columns: a miRNA and a gene.")] = None,
     candidate_genes: Annotated[Path | None, _file("Where the trees start.")] = None,
-    annotation: Annotated[Path | None, _file("A table from features to genes.")] = None,
+    annotation: arguments.Annotation = None,
     mirna: Annotated[Path | None, _file("A miRNA matrix of the same samples.")] = None,
     normalize: arguments.Normalize = Settings.normalize,
     log2: arguments.Log2 = Settings.log2,
@@ -67,8 +67,8 @@ def compare(
     import kscreen
     from kscreen.io.lists import split_names
 
-    files = [interactions, targets, candidate_genes, annotation]
-    data = load(context.params, [output], [matrix, labels, mirna, *files])
+    files = [interactions, targets, candidate_genes]
+    data = load(context.params, [output], [matrix, labels, mirna, annotation, *files])
     data = data.with_features(kscreen.load(mirna)) if mirna else data
     plain = (*PREPROCESSING, "negative", "folds", "repeats", "cv1", "groups", "seed", "workers")
     options = {name: context.params[name] for name in (*plain, "top_x", "size", "classifier")} | {
@@ -80,7 +80,7 @@ def compare(
     }
     if any(files):
         options["network"] = kscreen.load_network(
-            interactions or "go", targets, candidates=candidate_genes, annotation=annotation
+            interactions or "go", targets, candidates=candidate_genes
         )
     found, was_stopped = with_a_bar(kscreen.compare, data, positive, options, "Comparing")
     say(*found.summary())

@@ -28,7 +28,7 @@ def load(given: dict[str, Any], outputs: list[Path | None], inputs: list[Path | 
         raise InputError("Two outputs have the same name. Give each its own.")
     for output in filter(None, outputs):
         _require_writable(output, [path for path in inputs if path])
-    keywords = ("class_column", "samples_in", "sheet", "labels_sheet", "decimal")
+    keywords = ("class_column", "samples_in", "sheet", "labels_sheet", "decimal", "annotation")
     data = kscreen.load(*inputs[:2], **{name: given[name] for name in keywords})
     say(data)
     return data

@@ -19,11 +19,10 @@ from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import Entrant, entrant_for
 from kscreen.dataset import Dataset
 from kscreen.engine.kernels.base import Stopped, is_stopped
-from kscreen.errors import KscreenError, SettingsError
+from kscreen.errors import Cancelled, KscreenError, SettingsError
 from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
 from kscreen.screening.screen import Progress
 from kscreen.settings import Settings
-from kscreen.validation.procedure import Cancelled
 
 _log = logging.getLogger("kscreen")
 STOPS = (Stopped, Cancelled, KeyboardInterrupt)

@@ -14,7 +14,6 @@ from kscreen.comparing.comparison import estimate_of
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import entrant_for
 from kscreen.dataset import Dataset
-from kscreen.genes.symbols import with_symbols
 from kscreen.intervals import Floats, Range
 from kscreen.learners.catalogue import FOLDS, REPEATS
 from kscreen.learners.forest.estimator import NetworkForest
@@ -52,7 +51,7 @@ class _Findings:
         return f"{self.title} on {self.contest.data.name}, {classes}."
 
     def named(self, features: Any) -> list[str]:
-        return with_symbols(pd.Index(features), self.contest.data.symbols)
+        return self.contest.data.labels_of(features)
 
     @property
     def notes(self) -> tuple[str, ...]:

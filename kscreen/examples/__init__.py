@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from kscreen.dataset import Dataset
 
 _FOLDER = Path(__file__).parent / "data"
+CLINICAL = _FOLDER / "all_clinical.csv"  # with `rfs_days` and `rfs_event`, for survival
 
 
 class Example(NamedTuple):

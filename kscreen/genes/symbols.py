@@ -17,7 +17,7 @@ _FORMS = {
     "symbol": r"^([^\s;|,/]+)",
 }
 SYMBOL_TITLE = re.compile(
-    r"(?i)(pg\.)?(genes?|(hgnc|gene|official|external)?[ ._]?(gene[ ._]?)?symbols?"
+    r"(?i)(pg\.)?(genes?|assay|(hgnc|gene|official|external)?[ ._]?(gene[ ._]?)?symbols?"
     r"|(external[ ._])?gene[ ._]?names?)"
 )
 _ENTREZ_TITLE = re.compile(r"(?i).*entrez.*|gene[ ._]?id")
@@ -86,3 +86,17 @@ def with_symbols(names: pd.Index, symbols: pd.Series) -> list[str]:
         name if symbol in name else f"{name} ({symbol})"
         for name, symbol in zip(names.tolist(), found, strict=True)
     ]
+
+
+def beside(symbols: pd.Series, names: pd.Index) -> pd.DataFrame:
+    """Return a column `symbol` to join to a table of features; or none, if it would add nothing."""
+    own = symbols.reindex(names)
+    return own.to_frame("symbol").iloc[:, : int((own.notna() & (own != names)).any())]
+
+
+def with_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a table for show: any column `symbol` moves into the names of its rows."""
+    if "symbol" not in table:
+        return table
+    labels = pd.Index(with_symbols(table.index, table["symbol"]), name=table.index.name)
+    return table.drop(columns="symbol").set_axis(labels)

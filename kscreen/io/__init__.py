@@ -6,6 +6,7 @@ from kscreen.dataset import Dataset
 from kscreen.io.joining import join
 from kscreen.io.labels import read_labels
 from kscreen.io.matrix import read_matrix
+from kscreen.io.platform import annotation_for, read_annotation
 
 __all__ = ["join", "load", "read_labels", "read_matrix"]
 
@@ -19,6 +20,7 @@ def load(
     sheet: str | None = None,
     labels_sheet: str | None = None,
     decimal: str | None = None,
+    annotation: Any = None,
 ) -> Dataset:
     """Read a data matrix and its class labels. What was inferred is listed in `notes`.
 
@@ -35,15 +37,19 @@ def load(
         sheet: The sheet of a workbook, or the file of an archive, that holds the matrix.
         labels_sheet: The same for the labels.
         decimal: "." or ",". The other mark may then part thousands.
+        annotation: A table from features to genes, or a GEO platform file.
     """
     has_labels = labels is not None or labels_sheet is not None
     given = matrix if labels is None else labels
     label_table = read_labels(given, sheet=labels_sheet) if has_labels else None
     table = read_matrix(matrix, sheet=sheet, decimal=decimal)
-    return join(
+    data = join(
         table,
         label_table,
         class_column=class_column,
         samples_in=samples_in,
         insists_on_class=has_labels,
     ).data
+    if annotation is None:
+        return data
+    return data.with_annotation(annotation_for(data.features.index, read_annotation(annotation)))

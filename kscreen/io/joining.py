@@ -69,6 +69,13 @@ def join(
         text = text.drop(columns=CLASS, errors="ignore")
     else:
         title = sample_table.class_title(text, titles, class_column, where, notes, insists_on_class)
+    read_with = {
+        "class_column": class_column,
+        "samples_in": samples_in,
+        "sheet": matrix.sheet,
+        "labels_sheet": labels and labels.sheet,
+        "decimal": matrix.decimal.strip("."),
+    }
     data = Dataset(
         matrix.numbers,
         sample_table.typed(text, title, (labels or matrix).decimal),
@@ -77,6 +84,7 @@ def join(
         features=matrix.about_columns,
         notes=notes,
         sources=sources,
+        read_with=[(key, value) for key, value in read_with.items() if value],
         name=name,
         copy=False,
     )

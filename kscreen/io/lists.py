@@ -31,7 +31,7 @@ def split_names(text: str, known: Container[str]) -> tuple[str, ...]:
 
 def read_names(path: Path, known: Container[str], name: str | None = None) -> tuple[str, ...]:
     """Read a list, or the one column of a table that holds names of features."""
-    part, name = _only_part(path, name)
+    part, name = only_part(path, name)
     names = _column_of_names(part, name, known)
     if names is None:
         names = tuple(filter(None, split_names(_text_of(part, name), known)))
@@ -63,7 +63,7 @@ def _column_of_names(part: Packed, name: str, known: Container[str]) -> tuple[st
 
 def read_groups(path: Path, name: str | None = None) -> list[tuple[str, str]]:
     """Read features and their groups from the first two columns. A header does no harm."""
-    grid = grid_of(*_only_part(path, name))
+    grid = grid_of(*only_part(path, name))
     if len(grid.header) < 2:
         raise InputError(f"{grid.name} needs a column of features and one of their groups.")
     cells = grid.as_text()
@@ -74,7 +74,7 @@ def read_groups(path: Path, name: str | None = None) -> list[tuple[str, str]]:
 def text_table(given: object, name: str | None, role: str) -> pd.DataFrame:
     """Return a file or DataFrame as text under its header. `attrs["name"]` is what to call it."""
     is_path = isinstance(given, str | PathLike)
-    part, name = _only_part(given, name) if is_path else (given, name or f"your {role}")
+    part, name = only_part(given, name) if is_path else (given, name or f"your {role}")
     grid = grid_of(part, name)
     table = grid.as_text().set_axis(grid.header, axis=1)
     table.attrs["name"] = name
@@ -83,7 +83,7 @@ def text_table(given: object, name: str | None, role: str) -> pd.DataFrame:
 
 def text_of_file(path: Path, name: str | None) -> tuple[str, str]:
     """Return the text of a file, packed or not, and its name."""
-    part, name = _only_part(path, name)
+    part, name = only_part(path, name)
     return _text_of(part, name), name
 
 
@@ -95,7 +95,7 @@ def _text_of(part: Packed, name: str) -> str:
     return lines
 
 
-def _only_part(path: object, name: str | None) -> tuple[Packed, str]:
+def only_part(path: object, name: str | None) -> tuple[Packed, str]:
     parts = Parts.of(path, name, "list")
     filled = [part for part in parts.by_name.values() if part.head(64).strip(b"\xef\xbb\xbf")]
     if len(filled) > 1:

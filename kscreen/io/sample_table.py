@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
+from kscreen.io.labels import read_labels
 from kscreen.io.tables import Labels, Matrix, text_table
 from kscreen.io.titles import CLASS_TITLES, NAME_TITLES, SAMPLE_TITLES
 from kscreen.samples import (
@@ -18,7 +19,9 @@ from kscreen.samples import (
     loose_name,
     match_names,
     n_alike,
+    table_for,
 )
+from kscreen.words import counted
 
 _MOST_NAME_COLUMNS = 40
 _NUMBER = re.compile(r"(?!0\d)[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -172,3 +175,17 @@ def _typed(cells: list[str], decimal: str) -> Any:
         is_whole = all(cell and cell.isdigit() and len(cell) < 16 for cell in known)
         return numbers.astype(np.int64) if is_whole else numbers
     return pd.array(known, "str")
+
+
+def with_clinical(samples: pd.DataFrame, given: object, notes: list[str]) -> pd.DataFrame:
+    """Add the columns of any clinical table, with gaps where it lacks a sample."""
+    if given is None:
+        return samples
+    labels = given if isinstance(given, Labels) else read_labels(given)
+    names, frame = samples.index.tolist(), labels.frame
+    key = max(frame.columns[:10], key=lambda title: n_alike(frame[title], names))
+    text = frame[frame[key] != ""].set_index(key).drop(columns=CLASS, errors="ignore")
+    found = table_for(names, typed(text, None, labels.decimal), None, [])
+    if len(found) < len(names):
+        notes.append(f"{labels.source.name} lacks {counted(len(names) - len(found), 'sample')}.")
+    return samples.drop(columns=found.columns, errors="ignore").join(found)

@@ -133,7 +133,7 @@ class Panel:
             np.where(scores > 0, self.positive, self.negative), cohort.samples.index
         )
         calls = pd.DataFrame({"predicted": predicted.mask(np.isnan(scores)), "score": scores})
-        notes = [*self._about_scale(inputs[~np.isnan(scores)]), *notes]
+        notes = [*self.about_scale(inputs[~np.isnan(scores)]), *notes]
         calls = calls.reindex(cohort.listed.difference(list(cohort.unlabelled), sort=False))
         calls.attrs["notes"] = (
             *(note for note in cohort.notes if note.startswith("Left out")),
@@ -141,7 +141,7 @@ class Panel:
         )
         return calls
 
-    def _about_scale(self, inputs: Floats) -> list[str]:
+    def about_scale(self, inputs: Floats) -> list[str]:
         """Without labels, any mean between those of the two classes is to be expected."""
         if not len(inputs):
             return []

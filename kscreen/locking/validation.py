@@ -93,7 +93,7 @@ def validate(
     groups = groups or (panel.holdout_groups if cohort is None else None)
     data = as_cohort(panel.holdout if cohort is None else cohort, panel.members, has_classes=True)
     scores, inputs, notes = panel.score(data)
-    _refuse_training_samples(panel, data)
+    refuse_training_samples(panel, data)
     classes = _classes_in(data, panel, positive, negative)
     labels = data.samples[CLASS]
     is_used = labels.isin(classes).to_numpy() & ~np.isnan(scores)
@@ -144,7 +144,7 @@ def validate(
     )
 
 
-def _refuse_training_samples(panel: Panel, data: Dataset) -> None:
+def refuse_training_samples(panel: Panel, data: Dataset) -> None:
     is_known = np.logical_or.reduce(
         [each.recognise(data.matrix, data.features.index) for each in panel.fingerprints]
     )

@@ -6,12 +6,16 @@ from kscreen.plots.curves import cutoff_curve, score_curve, size_curve
 from kscreen.plots.features import histogram
 from kscreen.plots.flatten import for_print
 from kscreen.plots.forest import importance_bars, interaction_network, walk_curve
+from kscreen.plots.gene_sets import enrichment_bars, running_sum
+from kscreen.plots.heat_map import clustered_map
 from kscreen.plots.methods import chosen_features, method_boxes
 from kscreen.plots.pairs import pair_scatter, vote_map
 from kscreen.plots.panels import best_panels, panels_above
 from kscreen.plots.preprocessing import sample_boxes, value_histograms
 from kscreen.plots.rankings import agreement_map, power_curves, volcano
+from kscreen.plots.samples import cluster_map, consensus_map, sample_map, stability_curve
 from kscreen.plots.style import CONFIG, as_text
+from kscreen.plots.survival import hazard_plot, survival_curves
 from kscreen.preprocess.overview import overview
 
 __all__ = [
@@ -21,9 +25,14 @@ __all__ = [
     "best_panels",
     "calibration_curve",
     "chosen_features",
+    "cluster_map",
+    "clustered_map",
     "confusion_matrix",
+    "consensus_map",
     "cutoff_curve",
+    "enrichment_bars",
     "for_print",
+    "hazard_plot",
     "histogram",
     "importance_bars",
     "interaction_network",
@@ -34,10 +43,14 @@ __all__ = [
     "panels_above",
     "power_curves",
     "roc_curve",
+    "running_sum",
     "sample_boxes",
+    "sample_map",
     "scale_shift",
     "score_curve",
     "size_curve",
+    "stability_curve",
+    "survival_curves",
     "value_histograms",
     "volcano",
     "vote_map",

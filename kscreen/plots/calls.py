@@ -25,7 +25,10 @@ def short_text(name: object) -> str:
 def marker_space(calls: pd.DataFrame, positive: str) -> go.Figure:
     """Draw the samples by their markers, from `kscreen.sample_calls`."""
     values, (actual, predicted) = calls.iloc[:, _N_CALL_COLUMNS:], calls.iloc[:, :2].to_numpy().T
-    titles, points = list(map(short_text, values.columns)), values.to_numpy()
+    titles, points = (
+        list(map(short_text, calls.attrs.get("labels", values.columns))),
+        values.to_numpy(),
+    )
     names = np.array([style.as_text(sample) for sample in calls.index], object)
     axes: dict[str, Any] = {"xaxis": style.axis(titles[0]), "yaxis": style.axis(titles[-1])}
     if len(titles) == 1:

@@ -25,7 +25,7 @@ def histogram(data: Dataset, feature: str) -> go.Figure:
         for name, colour in zip(data.classes, cycle(style.CLASS_COLOURS))
     ]
     layout = style.layout(
-        f"{style.as_text(feature)} by class",
+        f"{style.as_text(data.labels_of([feature])[0])} by class",
         xaxis=style.axis("Value", showgrid=False),
         yaxis=style.axis("Samples"),
         barmode="group",

@@ -80,7 +80,8 @@ def _membership_map(result: Result, rows: Rows, marker: dict[str, Any], title: s
     commonest = np.argsort(-counts, kind="stable")
     lines = np.minimum(np.argsort(commonest), _MOST_NAMED_MEMBERS)[which]
     names = [
-        _shortened(name) for name in result.candidates[features[commonest[:_MOST_NAMED_MEMBERS]]]
+        _shortened(name)
+        for name in result.study.labels.iloc[features[commonest[:_MOST_NAMED_MEMBERS]]]
     ]
     if (n_others := len(features) - len(names)) > 0:
         names.append(f"<i>{counted(n_others, 'other')}</i>")

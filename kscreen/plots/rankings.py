@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from kscreen.errors import SettingsError
+from kscreen.genes.symbols import with_symbols
 from kscreen.plots import style
 
 _BEST_POINTS, _OTHER_POINTS = 1500, 2500
@@ -28,6 +29,7 @@ def volcano(ranking: pd.DataFrame, title: str = "Volcano plot") -> go.Figure:
         drawn = f"{len(rows):,} of {len(ranking):,} features"
         title += f"<br><sub>{drawn}: the extremes, and a sample of the rest</sub>"
     is_significant = ranking["q_value"].to_numpy()[rows] <= _SIGNIFICANT
+    symbols = ranking.get("symbol", pd.Series(dtype="str"))
     least = p_values[p_values > 0].min(initial=1)
     points = go.Scatter(
         x=changes[rows],
@@ -41,7 +43,7 @@ def volcano(ranking: pd.DataFrame, title: str = "Volcano plot") -> go.Figure:
             "cmin": 0,
             "cmax": 1,
         },
-        text=[style.as_text(name) for name in ranking.index[rows].tolist()],
+        text=[style.as_text(name) for name in with_symbols(ranking.index[rows], symbols)],
         customdata=rows.astype(np.int32),
         hovertemplate="%{text}<br>log2 fold change %{x:.2f}<extra></extra>",
     )

@@ -23,7 +23,7 @@ def titled(result: Result, title: str) -> str:
 def hover_labels(result: Result, rows: NDArray[np.int32]) -> NDArray[Any]:
     members = result.members[rows]
     used, places = np.unique(members, return_inverse=True)
-    features = result.candidates[used[used < len(result.candidates)]].tolist()
+    features = result.study.labels.iloc[used[used < len(result.candidates)]].tolist()
     names = np.array([f"{style.as_text(name)}<br>" for name in features] + [""], object)
     scores = [f"{result.study.metric.column} {score:.4f}" for score in result.scores[rows].tolist()]
     return np.asarray(names[places].sum(axis=1) + np.array(scores, object))

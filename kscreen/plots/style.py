@@ -7,6 +7,16 @@ import plotly.graph_objects as go
 
 # Okabe and Ito's palette and viridis both survive colour blindness and grey print.
 CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+MANY_COLOURS = (
+    *CLASS_COLOURS,
+    "#332288",
+    "#882255",
+    "#999933",
+    "#44AA99",
+    "#AA4499",
+    "#661100",
+    "#6699CC",
+)
 SCORE_COLOURS = "Viridis_r"  # the best scores darkest
 LINE, PICKED, INK, GRID, FAINT = "#0072B2", "#D55E00", "#1f2933", "#dde3ea", "#9aa5b1"
 DOTTED = {"color": FAINT, "dash": "dot", "width": 1}
@@ -20,6 +30,10 @@ CONFIG = {"showSendToCloud": False, "displaylogo": False, "typesetMath": False}
 def as_text(name: object) -> str:
     """Keep plotly from reading a name as markup."""
     return escape(str(name), quote=False)
+
+
+def faded(colour: str) -> str:
+    return f"rgba({', '.join(map(str, bytes.fromhex(colour[1:])))}, 0.15)"
 
 
 def layout(title: str, **settings: Any) -> dict[str, Any]:

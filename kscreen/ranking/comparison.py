@@ -12,6 +12,7 @@ import pandas as pd
 from kscreen.checks import whole_within
 from kscreen.dataset import Dataset
 from kscreen.errors import InputError
+from kscreen.genes.symbols import beside
 from kscreen.ranking.methods import RANKERS, objection_to
 from kscreen.ranking.noise import beats, best_of, thresholds_of
 from kscreen.ranking.order import (
@@ -120,14 +121,14 @@ def compare_rankers(
     floors = dict(
         zip(names, thresholds_of(names, task.labels, task.seed, settings.workers), strict=True)
     )
-    rankings, places = {}, {}
+    rankings, places, symbols = {}, {}, beside(data.symbols, features)
     for name in names:
         scores = RANKERS[name].scores(task)
         order, places[name] = scores.order(), places_in(scores)
         table = statistics(task, scores, features).assign(
             beats_noise=beats(name, scores.score, floors[name])
         )
-        rankings[name] = table.take(order[is_listed[order]])
+        rankings[name] = table.join(symbols).take(order[is_listed[order]])
         notes += scores.notes
         if progress:
             progress(len(rankings), len(names))

@@ -8,10 +8,12 @@ import pandas as pd
 from kscreen.contrast import Contrast
 from kscreen.dataset import Dataset, require_dataset
 from kscreen.errors import InputError, SettingsError
+from kscreen.genes.symbols import beside
 from kscreen.grouping import held_out
 from kscreen.ranking.methods.moments import log2_fold_changes
 from kscreen.ranking.order import rank_features, task_for
 from kscreen.ranking.task import Floats, Scores, Task
+from kscreen.samples import CIRCULAR, are_clusters
 from kscreen.settings import RANKING, Settings
 
 
@@ -36,8 +38,8 @@ def rank(
     Returns:
         A row for each usable feature: the method's `score`; its `p_value` and the
         Benjamini-Hochberg `q_value`, which are NaN where the method is no test; and the
-        `log2_fold_change`. The pair score adds each feature's `partner`. `attrs["notes"]` says
-        what was dropped or filled.
+        `log2_fold_change`; and any gene `symbol`. The pair score adds each feature's `partner`.
+        `attrs["notes"]` says what was dropped or filled.
     """
     contrast, settings = question(data, positive, negative, method, options)
     task = task_for(contrast, settings)
@@ -47,7 +49,9 @@ def rank(
     table = statistics(task, ranking.scores, contrast.features[task.features.kept]).take(
         ranking.order
     )
-    table.attrs["notes"] = (*task.features.notes, *ranking.notes)
+    table = table.join(beside(data.symbols, table.index))
+    circular = [CIRCULAR] * are_clusters(contrast.classes)
+    table.attrs["notes"] = (*circular, *task.features.notes, *ranking.notes)
     return table
 
 

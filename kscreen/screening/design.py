@@ -14,7 +14,7 @@ from kscreen.errors import SettingsError
 from kscreen.grouping import codes_of, held_out, named_column
 from kscreen.metrics import metric_named
 from kscreen.ranking.order import require_suitable
-from kscreen.samples import CLASS, SMALLEST_CLASS
+from kscreen.samples import CIRCULAR, CLASS, SMALLEST_CLASS, are_clusters
 from kscreen.screening.columns import Column
 from kscreen.settings import Settings
 from kscreen.words import counted, some_of
@@ -66,7 +66,8 @@ class Design:
         require_dataset(data)
         classifier_for(settings.classifier)
         metric_named(settings.metric)
-        contrast, notes = data.contrast(positive, negative), []
+        contrast, notes = data.contrast(positive, negative), list[str]()
+        notes += [CIRCULAR] * are_clusters(contrast.classes)
         if settings.holdout:
             aside = held_out(data, contrast, settings)
             contrast = contrast.without(aside)

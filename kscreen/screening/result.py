@@ -71,23 +71,33 @@ class Result:
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each panel: its members, its score, then sensitivity, specificity and AUC."""
+        """A row for each panel: members, score, sensitivity, specificity, AUC, any gene symbols."""
         return self.rows(slice(None))
 
-    def rows(self, selection: slice | NDArray[np.intp]) -> pd.DataFrame:
-        """Return part of the table, without building the rest."""
-        names = np.array([*self.candidates.tolist(), None], dtype=object)
+    def rows(self, selection: slice | NDArray[np.intp], labelled: bool = False) -> pd.DataFrame:
+        """Return part of the table. If `labelled`, each symbol stands in its feature's cell."""
+        study = self.study
+        names = np.array([*(study.labels if labelled else self.candidates).tolist(), None], object)
         members = self.members[selection]
         columns = [f"F{place + 1}" for place in range(members.shape[1])]
         index = pd.RangeIndex(len(self.scores))[selection]
         measures = zip(
             (self.study.metric.column, *DETAILS), self.tally.measured[selection].T, strict=True
         )
-        return pd.DataFrame(names[members], index, columns, dtype=object).assign(**dict(measures))
+        table = pd.DataFrame(names[members], index, columns, dtype=object).assign(**dict(measures))
+        if labelled or (study.labels == self.candidates).all():
+            return table
+        symbols = np.array([*(each or None for each in study.symbols.fillna("")), None], object)
+        titles = [f"Symbol{place + 1}" for place in range(members.shape[1])]
+        return table.join(pd.DataFrame(symbols[members], index, titles, dtype=object))
 
     def panel(self, row: int) -> list[str]:
         """Return the names of one row's members."""
         return list(self.candidates[self.places(row)])
+
+    def label(self, row: int) -> str:
+        """Return one row's members with their symbols, as a title."""
+        return " + ".join(self.study.labels.iloc[self.places(row)])
 
     def places(self, row: int) -> NDArray[np.int32]:
         """Return the positions of one row's members in `candidates`."""
@@ -171,9 +181,9 @@ class Result:
         return int(np.count_nonzero(self.scores >= self.scores[:count].min(initial=np.inf)))
 
     def rows_with(self, keyword: str) -> NDArray[np.intp]:
-        """Return the rows in which the name of some member holds a keyword."""
+        """Return the rows in which the name or symbol of some member holds a keyword."""
         keyword = keyword.strip().casefold()
-        matches = [keyword in name.casefold() for name in self.candidates.tolist()]
+        matches = [keyword in name.casefold() for name in self.study.labels.tolist()]
         return np.flatnonzero(np.array([*matches, False])[self.members].any(axis=1))
 
     @property
@@ -253,14 +263,15 @@ class Result:
         verdict = [self.verdict.sentence, *self.verdict.notes] if self.verdict else []
         if self.verdict and self.verdict.kind == UNTESTABLE and self.settings.prior_list is None:
             verdict.insert(1, "If they were, give prior_list=True, or --prior-list in a shell.")
-        return [*verdict, self.headline, self.description, *self.notes, self.caution]
+        lines = [*verdict, self.headline, self.description, *self.notes, self.caution]
+        return list(dict.fromkeys(lines))
 
     def __repr__(self) -> str:
-        top = self.rows(slice(_ROWS_IN_SUMMARY))
+        top = self.rows(slice(_ROWS_IN_SUMMARY), labelled=True)
         return "\n".join(self.summary() + [top.to_string()] * (not top.empty))
 
     def _repr_html_(self) -> str:
-        top = self.rows(slice(_ROWS_IN_SUMMARY))
+        top = self.rows(slice(_ROWS_IN_SUMMARY), labelled=True)
         headline, *rest = map(escape, self.summary())
         titles = {self.study.metric.column: f"Screening {self.study.metric.column}"}
         table = (

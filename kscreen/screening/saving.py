@@ -51,6 +51,7 @@ def result_bytes(result: Result) -> bytes:
         "data_hash": study.data_hash,
         "settings": _plain_settings(study.settings),
         "candidates": study.candidates.tolist(),
+        "symbols": study.symbols.fillna("").tolist(),
         "samples": study.samples.index.tolist(),
         "samples_in_order_of_data": study.folds.index.tolist(),
         "notes": study.notes,
@@ -178,6 +179,7 @@ def _study(index: dict[str, Any], arrays: Arrays) -> Study:
         .loc[index["samples_in_order_of_data"]],
         notes=tuple(index["notes"]),
         source=str(index["data_hash"]),
+        kept_symbols=tuple(index.get("symbols", ())),
     )
 
 

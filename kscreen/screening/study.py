@@ -9,6 +9,7 @@ import pandas as pd
 from kscreen.dataset import Dataset
 from kscreen.engine.kernels import classifier_for
 from kscreen.errors import InputError, SettingsError
+from kscreen.genes.symbols import symbols_of, with_symbols
 from kscreen.preprocess.kinds import Matrix
 from kscreen.screening.candidates import choose_candidates, prepare
 from kscreen.screening.design import Design
@@ -28,6 +29,7 @@ class Study(Trial):
     folds: pd.DataFrame  # samples, in the order of the data, x repeats
     notes: tuple[str, ...]
     source: Dataset | str  # the data, or only their hash
+    kept_symbols: tuple[str, ...] = ()  # of the candidates, for when the data are gone
 
     @classmethod
     def from_data(
@@ -107,7 +109,24 @@ class Study(Trial):
                 f"This result came from other data than {data.name}: its values, names or sample "
                 f"columns differ from those of {self.data_name} at the time."
             )
-        return replace(self, source=data or self.data_hash)
+        kept = () if data else tuple(self.symbols.fillna(""))
+        return replace(self, source=data or self.data_hash, kept_symbols=kept)
+
+    @cached_property
+    def symbols(self) -> pd.Series:
+        """Each candidate's gene symbol, or NaN."""
+        if self.kept_symbols:
+            return pd.Series(
+                [each or None for each in self.kept_symbols], self.candidates, "str", "symbol"
+            )
+        if self.has_data:
+            return self.data.symbols.reindex(self.candidates)
+        return symbols_of(pd.DataFrame(index=self.candidates))
+
+    @cached_property
+    def labels(self) -> pd.Series:
+        """Each candidate's name with its symbol, such as '38319_at (CD3D)'."""
+        return pd.Series(with_symbols(self.candidates, self.symbols), self.candidates)
 
     @cached_property
     def slot_samples(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from math import nan
 import pandas as pd
 
 SIGNAL, NO_EVIDENCE, TOO_FEW, UNTESTABLE = "signal", "no evidence", "too few samples", "untestable"
+OF_CLUSTERS = "circular"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +31,8 @@ class Verdict:
     noise_counts: pd.DataFrame = field(default_factory=pd.DataFrame)
     # By feature: the share of outer folds in which it was a candidate, and in the winner.
     stability: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # By sample and repeat: the score from the outer fold that held it out. Above zero is positive.
+    nested_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def signal(self) -> bool:

@@ -7,12 +7,11 @@ from threading import Event
 
 import pandas as pd
 
-from kscreen.errors import SettingsError
+from kscreen.errors import Cancelled, SettingsError
 from kscreen.screening.design import Design
 from kscreen.screening.result import Result, require_result
 from kscreen.validation.judging import obstacle
 from kscreen.validation.nested import cross_validate, outer_splits
-from kscreen.validation.procedure import Cancelled
 
 
 def added_value(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from kscreen.dataset import Dataset
-from kscreen.errors import SettingsError
+from kscreen.errors import Cancelled, SettingsError
 from kscreen.screening.candidates import prepare
 from kscreen.screening.plan import Estimate, Plan, Workload
 from kscreen.screening.result import Result, require_result
@@ -18,7 +18,7 @@ from kscreen.screening.study import Study
 from kscreen.settings import Settings
 from kscreen.validation.judging import judge, n_runs
 from kscreen.validation.permutation import TOP_FEATURES
-from kscreen.validation.procedure import Cancelled, trial_of
+from kscreen.validation.procedure import trial_of
 
 _SECONDS_A_SIZE = 0.002  # in Python, whatever the number of panels
 

@@ -11,9 +11,10 @@ import pandas as pd
 
 from kscreen.dataset import Dataset
 from kscreen.metrics import metric_named
+from kscreen.samples import CIRCULAR, are_clusters
 from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design
-from kscreen.screening.verdict import NO_EVIDENCE, SIGNAL, TOO_FEW, UNTESTABLE, Verdict
+from kscreen.screening.verdict import NO_EVIDENCE, OF_CLUSTERS, SIGNAL, TOO_FEW, UNTESTABLE, Verdict
 from kscreen.validation import wording
 from kscreen.validation.confounding import confounders_among
 from kscreen.validation.nested import (
@@ -36,6 +37,8 @@ def has_list(design: Design) -> bool:
 
 def obstacle(design: Design) -> Verdict | None:
     """Return the verdict, if it is clear without any work."""
+    if are_clusters(design.contrast.classes):
+        return Verdict(OF_CLUSTERS, CIRCULAR)
     if has_list(design) and not design.settings.prior_list:
         return Verdict(UNTESTABLE, wording.about_the_list(design.settings.prior_list))
     if (fewest := min(design.samples.units_by_class)) < FEWEST_UNITS:
@@ -101,6 +104,7 @@ def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event)
         shuffled_best=tuple(outcome.best_score for outcome in permutations.shuffled),
         noise_counts=permutations.noise_counts,
         stability=_stability(nested),
+        nested_scores=pd.DataFrame(nested.scores.T, design.contrast.samples),
     )
     details = tuple(wording.details(verdict, nested, by_batch))
     return replace(verdict, sentence=wording.sentence(verdict, nested), details=details)

@@ -9,7 +9,7 @@ import numpy as np
 
 from kscreen.engine.kernels import is_compiled
 from kscreen.engine.tally import Tally
-from kscreen.errors import KscreenError
+from kscreen.errors import Cancelled, KscreenError
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT, Prepared
 from kscreen.screening.candidates import Candidates, choose_candidates, prepare
 from kscreen.screening.design import Design, Places, Samples
@@ -20,10 +20,6 @@ from kscreen.threads import in_order
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
-
-
-class Cancelled(Exception):
-    pass
 
 
 def trial_of(design: Design, samples: Samples, prepared: Prepared) -> tuple[Candidates, Trial]:

@@ -130,3 +130,13 @@ def cannot_shuffle(settings: Settings) -> str:
         f"{' and '.join(fixed)}, "
         "so the markers' part cannot be told from theirs."
     )
+
+
+def about_tries(n_tried: int, verdict: Verdict) -> str:
+    if n_tried < 2:
+        return "This is the first setting tried on these data." * n_tried
+    tries = (
+        f"You have tried {n_tried} settings on these data, each another chance of a false alarm."
+    )
+    corrected = f" Corrected for that, p is up to {min(1, n_tried * verdict.p_value):.2g}."
+    return tries + corrected * verdict.signal

@@ -14,15 +14,12 @@ from kscreen.app.widgets.table import PagedTable
 from kscreen.choosing.calls import NEARLY_ALL, errors_of, hard_samples, n_good
 from kscreen.choosing.confidence_set import not_worse
 from kscreen.choosing.usage import disjoint_panels, marker_usage
+from kscreen.genes.symbols import with_labels
 from kscreen.screening.result import Result
 from kscreen.words import counted
 
 _ROWS = 10
 _TITLES = {
-    "share": "Good panels",
-    "partners": "Commonest partners",
-    "candidate": "Candidate",
-    "winner": "In winner",
     "share_wrong": "Panels that miss it",
 }
 
@@ -95,21 +92,19 @@ class GoodPanels:
             "apart."
         )
         texts["equals"].value = paragraphs([equals], "ks-muted")
-        listed = found.not_worse.iloc[:, : size + 1].rename(
-            columns={result.study.metric.column: score}
-        )
-        self._table.list_rows(
-            np.asarray(listed.index), lambda rows: listed.loc[rows], result.n_passed
-        )
+
+        def listed(rows: np.ndarray) -> pd.DataFrame:
+            table = result.rows(rows, labelled=True).iloc[:, : size + 1]
+            return table.rename(columns={result.study.metric.column: score})
+
+        self._table.list_rows(np.asarray(found.not_worse.index), listed, result.n_passed)
         self._mark()
 
         stability = " Candidate and In winner are shares of the verdict's outer folds."
         texts["usage"].value = numbers_html(
-            found.usage.head(_ROWS).rename(columns=_TITLES), ".0%"
+            with_labels(found.usage.head(_ROWS)), ".0%"
         ) + paragraphs([f"Among {good}.{stability * ('winner' in found.usage)}"], "ks-muted")
-        disjoint = found.disjoint.iloc[:, : size + 1].rename(
-            columns={result.study.metric.column: score}
-        )
+        disjoint = listed(np.asarray(found.disjoint.index))
         texts["disjoint"].value = numbers_html(
             disjoint.set_axis(disjoint.index + 1).rename_axis("Row")
         )

@@ -10,8 +10,8 @@ from kscreen import plots
 from kscreen.app.derived import Arguments, Derived
 from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
+from kscreen.app.views.genes import Genes
 from kscreen.app.views.plot_card import PlotCard
-from kscreen.app.views.verdict import about_tries
 from kscreen.app.widgets.controls import (
     column,
     field,
@@ -24,7 +24,9 @@ from kscreen.app.widgets.controls import (
 )
 from kscreen.choosing.calls import sample_calls
 from kscreen.choosing.members import contributions, substitutes
+from kscreen.genes.symbols import with_labels
 from kscreen.screening.result import Result
+from kscreen.validation.wording import about_tries
 
 _SUBSTITUTES_LISTED = 6
 
@@ -36,7 +38,9 @@ class _Looks(NamedTuple):
 
 
 def _looks(result: Result, row: int) -> _Looks:
-    return _Looks(result.study.positive, sample_calls(result, row), contributions(result, row))
+    return _Looks(
+        result.study.positive, sample_calls(result, row), with_labels(contributions(result, row))
+    )
 
 
 class PickedPanel:
@@ -69,6 +73,7 @@ class PickedPanel:
         )
         self._body = column(
             styled(w.Box([card.widget for card in self._cards]), "ks-plots"),
+            Genes(context).widget,
             styled(w.Box([adds, others]), "ks-halves"),
         )
         self.head = row(
@@ -113,7 +118,7 @@ class PickedPanel:
             f"{result.study.data_name}."
         )
         self._title.value = (
-            f'<p><span class="ks-headline">{escape(" + ".join(names))}</span> '
+            f'<p><span class="ks-headline">{escape(result.label(row))}</span> '
             f'<span class="ks-muted">{escape(score)}</span></p>' + paragraphs([standing])
         )
         with self._wiring.muted():
@@ -140,7 +145,7 @@ class PickedPanel:
         if isinstance(found, pd.DataFrame):
             title = f"Substitute (best of {len(found):,})"
             found = (
-                found.head(_SUBSTITUTES_LISTED)
+                with_labels(found.head(_SUBSTITUTES_LISTED))
                 .rename_axis(title)
                 .rename(columns={"score": "screening score"})
             )

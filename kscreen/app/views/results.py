@@ -75,7 +75,7 @@ class Results:
             0.01, wiring.guarded(lambda value: session.refine(cutoff=value))
         )
         self._n_best = NumberSlider(1, wiring.guarded(lambda value: session.refine(n_best=value)))
-        self._keyword = w.Text(placeholder="Part of a feature's name")
+        self._keyword = w.Text(placeholder="A feature or gene")
         wiring.on_value(self._keyword, lambda value: session.refine(keyword=value))
         self._reduce = wiring.button(
             "Reduce", session.reduce, hint="Remove redundant features from each panel (mRMR)"
@@ -144,17 +144,22 @@ class Results:
         show(self._undo, result.reduced_from)
         n_passing = result.n_at_or_above(result.settings.cutoff)
         rows, n_rows = self._session.listed_rows(), len(result.scores)
-        if (listing := (result.tally, cutoff, keyword)) != self._listing:
+        if (
+            listing := (result.tally, cutoff, keyword, result.study.labels.tolist())
+        ) != self._listing:
             self._listing, title = listing, result.study.metric.column
             titles = {title: f"Screening {title}"}
             self._table.list_rows(
-                rows, lambda page: result.rows(page).rename(columns=titles), n_passing
+                rows,
+                lambda page: result.rows(page, labelled=True).rename(columns=titles),
+                n_passing,
             )
         self._exported.value = f"the {len(rows):,} listed, of {n_rows:,}" * (len(rows) < n_rows)
         has_sizes = len(result.settings.sizes) > 1
         name_length = max(map(len, result.panel(0))) + 2
         is_wide = result.members.shape[1] * max(name_length, 10) > _CHARACTERS_BESIDE_A_PLOT
         toggle_class(self._grid, "ks-wide-table", is_wide)
+        toggle_class(self._grid, "ks-labelled", result.label(0) != " + ".join(result.panel(0)))
         show(self._sizes.widget, has_sizes)
         if has_sizes:
             self._draw(self._sizes, plots.size_curve, result)
@@ -166,7 +171,7 @@ class Results:
 
     def _draw(self, card: PlotCard, plot: Any, result: Result, *arguments: object) -> None:
         # A verdict that arrives changes only the plot that shows it.
-        shown = (result.tally, card is self._counts and result.verdict, *arguments)
+        shown = (result.tally, result.label(0), card is self._counts and result.verdict, *arguments)
         if self._drawn.get(card) != shown:
             self._drawn[card] = shown
             card.draw(plot(result, *arguments))
@@ -181,7 +186,7 @@ class Results:
             else:
                 card.mark(None)
         if outcome and picked is not None:
-            self._member_names.value = paragraphs([" + ".join(outcome.result.panel(picked))])
+            self._member_names.value = paragraphs([outcome.result.label(picked)])
 
     def _pick_point(self, trace: Any, point: int) -> None:
         self._session.pick(int(trace.customdata[point]))

@@ -7,6 +7,7 @@ import ipywidgets as w
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, paragraphs, row, show, text, toggle_class
 from kscreen.screening.verdict import UNTESTABLE, Verdict
+from kscreen.validation.wording import about_tries
 from kscreen.words import shortened
 
 
@@ -93,13 +94,3 @@ class VerdictCard:
             + f'<div class="ks-aside">{paragraphs([about_tries(self._session.n_tried, verdict)])}'
             + f"{details * bool(verdict.details)}</div>"
         )
-
-
-def about_tries(n_tried: int, verdict: Verdict) -> str:
-    if n_tried < 2:
-        return "This is the first setting tried on these data." * n_tried
-    tries = (
-        f"You have tried {n_tried} settings on these data, each another chance of a false alarm."
-    )
-    corrected = f" Corrected for that, p is up to {min(1, n_tried * verdict.p_value):.2g}."
-    return tries + corrected * verdict.signal

@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets as w
 import pandas as pd
 
-from kscreen.words import shortened
+from kscreen.words import shortened, title_of_column
 
 Guard = Callable[[], AbstractContextManager[None]]
 
@@ -56,17 +56,14 @@ def table_html(table: pd.DataFrame) -> str:
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
 
 
-def numbers_html(
-    found: pd.DataFrame | Exception | None, form: str = ".3f", keeps_titles: bool = False
-) -> str:
+def numbers_html(found: pd.DataFrame | Exception | None, form: str = ".3f") -> str:
     """Show a table that is worked out in the background, or what stands in its way."""
     if not isinstance(found, pd.DataFrame):
         return paragraphs([str(found or "Working…")], "ks-failed" if found else "ks-muted")
     cells = found.astype(object).map(
         lambda cell: format(cell + 0.0, form) if isinstance(cell, float) and cell == cell else cell
     )
-    titled = cells.rename(columns=lambda title: title[:1].upper() + title[1:])
-    return table_html((cells if keeps_titles else titled).fillna(""))
+    return table_html(cells.rename(columns=title_of_column).fillna(""))
 
 
 def code_html(code: str) -> str:

@@ -8,12 +8,20 @@ function save(name, parts) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-async function saveFigure({ name, format, scale }, [json, resolution]) {
+async function draw(json, format, scale) {
   await shared.bundle;
   const figure = JSON.parse(new TextDecoder().decode(json));
   const { width, height } = figure.layout;
   const options = { format, width, height, scale, imageDataOnly: true };
-  const image = await shared.Plotly.toImage({ ...figure, config: { typesetMath: false } }, options);
+  return shared.Plotly.toImage({ ...figure, config: { typesetMath: false } }, options);
+}
+
+async function returnSvg(model, message, [json]) {
+  model.send(message, undefined, [new TextEncoder().encode(await draw(json, "svg", 1)).buffer]);
+}
+
+async function saveFigure({ name, format, scale }, [json, resolution]) {
+  const image = await draw(json, format, scale);
   if (format === "svg") return save(name, [image]);
   const png = Uint8Array.from(atob(image), (character) => character.charCodeAt(0));
   save(name, [png.subarray(0, PNG_HEADER_BYTES), resolution, png.subarray(PNG_HEADER_BYTES)]);
@@ -32,6 +40,7 @@ export default {
     model.on("msg:custom", (message, buffers) => {
       if (message.type === "plotly") importPlotly(buffers[0]);
       if (message.type === "file") save(message.name, buffers);
+      if (message.type === "svg") returnSvg(model, message, buffers);
       if (message.type === "figure") saveFigure(message, buffers);
     });
   },

@@ -2,14 +2,17 @@
 
 import struct
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import anywidget
 import plotly
 import plotly.graph_objects as go
 import traitlets
 
+OnDrawn = Callable[[dict[str, bytes]], None]
 PRINT_DPI = 600
 _CSS_DPI = 96
 _PLOTLY_BUNDLE = Path(plotly.__file__).parent / "package_data" / "widgetbundle.js"
@@ -26,6 +29,7 @@ class Page(anywidget.AnyWidget):
 
     def __init__(self, tab_id: str = "") -> None:
         super().__init__(tab_id=tab_id)
+        self._drawings: dict[str, tuple[int, dict[str, bytes], OnDrawn]] = {}
         self.on_msg(self._answer)
 
     def save_file(self, name: str, content: bytes) -> None:
@@ -37,9 +41,24 @@ class Page(anywidget.AnyWidget):
         request = {"type": "figure", "name": f"{name}.{form}", "format": form, "scale": scale}
         self.send(request, [figure.to_json().encode(), _png_resolution()])
 
+    def draw_svgs(self, figures: dict[str, go.Figure], on_drawn: OnDrawn) -> None:
+        """Have the browser draw figures, and send each back."""
+        if not figures:
+            on_drawn({})
+            return
+        self._drawings[key := uuid4().hex] = len(figures), {}, on_drawn
+        for name, figure in figures.items():
+            self.send({"type": "svg", "key": key, "name": name}, [figure.to_json().encode()])
+
     def _answer(self, _: Any, request: dict[str, Any], buffers: Any) -> None:
         if request.get("type") == "plotly":
             self.send(request, [_PLOTLY_BUNDLE.read_bytes()])
+        elif request.get("key") in self._drawings:
+            count, svgs, on_drawn = self._drawings[request["key"]]
+            svgs[request["name"]] = bytes(buffers[0])
+            if len(svgs) == count:
+                del self._drawings[request["key"]]
+                on_drawn(svgs)
 
 
 def _png_resolution() -> bytes:

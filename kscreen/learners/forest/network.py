@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from kscreen.annotation.gene_sets import go_sets
-from kscreen.annotation.platform import read_annotation
 from kscreen.checks import as_names
 from kscreen.errors import InputError
 from kscreen.genes.symbols import kinds_among, look_up
 from kscreen.genes.tables import genes
 from kscreen.io.lists import read_names, text_table
+from kscreen.io.platform import read_annotation
 from kscreen.samples import is_numbering
 from kscreen.words import counted
 
@@ -48,9 +48,10 @@ class Network:
         return self
 
     @cached_property
-    def ids(self) -> "pd.Index[str]":
+    def ids(self) -> pd.Index:
         ends = [edges[side] for edges in (self.interactions, self.targets) for side in (0, 1)]
-        return pd.Index(list(dict.fromkeys(pd.concat(ends).tolist())), dtype="str")
+        names: list[str] = pd.concat(ends).drop_duplicates().tolist()
+        return pd.Index(names)
 
     @cached_property
     def keys(self) -> pd.Index:

@@ -12,9 +12,8 @@ from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.known_file import known_file
 from kscreen.app.views.plot_card import PlotCard
-from kscreen.app.widgets.controls import column, field, paragraphs, row, show, styled, text
+from kscreen.app.widgets.controls import column, field, row, show, styled
 from kscreen.comparing.findings import ForestFindings, network_forest
-from kscreen.io.export import table_bytes
 from kscreen.learners.forest.estimator import LONGEST_WALK
 from kscreen.settings import SHARED_BY_METHODS
 
@@ -28,13 +27,11 @@ _LENGTHS = [("By the trees' fit", "auto"), *((str(k), k) for k in range(1, LONGE
 
 
 class Forest(Section):
+    trait = "forest"
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        asked = self._session.forest.literals if self._session.forest else {}
-        self._length = self.control(
-            w.Dropdown(options=_LENGTHS, value=asked.get("walk_length", "auto"))
-        )
-        self._words = text(classes="ks-grown")
+        self._length = self.choice("walk_length", _LENGTHS)
         self._cards = {
             plots.importance_bars: PlotCard(context, "importances"),
             plots.walk_curve: PlotCard(context, "walk-length"),
@@ -52,10 +49,10 @@ class Forest(Section):
             styled(w.Box(files), "ks-halves ks-quarters"),
         ]
         body = [
-            column(self._words, row(*exports), classes="ks-card"),
-            styled(w.Box([card.widget for card in self._cards.values()]), "ks-plots"),
+            column(self.words, row(*exports), classes="ks-card"),
+            self.grid(*self._cards.values()),
         ]
-        question = Question("forest", "Growing forests", network_forest, self._arguments, True)
+        question = Question("Growing forests", network_forest, self._arguments, True)
         length = field("Walk length", "k: how far from its seed gene a tree looks.", self._length)
         self.frame(question, "Grow the forest", head, [length], body)
 
@@ -64,14 +61,10 @@ class Forest(Section):
         return self._session.request.arguments(SHARED_BY_METHODS) | own
 
     def show_answer(self, found: ForestFindings) -> None:
-        self._words.value = paragraphs([found.expectation], "ks-headline") + paragraphs(
-            [" ".join([found.description, *found.notes])]
-        )
+        self.say(found.expectation, [found.description, *found.notes])
         for plot, card in self._cards.items():
             card.draw(plot(found))
         show(self._cards[plots.interaction_network].widget, len(found.interactions))
 
     def _export(self, name: str) -> None:
-        table = getattr(self.found, name)
-        table = table.reset_index() if table.index.name else table
-        self._page.save_file(f"{name}.csv", table_bytes(table, "csv"))
+        self.export(name, getattr(self.found, name))

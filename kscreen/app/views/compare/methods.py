@@ -19,12 +19,10 @@ from kscreen.app.widgets.controls import (
     row,
     set_options,
     show,
-    styled,
     text,
 )
 from kscreen.comparing.compare import compare
 from kscreen.comparing.comparison import MEASURES, Comparison
-from kscreen.io.export import table_bytes
 from kscreen.learners.catalogue import (
     FOLDS,
     METHODS,
@@ -34,17 +32,14 @@ from kscreen.learners.catalogue import (
     USUAL_METHODS,
 )
 from kscreen.screening.columns import includable
-from kscreen.settings import OPTIONS
-
-_OF_THE_SCREEN_ALONE = ("folds", "repeats", "cutoff", "keep", "shuffles", "outer_repeats")
-_NARROW = {"width": "80px"}
 
 
 class Methods(Section):
+    trait = "methods"
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        answer, button = self._session.methods, self._wiring.button
-        asked = answer.literals if answer else {}
+        asked, button = self.asked, self._wiring.button
         ticked = asked.get("methods", USUAL_METHODS)
         self._boxes = {
             name: self.control(
@@ -53,9 +48,7 @@ class Methods(Section):
             for name, each in METHODS.items()
         }
         self._numbers = {
-            name: self.control(
-                w.BoundedIntText(asked.get(name, usual), min=least, max=most, layout=_NARROW)
-            )
+            name: self.number(name, usual, least, most)
             for name, usual, least, most in (
                 ("folds", FOLDS, 2, MOST_FOLDS),
                 ("repeats", REPEATS, 1, 100),
@@ -66,13 +59,10 @@ class Methods(Section):
         self._clinical = self.control(
             w.SelectMultiple(options=kept, value=kept, rows=2, layout={"width": "170px"})
         )
-        self._cv1 = self.control(
-            w.Checkbox(
-                asked.get("cv1", False),
-                description="Show the bias of CV1",
-                tooltip="Also choose the features on all samples, before cross-validating",
-                indent=False,
-            )
+        self._cv1 = self.switch(
+            "cv1",
+            "Show the bias of CV1",
+            "Also choose the features on all samples, before cross-validating",
         )
         self._clinical_field = field(
             "Clinical columns", "They join every method. Ctrl-click picks several.", self._clinical
@@ -96,7 +86,7 @@ class Methods(Section):
             w.HTML("<h2>Does the panel beat the other methods of the field?</h2>"),
             column(*families, classes="ks-families"),
         ]
-        question = Question("methods", "Comparing methods", compare, self._arguments, True)
+        question = Question("Comparing methods", compare, self._arguments, True)
         self.frame(question, "Compare methods", head, fields, self._results(context))
 
     def _results(self, context: Context) -> list[Any]:
@@ -107,7 +97,7 @@ class Methods(Section):
         self._against = on_value(
             w.Dropdown(layout={"width": "170px"}), lambda _: self._show_scores()
         )
-        self._words, self._table = text(classes="ks-ranked"), text(classes="ks-scroll ks-methods")
+        self._table = text(classes="ks-scroll ks-methods")
         self._cards = [
             PlotCard(context, name, classes)
             for name, classes in (
@@ -121,13 +111,13 @@ class Methods(Section):
             field(
                 "Test against", "A paired test that allows for overlapping folds.", self._against
             ),
-            button("Export table", lambda: self._export("methods", self.found.for_export())),
-            button("Export folds", lambda: self._export("folds", self.found.by_fold.reset_index())),
+            button("Export table", lambda: self.export("methods", self.found.for_export())),
+            button("Export folds", lambda: self.export("folds", self.found.by_fold)),
             button("Export features", self._export_features),
             classes="ks-fields",
         )
-        self._plots = styled(w.Box([card.widget for card in self._cards]), "ks-plots")
-        return [column(self._words, self._table, self._tools, classes="ks-card"), self._plots]
+        self._plots = self.grid(*self._cards)
+        return [column(self.words, self._table, self._tools, classes="ks-card"), self._plots]
 
     def _tick(self, is_on: bool) -> None:
         for box in self._boxes.values():
@@ -137,14 +127,12 @@ class Methods(Section):
         request, methods = self._session.request, [n for n, box in self._boxes.items() if box.value]
         network = network_arguments(self._session) if "network_forest" in methods else {}
         return {
-            "positive": request.positive,
-            "negative": request.negative,
+            **request.of_comparison,
             "methods": methods,
             **{name: box.value for name, box in self._numbers.items()},
             "clinical": self._clinical.value,
             "cv1": self._cv1.value,
             **network,
-            **request.settings.changed(OPTIONS.keys() - _OF_THE_SCREEN_ALONE),
         }
 
     def show_data(self) -> None:
@@ -168,7 +156,7 @@ class Methods(Section):
 
     def _show_scores(self) -> None:
         found, measure, against = self.found, self._measure.value, self._against.value
-        self._words.value = (
+        self.words.value = (
             paragraphs([found.headline(measure, against)], "ks-headline")
             + paragraphs(found.notes, "ks-failed" if found.failures or found.partial else "")
             + paragraphs([" ".join([found.description, *found.caution])], "ks-muted")
@@ -188,13 +176,10 @@ class Methods(Section):
                 each.Index: f"{each.difference:+z.2f} ({each.low:+z.2f} to {each.high:+z.2f})"
                 for each in rows
             }
-            table["p, adjusted"] = tests["p_adjusted"].map("{:.2g}".format)
-        self._table.value = numbers_html(table, keeps_titles=True)
+            table["p_adjusted"] = tests["p_adjusted"].map("{:.2g}".format)
+        self._table.value = numbers_html(table)
         self._cards[0].draw(plots.method_boxes(found, measure))
 
     def _export_features(self) -> None:
         table = self.found.symbols.to_frame().dropna(axis=1, how="all").join(self.found.features)
-        self._export("chosen-features", table.reset_index())
-
-    def _export(self, name: str, table: Any) -> None:
-        self._page.save_file(f"{name}.csv", table_bytes(table, "csv"))
+        self.export("chosen-features", table)

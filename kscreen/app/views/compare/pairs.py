@@ -13,37 +13,26 @@ from kscreen.app.assay import Assay
 from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
-from kscreen.app.widgets.controls import column, field, paragraphs, row, show, styled, text
+from kscreen.app.widgets.controls import column, field, paragraphs, row, show, text
 from kscreen.app.widgets.table import PagedTable, Rows
 from kscreen.comparing.findings import PairRules, top_pairs
-from kscreen.io.export import table_bytes
 from kscreen.settings import SHARED_BY_METHODS
 
 _COUNTS = [("By cross-validation", "auto"), ("1 (TSP)", 1), *((str(k), k) for k in (3, 5, 7, 9))]
 
 
 class Pairs(Section):
+    trait = "rules"
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        asked, button = (
-            self._session.rules.literals if self._session.rules else {},
-            self._wiring.button,
+        button, self._k = self._wiring.button, self.choice("k", _COUNTS, 170)
+        self._modified = self.switch(
+            "modified",
+            "Treat equal values as a relation of their own (M-k-TSP)",
+            "It matters where many values are zero or undetected",
         )
-        self._k = self.control(
-            w.Dropdown(options=_COUNTS, value=asked.get("k", "auto"), layout={"width": "170px"})
-        )
-        self._modified = self.control(
-            w.Checkbox(
-                asked.get("modified", False),
-                description="Treat equal values as a relation of their own (M-k-TSP)",
-                tooltip="It matters where many values are zero or undetected",
-                indent=False,
-            )
-        )
-        self._words, self._table = (
-            text(classes="ks-rules"),
-            PagedTable(self._wiring.guarded(self._pick)),
-        )
+        self._table = PagedTable(self._wiring.guarded(self._pick))
         self._scatter, self._votes = (
             PlotCard(context, "pair", "ks-beside"),
             PlotCard(context, "votes", "ks-whole"),
@@ -57,12 +46,10 @@ class Pairs(Section):
         listing = column(
             w.HTML("<h2>The rules' pairs, and all that score as well</h2>"),
             self._table,
-            row(button("Export CSV", self._export, "ks-small")),
+            row(button("Export CSV", lambda: self.export("pairs", self._pairs), "ks-small")),
             classes="ks-card ks-listing ks-pairs",
         )
-        self._details = styled(
-            w.Box([listing, self._scatter.widget, self._votes.widget]), "ks-plots"
-        )
+        self._details = self.grid(listing, self._scatter, self._votes)
         head = [
             w.HTML("<h2>Which of two features is higher? Rules that need no normalisation</h2>"),
             text(
@@ -71,8 +58,8 @@ class Pairs(Section):
             ),
         ]
         fields = [field("Pairs", "k: how many pairs vote.", self._k), self._modified]
-        question = Question("rules", "Scoring all pairs", top_pairs, self._arguments, True)
-        body = [column(self._words, row(self._lock), classes="ks-card"), self._details]
+        question = Question("Scoring all pairs", top_pairs, self._arguments, True)
+        body = [column(self.words, row(self._lock), classes="ks-card"), self._details]
         self.frame(question, "Find rules", head, fields, body)
 
     def _arguments(self) -> dict[str, Any]:
@@ -81,7 +68,7 @@ class Pairs(Section):
 
     def show_answer(self, found: PairRules) -> None:
         rules = "".join(f"<li>{escape(sentence)}</li>" for sentence in found.sentences)
-        self._words.value = (
+        self.words.value = (
             paragraphs([found.expectation], "ks-headline")
             + f"<ol>{rules}</ol>"
             + paragraphs([" ".join([found.description, *found.notes])], "ks-muted")
@@ -107,6 +94,3 @@ class Pairs(Section):
     def _pick(self, row: int) -> None:
         self._table.mark(row)
         self._scatter.draw(plots.pair_scatter(self.found, tuple(self._pairs.iloc[row, :2])))
-
-    def _export(self) -> None:
-        self._page.save_file("pairs.csv", table_bytes(self._pairs, "csv"))

@@ -34,7 +34,6 @@ from kscreen.ranking.noise import N_NOISE
 from kscreen.words import shortened
 
 _OVERLAP_OF, _MOST_COLUMNS = 50, 9
-_READABLE = r"(?i)^(assay|genes?([ ._]?(names?|symbols?))?|.*symbol)$"
 _TITLES = {
     "score": "Score",
     "p_value": "p",
@@ -138,7 +137,7 @@ class Rankings:
         found = compared.comparison
         has_several = len(found.methods) > 1
         top = found.top() if has_several else found.top()[found.methods]
-        self._top.value = table_html(top)
+        self._top.value = table_html(top.map(self._label))
         self._floors.value = table_html(_as_shown(found.summary))
         explained = ["The consensus orders features by their mean rank."] * has_several
         self._notes.value = paragraphs([" ".join([*explained, *found.notes])])
@@ -155,7 +154,11 @@ class Rankings:
 
     def _show_method(self) -> None:
         found, ranking = self._found, self._ranking
-        listed = ranking.dropna(axis=1, how="all").iloc[:, :_MOST_COLUMNS]
+        listed = (
+            ranking.drop(columns="symbol", errors="ignore")
+            .dropna(axis=1, how="all")
+            .iloc[:, :_MOST_COLUMNS]
+        )
         self._table.list_rows(np.arange(len(ranking)), partial(self._rows, listed), len(ranking))
         tests = [n for n, table in found.rankings.items() if table["p_value"].notna().any()]
         self._tested = (
@@ -175,14 +178,13 @@ class Rankings:
     def _rows(self, ranking: pd.DataFrame, rows: NDArray[np.intp]) -> pd.DataFrame:
         page = _as_shown(ranking.iloc[rows])
         names = [page.pop(title) for title in ["Partner"] if title in page]
-        if loaded := self._loaded:
-            names = [
-                cells[page.index]
-                for _, cells in loaded.data.features.filter(regex=_READABLE).iloc[:, :1].items()
-            ] + names
-        page = pd.concat([*names, page], axis=1).reset_index()
+        page = pd.concat([*names, page], axis=1).rename(index=self._label).reset_index()
         page.attrs["n_names"] = 1 + len(names)
         return page
+
+    def _label(self, feature: str) -> str:
+        loaded = self._loaded
+        return loaded.data.labels_of([feature])[0] if loaded else feature
 
     @property
     def _loaded(self) -> Loaded | None:

@@ -1,0 +1,60 @@
+"""Addresses of the sites that describe a gene, or a list of genes. Nothing here opens one."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import pandas as pd
+
+SITES = ("GeneCards", "OMIM", "UniProt", "Ensembl", "NCBI Gene", "GPS")
+_HUMAN = 9606
+_MOST_LISTED = 200  # DAVID takes addresses of about 2,000 characters
+_in_path = partial(quote, safe="")
+
+
+def _query(address: str, **parameters: object) -> str:
+    return f"{address}?{urlencode(parameters, quote_via=quote, safe=',')}"
+
+
+def _only(ids: object) -> str | None:
+    """Of several ids, none can stand for the gene: OMIM's include diseases, UniProt's fragments."""
+    return _in_path(ids) if isinstance(ids, str) and "|" not in ids else None
+
+
+def gene_links(symbol: str, ids: Mapping[Any, Any]) -> dict[str, str]:
+    """Link to a gene's own page where its id is known, and otherwise to a search."""
+    omim, uniprot, ensembl, entrez = (
+        _only(ids.get(kind)) for kind in ("omim", "uniprot", "ensembl", "entrez")
+    )
+    in_human = f" AND organism_id:{_HUMAN} AND reviewed:true" * bool(entrez)
+    addresses = (
+        _query("https://www.genecards.org/cgi-bin/carddisp.pl", gene=symbol),
+        f"https://omim.org/entry/{omim}"
+        if omim
+        else _query("https://omim.org/search", index="entry", search=symbol),
+        f"https://www.uniprot.org/uniprotkb/{uniprot}/entry"
+        if uniprot
+        else _query("https://www.uniprot.org/uniprotkb", query=f"gene_exact:{symbol}{in_human}"),
+        f"https://www.ensembl.org/id/{ensembl}"
+        if ensembl
+        else _query("https://www.ensembl.org/Multi/Search/Results", q=symbol),
+        f"https://www.ncbi.nlm.nih.gov/gene/{entrez}"
+        if entrez
+        else _query("https://www.ncbi.nlm.nih.gov/gene/", term=f"{symbol}[sym]"),
+        "https://gps.biocuckoo.cn/online.php",  # It takes a pasted sequence, and no name.
+    )
+    return dict(zip(SITES, addresses, strict=True))
+
+
+def panel_links(annotation: pd.DataFrame) -> dict[str, str]:
+    """Return addresses for the known human genes of a table from `annotate`, taken together."""
+    known = annotation.dropna(subset="entrez").drop_duplicates("entrez").head(_MOST_LISTED)
+    if known.empty:
+        return {}
+    symbols, numbers = "\r".join(known["symbol"]), ",".join(known["entrez"])
+    david = "https://davidbioinformatics.nih.gov/api.jsp"
+    return {
+        "STRING": _query("https://string-db.org/cgi/network", identifiers=symbols, species=_HUMAN),
+        "DAVID": _query(david, type="ENTREZ_GENE_ID", ids=numbers, tool="summary"),
+    }

@@ -1,0 +1,1 @@
+"""Before and after a screen: projections, clusters, survival and gene sets."""

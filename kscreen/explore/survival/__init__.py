@@ -1,0 +1,1 @@
+"""Time to an event: a ranking of features, and a panel's risk groups."""

@@ -1,0 +1,1 @@
+"""A result as one HTML file, or as a zip for a submission."""

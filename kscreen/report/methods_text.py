@@ -1,0 +1,217 @@
+"""The methods paragraph, from the settings that were used."""
+
+import platform
+from importlib.metadata import version
+
+from kscreen.engine.kernels import is_compiled
+from kscreen.engine.kernels.estimator import as_estimator
+from kscreen.preprocess.normalization import TITLES
+from kscreen.ranking.methods import RANKERS
+from kscreen.ranking.order import names_of
+from kscreen.report.content import Content
+from kscreen.screening.result import Result
+from kscreen.words import counted
+
+SOURCES = {
+    "screen": (
+        "Feng X et al. Selecting multiple biomarker subsets with similarly effective binary "
+        "classification performances. J Vis Exp 2018;(140):e57738. doi:10.3791/57738"
+    ),
+    "nested": (
+        "Varma S, Simon R. Bias in error estimation when using cross-validation for model "
+        "selection. BMC Bioinformatics 2006;7:91."
+    ),
+    "elm": (
+        "Huang GB, Zhu QY, Siew CK. Extreme learning machine: theory and applications. "
+        "Neurocomputing 2006;70:489-501."
+    ),
+    "go": (
+        "Ashburner M et al. Gene Ontology: tool for the unification of biology. Nat Genet "
+        "2000;25:25-29."
+    ),
+    "fdr": (
+        "Benjamini Y, Hochberg Y. Controlling the false discovery rate. J R Stat Soc B "
+        "1995;57:289-300."
+    ),
+    "paired": (
+        "Nadeau C, Bengio Y. Inference for the generalization error. Mach Learn 2003;52:239-281."
+    ),
+    "cox": "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187-220.",
+}
+_CLASSIFIERS = {
+    "elm": "an extreme learning machine {elm} of 20 tanh units",
+    "nb": "Gaussian naive Bayes",
+    "svm": "a support vector machine (RBF kernel, C = 1, gamma = 1 / panel size)",
+    "knn": "five nearest neighbours",
+    "tree": "a fully grown Gini tree",
+    "lda": "linear discriminant analysis",
+    "logistic": "ridge logistic regression (C = 1)",
+}
+_FILLS = {
+    "auto": "the feature's median or, below the detection limit, half its least value",
+    "median": "the feature's median",
+    "half-min": "half the feature's least value",
+}
+_LIBRARIES = ("numpy", "pandas", "numba", "scipy", "scikit-learn")
+
+
+class _Citations(dict[str, str]):
+    """Numbers each source when it is first cited."""
+
+    def __missing__(self, key: str) -> str:
+        return self.setdefault(key, f"[{len(self) + 1}]")
+
+
+def methods_text(content: Content) -> tuple[str, list[str]]:
+    """Return the paragraph and its references."""
+    result, cited = content.result, _Citations()
+    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    sentences = [
+        *_preparation(result),
+        *_screen(result, cited),
+        *_verdict(result, cited),
+        *_afterwards(content, cited),
+        f"The analysis used kscreen {version('kscreen')} (Python {platform.python_version()}, "
+        f"{libraries}) with seed {result.settings.seed}.",
+        f"The SHA-256 hash of the data is {result.study.data_hash}.",
+    ]
+    return " ".join(sentences), [SOURCES[key] for key in cited]
+
+
+def _preparation(result: Result) -> list[str]:
+    study, settings, data = result.study, result.settings, result.study.data
+    n_positive = int(study.samples["is_positive"].sum())
+    filters = {
+        f"missing in over {settings.max_missing:.0%} of the samples": settings.max_missing < 1,
+        f"present in under {settings.min_present:.0%} of the samples": settings.min_present,
+        f"of a standard deviation under {settings.min_sd:g}": settings.min_sd,
+    }
+    dropped = [text for text, is_set in filters.items() if is_set]
+    steps = {
+        f"each sample was scaled to {TITLES.get(settings.normalize or '')}": settings.normalize,
+        "values were log2-transformed": settings.log2,
+        f"features were dropped if {' or '.join(dropped)}": dropped,
+        f"gaps were filled with {_FILLS[settings.impute]}": data.n_missing,
+        "each feature was standardised": True,
+    }
+    done = "; ".join(text for text, is_done in steps.items() if is_done)
+    sentences = [
+        f"We compared {n_positive:,} {study.positive} with {len(study.samples) - n_positive:,} "
+        f"{study.negative} samples on {counted(data.matrix.shape[1], 'feature')}."
+    ]
+    if holdout := settings.holdout:
+        how = "at random" if isinstance(holdout, float) else f"by {' = '.join(holdout)}"
+        sentences.append(
+            f"Another {len(result.holdout.samples):,} were set aside {how} before every step."
+        )
+    return [*sentences, f"{done[0].upper()}{done[1:]}."]
+
+
+def _screen(result: Result, cited: _Citations) -> list[str]:
+    study, settings, sizes = result.study, result.settings, result.settings.sizes
+    n_ranked = len(result.candidates) - len(settings.include)
+    titles = [RANKERS[name].title for name in names_of(settings.ranker)]
+    ranker = titles[0] if len(titles) == 1 else f"their mean rank under {', '.join(titles)}"
+    pool = (
+        f"a list of {n_ranked:,} features"
+        if settings.candidates
+        else f"the {n_ranked:,} features ranked best by {ranker}"
+    )
+    pool += f" among those with a fold change of at least {settings.min_fold_change:g}" * (
+        settings.min_fold_change > 1
+    )
+    size = f"{sizes[0]}" + f" to {sizes[-1]}" * (len(sizes) > 1)
+    panels = f"all {result.n_screened:,}" if result.exhaustive else f"{result.n_screened:,}"
+    how = f" by a beam search of width {settings.beam_width}, which is not exhaustive" * (
+        settings.search == "beam"
+    )
+    first = (
+        f"Following Feng et al. {cited['screen']}, we scored {panels} panels of {size} from "
+        f"{pool}{how}."
+    )
+    is_ours = is_compiled(settings.classifier)
+    model = (
+        _CLASSIFIERS[settings.classifier].format_map(cited)
+        if is_ours
+        else f"scikit-learn's {as_estimator(settings.classifier)}"
+    )
+    n_folds = study.problem.n_splits // settings.repeats
+    folds = "leave-one-out" if settings.folds == "loo" else f"stratified {n_folds}-fold"
+    folds += " cross-validation" + f" repeated {settings.repeats} times" * (settings.repeats > 1)
+    measure = (
+        study.metric.title[0].lower() + study.metric.title[1:]
+        if settings.metric != "mcc"
+        else study.metric.title
+    )
+    measure += f" of {settings.specificity:g}" * (settings.metric == "sens")
+    rules = {
+        f"Every panel held {' and '.join(settings.include)}.": settings.include,
+        f"{counted(len(settings.exclude), 'feature')} could not be in any panel.": settings.exclude,
+        "A panel held at most one feature of each group.": settings.one_per,
+        f"Samples with the same {settings.groups} were kept together throughout.": settings.groups,
+        "The screen was stopped before its end.": result.partial,
+        "Redundant members were then removed by mRMR.": result.reduced_from,
+    }
+    scored = (
+        f"The score was the {measure} of {model} in {folds}, with a cutoff of {settings.cutoff:g}."
+    )
+    return [first, scored, *(text for text, holds in rules.items() if holds)]
+
+
+def _verdict(result: Result, cited: _Citations) -> list[str]:
+    verdict, settings = result.verdict, result.settings
+    optimistic = "These scores are optimistic, since the same samples chose the panels"
+    if not verdict or not verdict.winner:
+        return [f"{optimistic}, and no unbiased estimate or test was made."]
+    strata = [*settings.include, *[settings.batch or ""] * bool(settings.batch)]
+    within = f", within strata of {' and '.join(strata)}," * bool(strata)
+    stopped = (
+        f" Shuffling was to go on to {settings.shuffles:,}, and stopped once p was clearly large."
+        * (verdict.n_shuffles < settings.shuffles)
+    )
+    listed = " The listed features were stated to have been chosen without these labels." * bool(
+        settings.prior_list
+    )
+    return [
+        f"{optimistic}. So preprocessing, ranking, the screen and the choice of the best panel "
+        f"were repeated within nested cross-validation {cited['nested']} "
+        f"({counted(settings.outer_repeats, 'repeat')} of up to 10 outer folds), whose 95% "
+        "interval counts each subject once, at half weight.",
+        f"The ranking and the screen were also repeated on {verdict.n_shuffles:,} shuffles of the "
+        f"labels{within} to test the best score and the mean score among the ten best features "
+        f"together.{stopped}{listed}",
+    ]
+
+
+def _afterwards(content: Content, cited: _Citations) -> list[str]:
+    sentences = []
+    if content.panel:
+        sentences.append(
+            f"The panel in row {content.row + 1:,} of the table was fitted on all analysed "
+            "samples and locked."
+        )
+        if content.result.settings.normalize and not content.panel.fitted.steps.normalization:
+            sentences.append(
+                "For that fit the samples were not normalised, so that it needs only its markers."
+            )
+    if content.validation:
+        sentences.append(
+            f"It was then tested unchanged on {len(content.validation.calls):,} other samples."
+        )
+    if content.enrichment:
+        sentences.append(
+            "The genes of the best panels were tested for over-representation in Gene Ontology "
+            f"processes {cited['go']} (release 2022-07-01) against all measured genes, by "
+            f"hypergeometric tests with the false discovery rate controlled {cited['fdr']}."
+        )
+    if content.comparison:
+        sentences.append(
+            "Methods were compared on the same folds by the corrected resampled t-test "
+            f"{cited['paired']}, with Holm's adjustment."
+        )
+    if content.survival:
+        sentences.append(
+            "Risk groups from calls on samples that the model had not seen were compared by the "
+            f"log-rank test and Cox regression {cited['cox']}."
+        )
+    return sentences

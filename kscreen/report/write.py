@@ -1,0 +1,92 @@
+"""Writes the report, or the zip."""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import plotly.graph_objects as go
+
+from kscreen.errors import InputError
+from kscreen.io.export import write_bytes
+from kscreen.locking.validation import validate
+from kscreen.report.content import Content
+from kscreen.report.page import page_of
+from kscreen.report.submission import require_repeatable, zip_of
+from kscreen.screening.result import Result
+
+
+def write_report(
+    result: Result,
+    path: str | PathLike[str],
+    *,
+    row: int = 0,
+    panel: Any = None,
+    cohort: Any = None,
+    comparison: Any = None,
+    survival: Any = None,
+    figures: bool = True,
+) -> None:
+    """Write one HTML file that opens offline or, for a name that ends in .zip, a submission.
+
+    The zip adds the tables, out-of-fold predictions, the locked panel, the figures as SVG and a
+    script that reproduces the table.
+
+    Args:
+        result: From `analyze`, `screen` or `reduce`.
+        path: The file.
+        row: The chosen panel's place in the table, from 0.
+        panel: That row as you locked it, if not with the defaults.
+        cohort: New samples to validate it on, or the result of `validate`. By default, any holdout.
+        comparison: From `compare`.
+        survival: From `survival`.
+        figures: False leaves the SVG files out of a zip. They need the extra `kaleido`.
+    """
+    is_zip = check_report_path(path := Path(path).expanduser(), figures)
+    content = Content.of(result, row, panel)
+    if (panel := content.panel) and (cohort is not None or panel.holdout):
+        cohort = (
+            cohort
+            if hasattr(cohort, "auc") and hasattr(cohort, "calls")
+            else validate(panel, cohort)
+        )
+    content = Content.of(result, row, panel, cohort if panel else None, comparison, survival)
+    if not is_zip:
+        write_bytes(page_of(content).encode(), path)
+        return
+    require_repeatable(content)
+    write_bytes(zip_of(content, _svgs(content.figures) if figures else {}), path)
+
+
+def check_report_path(path: Path, figures: bool) -> bool:
+    """Return whether it is a zip. A long analysis can ask before it starts."""
+    if path.suffix.lower() not in (".html", ".htm", ".zip"):
+        raise InputError(f"Name the report .html, or .zip for a submission, not {path.name}.")
+    if (is_zip := path.suffix.lower() == ".zip") and figures and not find_spec("kaleido"):
+        raise InputError(
+            'The figures of a zip need kaleido: python -m pip install "kscreen[kaleido]". Or save '
+            "the zip from the dashboard, or give figures=False."
+        )
+    return is_zip
+
+
+def _svgs(figures: Mapping[str, go.Figure]) -> dict[str, bytes]:
+    import kaleido
+    from kaleido.errors import ChromeNotFoundError
+
+    with TemporaryDirectory() as folder:
+        paths = {name: Path(folder, f"{name}.svg") for name in figures}
+        jobs = [
+            {"fig": figures[name], "path": path, "opts": {"format": "svg"}}
+            for name, path in paths.items()
+        ]
+        try:  # By default it would fetch MathJax from the web.
+            kaleido.write_fig_from_object_sync(jobs, kopts={"mathjax": False}, cancel_on_error=True)
+        except ChromeNotFoundError:
+            raise InputError(
+                "The figures of a zip need Chrome or Chromium. Install one, or run "
+                "plotly_get_chrome. Or save the zip from the dashboard, or give figures=False."
+            ) from None
+        return {name: path.read_bytes() for name, path in paths.items()}
