@@ -78,16 +78,14 @@ def forest():
 
 
 def module(n_studies=20):
-    print_header(
-        "Network", "bAcc", "Genes of the 4 among the best 5 features", "The miRNA among them"
-    )
+    print_header("Network", "bAcc", "Importance of its genes", "Of its miRNA")
     rows = {"Real": [], "Shuffled": []}
     for seed in range(n_studies):
         data, network, members = module_study(seed)
         for name, each in (("Real", network), ("Shuffled", network.shuffled(seed))):
             found = ks.network_forest(data, "case", each, folds=5)
-            is_found = np.isin(members, found.importances.index[:5])
-            rows[name].append([found.balanced_accuracy.estimate, is_found[:4].sum(), is_found[4]])
+            shares = found.importances["importance"].reindex(members, fill_value=0).to_numpy()
+            rows[name].append([found.balanced_accuracy.estimate, shares[:4].sum(), shares[4]])
     for name, found in rows.items():
         print_row(name, *map("{:.2f}".format, np.mean(found, axis=0)))
 

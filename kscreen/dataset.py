@@ -187,6 +187,8 @@ class Dataset:
             class_column=CLASS if self.classes else None,
             below_limit=self._matrix[rows] == -np.inf if self._has_low else None,
             features=self._features,
+            sources=self.sources,
+            read_with=self.read_with.items(),
             name=name or self.name,
             copy=False,
         )

@@ -78,7 +78,7 @@ class Dashboard(w.Box):
         purpose = "Find every small biomarker panel that separates two classes"
         self._subtitle.value = escape(f"Data: {loaded.data.name}" if loaded else purpose)
         for button in self._reports:
-            show(button, self._session.outcome)
+            show(button, self.session.outcome)
         for place, (tab, view) in enumerate(zip(self._tabs, self._views, strict=True)):
             is_current = place == self.session.tab
             tab.disabled = place == SCREEN_TAB and not (loaded or self.session.outcome)

@@ -104,12 +104,13 @@ def _fixed_axis(title: str, values: np.ndarray) -> dict[str, Any]:
     steps = 10 ** np.floor(np.log10((high - low) / 5)) * np.array([1, 2, 5, 10])
     step = steps[(high - low) / steps <= 5][0]
     ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
-    return style.axis(
+    axis = style.axis(
         title,
         range=[low - margin, high + margin],
         tickvals=ticks,
         ticktext=[f"{tick:g}" for tick in ticks],
     )
+    return axis | {"title": {"text": title, "font": {"size": 10}}}
 
 
 def roc_curve(calls: pd.DataFrame, positive: str, title: str = "ROC curve") -> go.Figure:

@@ -105,7 +105,7 @@ def _bar(cells: pd.Series, row: int) -> list[Any]:
     }
     if (levels := levels_of(cells)) is None:
         return [go.Heatmap(z=[cells.to_numpy(float)], colorscale="Viridis", **look)]
-    colours = colours_of(levels)
+    colours = colours_of(levels, 7 * row)  # other colours than the bar above
     steps = [
         [(at + end) / len(colours), colour] for at, colour in enumerate(colours) for end in (0, 1)
     ]

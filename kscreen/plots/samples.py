@@ -1,6 +1,6 @@
 """Plots of samples without their panel: projections and clusters."""
 
-from itertools import cycle
+from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -36,9 +36,11 @@ def levels_of(cells: pd.Series) -> pd.Series | None:
     return texts.astype(pd.CategoricalDtype(names + rest))
 
 
-def colours_of(levels: pd.Series) -> list[str]:
+def colours_of(levels: pd.Series, n_taken: int = 0) -> list[str]:
     greys = {"(other)": style.INK, "(missing)": "#cbd2d9"}
-    pairs = zip(levels.cat.categories, cycle(style.MANY_COLOURS), strict=False)
+    pairs = zip(
+        levels.cat.categories, islice(cycle(style.MANY_COLOURS), n_taken, None), strict=False
+    )
     return [greys.get(name, colour) for name, colour in pairs]
 
 

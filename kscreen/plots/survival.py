@@ -65,6 +65,9 @@ def survival_curves(survival: "Survival") -> go.Figure:
             ),
         ]
     test = "" if np.isnan(survival.p_value) else f": log-rank p = {survival.p_value:.2g}"
+    test += "<br><sub>The screen has no evidence of signal, so this may be chance</sub>" * (
+        not survival.is_supported
+    )
     layout = style.layout(
         f"Kaplan-Meier curves{test}",
         xaxis=style.axis(

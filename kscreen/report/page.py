@@ -17,7 +17,7 @@ from kscreen.report.content import Content
 from kscreen.report.methods_text import methods_text
 from kscreen.words import title_of_column
 
-_PANELS_LISTED, _ROWS = 25, 10
+_PANELS_LISTED, _ROWS = 15, 10
 _TEMPLATES = Environment(
     loader=PackageLoader("kscreen.report", "."),
     autoescape=True,

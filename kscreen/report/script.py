@@ -25,8 +25,10 @@ from kscreen.io.export import write_table
 {imports}
 OPTIONS = {options}
 DATA_HASH = {hash!r}
+SAMPLES = {samples}
 
 {loading}
+data = data if data.hash == DATA_HASH else data.subset(SAMPLES)
 if data.hash != DATA_HASH:
     print("These data differ from those of the report in a value, a name or a sample column.")
 result = ks.{call}(data, **OPTIONS)
@@ -59,6 +61,7 @@ def script_for(result: Result) -> str:
         imports=imports,
         options=pformat(options | {"time_limit": None}, sort_dicts=False, compact=True),
         hash=study.data_hash,
+        samples=pformat(study.data.samples.index.tolist(), compact=True),
         loading=_loading(study.data),
         call="analyze" if whole.verdict else "screen",
         reducing="result = ks.reduce(result)" * bool(result.reduced_from),

@@ -148,7 +148,7 @@ class Results:
             listing := (result.tally, cutoff, keyword, result.study.labels.tolist())
         ) != self._listing:
             self._listing, title = listing, result.study.metric.column
-            titles = {title: f"Screening {title}"}
+            titles = {title: f"Screening {title}", "Sensitivity": "Sens.", "Specificity": "Spec."}
             self._table.list_rows(
                 rows,
                 lambda page: result.rows(page, labelled=True).rename(columns=titles),

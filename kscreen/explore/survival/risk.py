@@ -45,6 +45,7 @@ class Survival(Summarized):
     marker_hazard_ratios: pd.DataFrame
     concordance: float
     model_concordance: float
+    is_supported: bool  # False for out-of-fold calls of a screen with no evidence of signal
     time: str
     groups: tuple[str, str]  # the negative call, then the positive
     headline: str
@@ -116,6 +117,7 @@ def survival(
         )
     if (n_events := int(known["event"].sum())) < _EVENTS_A_TERM * len(ratios):
         notes.append(f"{n_events} events are few for {counted(len(ratios), 'term')}.")
+    is_supported = isinstance(source, Panel) or bool(source.verdict and source.verdict.signal)
     curves = {name: models.kaplan_meier(own) for name, own in known.groupby("group")}
     return Survival(
         known.drop(columns="unit"),
@@ -125,21 +127,22 @@ def survival(
         by_marker,
         alone,
         whole,
+        is_supported,
         time,
         (names[0], names[1]),
-        _headline(source, known, p_value, alone),
+        _headline(is_supported, known, p_value, alone),
         tuple(notes),
     )
 
 
-def _headline(source: Result | Panel, known: pd.DataFrame, p_value: float, alone: float) -> str:
+def _headline(is_supported: bool, known: pd.DataFrame, p_value: float, alone: float) -> str:
     counts = f"{len(known):,} samples with {known['event'].sum():,} events"
     if np.isnan(p_value):
         return f"Of {counts}, too few are in one of the risk groups to compare the two."
     found = f"log-rank p = {p_value:.2g}; concordance {alone:.2f}; {counts}"
     if p_value > 0.05:
         return f"The two risk groups are not shown to differ ({found})."
-    if isinstance(source, Result) and not (source.verdict and source.verdict.signal):
+    if not is_supported:
         return (
             f"The risk groups seem to differ ({found}), but the screen has no evidence of signal, "
             "so this may be chance."
