@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Z = 1.959964
+LEVEL, Z = 0.05, 1.959964
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 

@@ -76,3 +76,21 @@ def rows_of(table):
     return [
         tuple(round(cell, 9) if isinstance(cell, float) else cell for cell in row) for row in rows
     ]
+
+
+MARKUP = '</script><img src="http://127.0.0.1:9/x" onerror="document.title=1">{{7*7}}\'\'\''
+FORMULA = "=SUM(1+1)*cmd|A1"
+
+
+def awkwardly_named():
+    """Every name that a user gives holds markup, or a spreadsheet formula."""
+    data = synthetic(shift=2, n_features=6)
+    samples = [f"{(MARKUP, FORMULA)[at % 2]}{at}" for at in range(len(data.matrix))]
+    features = [f"{(MARKUP, FORMULA, '@x')[at % 3]}{at}" for at in range(6)]
+    labels = data.samples["Class"].map({"case": f"<b>{MARKUP}", "control": f"+{FORMULA}"})
+    return ks.Dataset(
+        pd.DataFrame(data.matrix, samples, features),
+        labels.set_axis(samples),
+        features=pd.DataFrame({"symbol": ['"><i>x', "=A1"] * 3}),
+        name=MARKUP,
+    )

@@ -117,3 +117,17 @@ def module_study(seed, n_samples=200, n_genes=1500, shift=1.0):
     data = ks.Dataset(values[genes], labels).with_features(ks.Dataset(values[mirnas][::-1]))
     network = ks.load_network(pd.DataFrame(edges), pd.DataFrame(targets), candidates=["G0"])
     return data, network, module
+
+
+def followed_up(seed=0, n_samples=80, n_features=40, effect=1.0):
+    """The first feature raises the hazard. The class is whether the event came early."""
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(n_samples, n_features))
+    times = np.ceil(random.exponential(20 / np.exp(effect * values[:, 0])))
+    ends = np.ceil(random.uniform(10, 60, n_samples))
+    columns = {
+        "months": np.minimum(times, ends),
+        "died": (times <= ends).astype(int),
+        "age": random.normal(60, 9, n_samples).round(),
+    }
+    return study(values, times < np.median(times), **columns)

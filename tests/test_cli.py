@@ -155,3 +155,17 @@ def test_from_analyze_to_predict_and_validate(tmp_path):
 def files_of(data, folder):
     folder.mkdir()
     return write(data, folder)
+
+
+def test_compare_writes_the_table_of_the_api_and_analyze_a_report(files, tmp_path):
+    typed = "--positive case --methods panel,M-k-TSP,network_forest --folds 4 --repeats 1 --cv1"
+    done = kscreen("compare", *files, *typed.split())
+    expected = ks.compare(synthetic(), "case", methods=["panel", "m_ktsp"], folds=4, repeats=1)
+    assert pd.read_csv(io.StringIO(done.stdout))["AUC"].tolist() == pytest.approx(
+        expected.table["AUC"].tolist()
+    )
+    assert (done.returncode, "Network forest failed" in done.stderr) == (1, True)
+    (tmp_path / "genes.csv").write_text("id,symbol\n" + "".join(f"g{n},LCK\n" for n in range(12)))
+    more = "--no-verdict", "--annotation", tmp_path / "genes.csv", "--report", tmp_path / "r.html"
+    assert ",LCK" in kscreen("analyze", *files, "--positive", "case", *more).stdout
+    assert "carddisp.pl?gene=LCK" in (tmp_path / "r.html").read_text("utf-8")

@@ -181,3 +181,16 @@ def test_a_failure_or_a_cancel_loses_no_other_method():
 def test_a_mistake_is_named_before_any_work(arguments, cause):
     with pytest.raises(ks.KscreenError, match=cause):
         ks.compare(synthetic(), "case", **arguments)
+
+
+def test_a_feature_that_must_be_included_joins_every_method():
+    found = ks.compare(
+        synthetic(n_features=80),
+        "case",
+        methods=["panel", "tsp", "pam"],
+        include="g70",
+        prior_list=True,
+        folds=4,
+        repeats=1,
+    )
+    assert (found.features.loc["g70"] == 1).all()

@@ -177,3 +177,10 @@ def test_a_cancelled_search_keeps_its_rules_but_promises_nothing():
     assert len(rules.rules) == rules.model.k_ > 0
     with pytest.raises(ks.KscreenError, match="no estimate"):
         ks.lock(rules)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_threshold_for_a_specificity_is_on_the_scale_of_the_locked_rules(seed):
+    rules = ks.top_pairs(synthetic(seed=seed, n_features=40, shift=1.2), "case")
+    assert np.abs(rules.scores_at_k).max() == rules.model.k_
+    assert ks.lock(rules, specificity=0.6).fitted.threshold < rules.model.k_

@@ -1,6 +1,5 @@
 """Gene sets from GMT files: a name, a description and the genes on each line."""
 
-import csv
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -16,7 +15,7 @@ def read_gene_sets(path: str | PathLike[str], name: str | None = None) -> GeneSe
     text, name = text_of_file(Path(path), name)
     sets: GeneSets = {}
     for line in text.splitlines():
-        title, *cells = map(str.strip, next(csv.reader([line], delimiter="\t")) or [""])
+        title, *cells = (cell.strip(' "') for cell in line.split("\t"))
         if title and (members := tuple(filter(None, cells[1:]))):
             sets[title] = tuple(dict.fromkeys(sets.get(title, ()) + members))
     if not sets:

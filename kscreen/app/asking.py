@@ -44,7 +44,6 @@ def ask(session: Session, trait: str, question: Question, **settled: str) -> Non
     written = {name: each for name, each in arguments.items() if name != "data"} | settled
     call = f"found = ks.{question.call.__name__}({named.get('data', 'data')}, {keywords(written)})"
     code = "\n".join([loaded.code, *filter(None, (each.preamble for each in named.values())), call])
-    source = named["data"].key if "data" in named else None
 
     def job() -> Action:
         given = literals | settled | {name: each.value() for name, each in named.items()}
@@ -53,7 +52,7 @@ def ask(session: Session, trait: str, question: Question, **settled: str) -> Non
             found = question.call(given.pop("data", loaded.data), **given, **extras)
         except ChoiceError as choice:
             return offer(jobs, choice, partial(ask, session, trait, question, **settled))
-        answer = Answer(loaded.key, _signature(arguments), literals, found, code, source)
+        answer = Answer(loaded.key, _signature(arguments), literals, found, code)
         return partial(setattr, session, trait, answer)
 
     jobs.start(Activity(question.doing, can_cancel=question.is_long), job)

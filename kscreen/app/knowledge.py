@@ -50,6 +50,8 @@ def load(session: Session, kind: str, path: Path, name: str) -> None:
             known = Known(name, _READERS[kind](path, name), uuid4().hex)
         finally:
             path.unlink()
+        if kind == "clinical" and session.loaded and not cohort_of(session):
+            with_clinical(session.loaded.data.samples, known.content, [])  # Do its names match?
         return lambda: setattr(session, "knowledge", session.knowledge | {kind: known})
 
     session.jobs.start(Activity(f"Reading {name}"), job)
@@ -117,8 +119,11 @@ def result_argument(session: Session) -> dict[str, Named]:
     outcome = session.outcome
 
     def result() -> Result:  # It is read late, when a verdict on its way has come.
-        if not (latest := session.outcome) or not outcome or latest.key != outcome.key:
-            raise SettingsError("This needs panels. Click Analyze on the Screen tab first.")
+        latest = session.outcome if session.current_panels else None
+        if not latest or not outcome or latest.key != outcome.key:
+            raise SettingsError(
+                "This needs panels of the data in use. Click Analyze on the Screen tab first."
+            )
         return latest.result
 
     return {
@@ -141,7 +146,7 @@ def panel_arguments(session: Session, on_cohort: bool) -> dict[str, Named]:
     panel, files = session.locked, session.cohort
     made = 'panel = ks.load_panel("panel.json")' if on_cohort else "panel = ks.lock(result)"
     made = made if on_cohort or not session.outcome else f"{result_code(session.outcome)}\n{made}"
-    arguments = {"data": Named("panel", lambda: panel, repr(panel), made)}
+    arguments = {"data": Named("panel", lambda: panel, panel and panel.key, made)}
     if on_cohort:
         names = ", ".join(
             repr(files[kind].table.source.name) for kind in (MATRIX, LABELS) if kind in files

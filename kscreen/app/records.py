@@ -21,6 +21,10 @@ class Request(NamedTuple):
     negative: str = ""
     settings: Settings = Settings()
 
+    @property
+    def classes(self) -> tuple[str, str]:
+        return self.negative, self.positive
+
     def arguments(self, among: Iterable[str]) -> dict[str, Any]:
         return {"positive": self.positive, "negative": self.negative} | self.settings.changed(among)
 
@@ -42,7 +46,6 @@ class Answer(NamedTuple):
     literals: dict[str, Any]  # the arguments, to set the controls by after a reload
     found: Any
     code: str
-    source: object  # the key of a first argument other than the data in use
 
 
 class Outcome(NamedTuple):

@@ -1,6 +1,6 @@
 """The report of what is on screen. The browser draws the figures of the zip."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -17,10 +17,14 @@ if TYPE_CHECKING:
 def save_report(session: Session, page: Page, guarded: Callable[..., Any], is_zip: bool) -> None:
     jobs = session.jobs
 
+    def save(content: "Content", name: str, file: bytes) -> None:
+        page.save_file(name, file)
+        jobs.inform(" ".join(_surprises(session, content)))
+
     def pack(content: "Content", svgs: dict[str, bytes]) -> Action:
         from kscreen.report.submission import zip_of
 
-        return partial(page.save_file, "submission.zip", zip_of(content, svgs))
+        return partial(save, content, "submission.zip", zip_of(content, svgs))
 
     def job() -> Action:  # It reads the session late, so that it has a verdict that was on its way.
         from kscreen.report.page import page_of
@@ -28,7 +32,7 @@ def save_report(session: Session, page: Page, guarded: Callable[..., Any], is_zi
 
         content = _content(session)
         if not is_zip:
-            return partial(page.save_file, "report.html", page_of(content).encode())
+            return partial(save, content, "report.html", page_of(content).encode())
         require_repeatable(content)
         drawn = guarded(
             lambda svgs: jobs.start(Activity("Packing the zip"), partial(pack, content, svgs))
@@ -39,9 +43,19 @@ def save_report(session: Session, page: Page, guarded: Callable[..., Any], is_zi
         jobs.start(Activity("Writing the report"), job)
 
 
+def _surprises(session: Session, content: "Content") -> Iterator[str]:
+    if session.staleness:
+        yield f"{session.staleness} The report is of that result: {content.result.description}"
+    if session.locked and content.panel is not session.locked:
+        yield (
+            "The report is of the screen and its picked panel. What you have locked is another, so "
+            "it and its validation are left out: save them on the Panel tab."
+        )
+
+
 def _content(session: Session) -> "Content":
     """Add whatever the other tabs hold that is of this result, and of the picked panel."""
-    from kscreen.report.content import Content
+    from kscreen.report.content import Content, is_survival_of
 
     assert session.outcome
     result, request, row = session.outcome.result, session.outcome.request, session.picked or 0
@@ -61,20 +75,20 @@ def _content(session: Session) -> "Content":
     methods, risk = session.methods, session.survival
     is_alike = (
         methods
-        and methods.data_key == request.data_key
+        and methods.found.question[0] == study.data_hash
         and all(
             methods.literals.get(name) == value for name, value in request.of_comparison.items()
         )
         and methods.literals.keys() & vars(study.settings)
         <= {*request.of_comparison, "folds", "repeats"}
     )
-    sources = [session.outcome.key, *[repr(panel)] * bool(is_own)]
+    panel = panel if is_own else None
     return Content.of(
         result,
         row,
-        panel if is_own else None,
+        panel,
         validation,
         methods.found if methods and is_alike else None,
-        risk.found if risk and risk.source in sources else None,
+        risk.found if risk and is_survival_of(risk.found, result, panel) else None,
         tuple(remarks),
     )

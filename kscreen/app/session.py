@@ -23,6 +23,7 @@ from kscreen.app.records import (
 )
 from kscreen.errors import InputError, TooSlowError
 from kscreen.locking.panel import Panel
+from kscreen.samples import CIRCULAR
 from kscreen.screening.reduce import reduce
 from kscreen.screening.result import Result
 from kscreen.settings import PREPROCESSING, Settings
@@ -31,6 +32,7 @@ from kscreen.validation.analyze import add_verdict, screen_first
 DATA_TAB, SCREEN_TAB, PANEL_TAB, COMPARE_TAB, EXPLORE_TAB = range(5)
 CHOOSING, LOCKING = "1. Choose a panel", "2. Lock and validate"
 _OF_ONE_STUDY = (*PREPROCESSING, "groups", "batch", "holdout", "prior_list")
+_OF_SAMPLES = ("clinical", "mirna")
 _IDLE_OPTIONS = (
     "cutoff",
     "keep",
@@ -87,9 +89,11 @@ class Session(traitlets.HasTraits):
             classes = loaded.likely_classes
         settings, old = self.request.settings, self.loaded
         if old and (not old.files or old.files[MATRIX] is not loaded.files.get(MATRIX)):
-            settings = replace(
-                settings, **{name: getattr(Settings, name) for name in _OF_ONE_STUDY}
-            )
+            usual = {name: getattr(Settings, name) for name in _OF_ONE_STUDY}
+            settings = replace(settings, **usual)
+            self.knowledge = {
+                k: known for k, known in self.knowledge.items() if k not in _OF_SAMPLES
+            }
         elif old and old.annotation is not None:
             with suppress(InputError):  # The matrix may have been turned round.
                 loaded = loaded.annotated(old.annotation)
@@ -97,6 +101,8 @@ class Session(traitlets.HasTraits):
             self.loaded, self.waiting, self.draft = loaded, {}, None
             self.request = Request(loaded.key, *classes, settings)
         self.attach_data()
+        if self.jobs.message and self.jobs.message.kind == "question":  # It was about the old data.
+            self.jobs.message = None
         self.jobs.inform(news)
 
     @property
@@ -114,6 +120,25 @@ class Session(traitlets.HasTraits):
         outcome, loaded = self.outcome, self.loaded
         is_current = outcome and loaded and outcome.request.data_key == loaded.key
         return outcome.result if outcome and is_current and len(outcome.result.scores) else None
+
+    def use_clusters(self, clusters: Loaded) -> None:
+        """Keep the settings that still apply, and offer the way back."""
+        before, request, knowledge = self.loaded, self.request, self.knowledge
+        assert before
+
+        def switch(loaded: Loaded, settings: Settings) -> None:
+            self.jobs.overtake()
+            self.jobs.message = None
+            self.use(loaded)
+            self.knowledge, self.request = knowledge, self.request._replace(settings=settings)
+
+        def go_back() -> None:
+            switch(before, request.settings)
+            self.request = request
+
+        switch(clusters, replace(request.settings, holdout=None))
+        self.tab = SCREEN_TAB
+        self.jobs.message = Message("info", CIRCULAR, (("Back to the former classes", go_back),))
 
     def annotate(self, loaded: Loaded) -> None:
         """Take the same data with other symbols."""

@@ -1,7 +1,6 @@
 """What a comparison found."""
 
 from dataclasses import dataclass
-from html import escape
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,14 +11,14 @@ from kscreen import intervals
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.paired import corrected_t, holm
 from kscreen.errors import SettingsError
-from kscreen.intervals import Floats, Mask, Range
+from kscreen.intervals import LEVEL, Floats, Mask, Range
 from kscreen.metrics import METRICS
 from kscreen.screening.design import Places
+from kscreen.summary import Summarized
 from kscreen.validation.nested import Nested
 from kscreen.words import some_of
 
 MEASURES = {METRICS[name].column: name for name in ("acc", "bacc", "auc", "mcc")}
-LEVEL = 0.05
 _MOST_CHOSEN = 0.5  # A method that uses more of the features has chosen none.
 
 
@@ -39,7 +38,7 @@ def estimate_of(contest: Contest, run: Run, metric: str) -> Range:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Summarized):
     """Methods on the same folds. It holds no measurements.
 
     Attributes:
@@ -53,6 +52,9 @@ class Comparison:
         failures: Why a method has no row.
     """
 
+    _most_rows = 100
+
+    question: tuple[str, ...]  # the hash of the data, and the classes
     description: str
     table: pd.DataFrame
     cv1: pd.DataFrame
@@ -99,6 +101,7 @@ class Comparison:
         notes = [f"Partial result: it was stopped before {some_of(undone)}."] * bool(undone)
         notes += [f"{title} failed: {reason}" for title, reason in failures.items()]
         return cls(
+            (contest.data.hash, *contrast.classes),
             _description(contest, n_folds),
             _by_method(rows, [*MEASURES, "Features", "Seconds"]),
             _by_method(biased, list(MEASURES)),
@@ -178,7 +181,7 @@ class Comparison:
         """The table, with any CV1 and the tests of bAcc against the first method."""
         tests = self.tests()[["difference", "p_value", "p_adjusted"]].add_prefix("bAcc ")
         biased = self.cv1.add_prefix("CV1 ").dropna(axis=1, how="all")
-        return self.table.join([biased, tests]).reset_index()
+        return self.table.round({"Features": 1, "Seconds": 2}).join([biased, tests]).reset_index()
 
     def summary(self) -> list[str]:
         return [self.headline(), self.description, *self.notes, *self.caution]
@@ -186,13 +189,6 @@ class Comparison:
     def _shown(self) -> pd.DataFrame:
         biased = self.cv1[["bAcc"]].add_prefix("CV1 ").dropna(axis=1, how="all")
         return self.table.join([biased, self.tests()[["p_adjusted"]]]).round(3)
-
-    def __repr__(self) -> str:
-        return "\n".join([*self.summary(), self._shown().to_string(na_rep="")])
-
-    def _repr_html_(self) -> str:
-        headline, *rest = map(escape, self.summary())
-        return f"<p><b>{headline}</b><br>{'<br>'.join(rest)}</p>{self._shown().to_html(na_rep='')}"
 
 
 def measure_named(measure: str) -> str:

@@ -88,7 +88,10 @@ class _Estimator(Entrant):
 
     def _fresh(self, contest: Contest) -> Any:
         model = seeded(self._estimator, contest.settings.seed)
-        shared: dict[str, Any] = {"clinical": contest.clinical, "workers": contest.settings.workers}
+        shared: dict[str, Any] = {
+            "clinical": contest.design.settings.include,
+            "workers": contest.settings.workers,
+        }
         if isinstance(model, NetworkForest) and model.symbols is None:
             shared["symbols"] = contest.data.symbols
         own = model.get_params(deep=False) if isinstance(model, TwoClasses) else {}

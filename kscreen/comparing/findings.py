@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 from threading import Event
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from kscreen.comparing.compare import STOPS, Counter, run, running
 from kscreen.comparing.comparison import estimate_of
@@ -21,13 +21,12 @@ from kscreen.learners.ktsp import KTSP
 from kscreen.screening.design import Places
 from kscreen.screening.screen import Progress
 from kscreen.settings import SHARED_BY_METHODS, Settings
-from kscreen.words import counted
-
-_ROWS_IN_SUMMARY = 10
+from kscreen.summary import Summarized
+from kscreen.words import counted, shortened
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Findings:
+class _Findings(Summarized):
     contest: Contest
     title: str
     model: Any  # the estimator, fitted to all samples
@@ -57,17 +56,8 @@ class _Findings:
     def notes(self) -> tuple[str, ...]:
         return self.contest.notes
 
-    def _shown(self) -> pd.DataFrame:
-        raise NotImplementedError
-
-    def __repr__(self) -> str:
-        table = self._shown().to_string()
-        return "\n".join([self.expectation, self.description, *self.notes, table])
-
-    def _repr_html_(self) -> str:
-        rest = "<br>".join(map(escape, [self.description, *self.notes]))
-        with pd.option_context("display.max_colwidth", None):
-            return f"<p><b>{escape(self.expectation)}</b><br>{rest}</p>{self._shown().to_html()}"
+    def summary(self) -> list[str]:
+        return [self.expectation, self.description, *self.notes]
 
 
 class PairRules(_Findings):
@@ -82,6 +72,13 @@ class PairRules(_Findings):
         """All pairs that score as well as the weakest rule, best first; 10,000 at most."""
         return self._with_symbols(self.model.equally_good_)
 
+    @cached_property
+    def scores_at_k(self) -> Floats:
+        """Out-of-fold net votes of just as many rules, which are on the scale of these."""
+        with running(stop := Event()):
+            model = clone(self.model).set_params(k=self.model.k_)
+            return run(self.contest, entrant_for(model, {}, stop)[1], lambda: None).scores
+
     def _with_symbols(self, table: pd.DataFrame) -> pd.DataFrame:
         symbols = self.contest.data.symbols
         found = {f"{side}_symbol": symbols[table[side]].to_numpy() for side in ("first", "second")}
@@ -90,7 +87,7 @@ class PairRules(_Findings):
     @property
     def sentences(self) -> list[str]:
         """The rules in words, with gene symbols."""
-        names = self.named(self.model.features_)
+        names = [shortened(name, 40) for name in self.named(self.model.features_)]
         return list(self.model.model_.in_words(names, *self.contest.design.contrast.classes))
 
     @property
@@ -120,14 +117,14 @@ class PairRules(_Findings):
             return ("No pair of features differs between the classes.", *super().notes)
         ties = f"; {model.n_best_:,} tie for the best score" * (model.n_best_ > 1)
         found = (
-            f"{counted(model.k_, 'pair')} of all features {'vote' if model.k_ > 1 else 'decides'}. "
+            f"{counted(model.k_, 'pair')} {'vote' if model.k_ > 1 else 'decides'}. "
             f"Pairs that score at least as well: {model.n_equally_good_ - model.k_:,} more{ties}. "
-            "These scores chose the pairs, so they are optimistic."
+            "Unlike the estimate above, a pair's own score is optimistic."
         )
         return (found, *super().notes)
 
     def _shown(self) -> pd.DataFrame:
-        return self.rules[["delta", "gamma"]].round(4).assign(rule=self.sentences)
+        return self.rules[["delta", "gamma"]].assign(rule=self.sentences)
 
 
 class ForestFindings(_Findings):
@@ -151,7 +148,7 @@ class ForestFindings(_Findings):
         return (" ".join([*self.model.notes_, walk]), *super().notes)
 
     def _shown(self) -> pd.DataFrame:
-        return self.importances.head(_ROWS_IN_SUMMARY).round(4)
+        return self.importances
 
 
 def top_pairs(

@@ -17,9 +17,9 @@ from kscreen.dataset import Dataset
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.explore import consensus
 from kscreen.explore.profiles import USUAL_FEATURES, Profiles
-from kscreen.explore.summary import Summarized
 from kscreen.intervals import Floats
 from kscreen.samples import CIRCULAR, CLASS, cluster_name
+from kscreen.summary import Summarized
 from kscreen.words import counted
 
 TITLES = {

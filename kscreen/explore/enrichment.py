@@ -15,13 +15,14 @@ from kscreen.checks import as_names
 from kscreen.choosing.calls import n_good
 from kscreen.dataset import Dataset, require_dataset
 from kscreen.errors import InputError, SettingsError
-from kscreen.explore.summary import Summarized
 from kscreen.genes.symbols import kinds_among, look_up
+from kscreen.intervals import LEVEL
 from kscreen.ranking.table import q_values
 from kscreen.screening.result import Result
+from kscreen.summary import Summarized
 from kscreen.words import counted, some_of
 
-LEVEL, SMALLEST_SET, LARGEST_SET = 0.05, 5, 500
+SMALLEST_SET, LARGEST_SET = 5, 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,8 +12,8 @@ from kscreen.checks import as_word
 from kscreen.dataset import Dataset
 from kscreen.errors import SettingsError
 from kscreen.explore.profiles import Profiles
-from kscreen.explore.summary import Summarized
 from kscreen.intervals import Floats
+from kscreen.summary import Summarized
 
 DISTANCES, USUAL_ROWS, MOST_ROWS = ("correlation", "euclidean"), 50, 2000
 _MOST_CELLS = 2_000_000

@@ -34,6 +34,10 @@ def in_view(
     rows = np.array(sorted(range(len(names)), key=lambda at: (loose_name(names[at]), names[at])))
     if settings.holdout:
         contrast = data.all_classes() if positive is None else data.contrast(positive, negative)
+        if isinstance(settings.holdout, float) and len(contrast.classes) > 2:
+            raise SettingsError(
+                "A random holdout is drawn from two classes: give positive and negative."
+            )
         aside = held_out(data, contrast, settings)
         rows = rows[~names[rows].isin(aside)]
         notes.append(f"Left out {counted(len(aside), 'held-out sample')}.")

@@ -16,9 +16,9 @@ from kscreen.checks import as_word
 from kscreen.dataset import Dataset
 from kscreen.errors import SettingsError
 from kscreen.explore.profiles import USUAL_FEATURES, Profiles
-from kscreen.explore.summary import Summarized
 from kscreen.intervals import Floats
 from kscreen.samples import CLASS
+from kscreen.summary import Summarized
 from kscreen.words import counted, some_of
 
 TITLES = {"pca": "PCA", "ica": "ICA", "pls": "PLS", "isomap": "Isomap"}

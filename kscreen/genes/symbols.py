@@ -2,22 +2,23 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from kscreen.genes.tables import symbols_by
 
 # The id within a name, as tools write it: R's X1000_at, ENSG….5, sp|P04217-2|A1BG_HUMAN, CD3D|915.
 # Whatever follows a separator is another id of a group, or the number of a repeated name.
-_REST = r"(?:\s*(?:[;|,]|///).*| \(\d+\))?$"
+_REST = r"(?:\s*(?:[;|]|///).*|,\s*[A-Z\d][\w.]*(?:,.*)?| \(\d+\))?$"
 _FORMS = {
     "probe": r"^X?(\d+(?:_[a-z])?_at|AFFX\S+)",
     "ensembl": r"^(ENSG\d{11})(?:\.\d+)?",
-    "uniprot": r"^(?:(?:sp|tr)\|)?([A-Z]\d[A-Z\d]{3}\d(?:[A-Z][A-Z\d]{2}\d)?)(?:-\d+)?",
+    "uniprot": r"^(?:(?:[^;]*;)*?sp\||tr\|)?([A-Z]\d[A-Z\d]{3}\d(?:[A-Z][A-Z\d]{2}\d)?)(?:-\d+)?",
     "entrez": r"^(\d+)",
     "symbol": r"^([^\s;|,/]+)",
 }
 SYMBOL_TITLE = re.compile(
-    r"(?i)(pg\.)?(genes?|assay|(hgnc|gene|official|external)?[ ._]?(gene[ ._]?)?symbols?"
+    r"(?i)(pg\.)?(genes?|(hgnc|gene|official|external)?[ ._]?(gene[ ._]?)?symbols?"
     r"|(external[ ._])?gene[ ._]?names?)"
 )
 _ENTREZ_TITLE = re.compile(r"(?i).*entrez.*|gene[ ._]?id")
@@ -37,21 +38,29 @@ def look_up(ids: pd.Series, kinds: tuple[str, ...] = tuple(_FORMS)) -> pd.Series
     return found
 
 
-def kinds_among(ids: pd.Series, may_be_entrez: bool = True) -> tuple[str, ...]:
+def kinds_among(ids: pd.Series, title: str = "") -> tuple[str, ...]:
     """Return the kinds of id that a whole column is written in."""
     tried = ids.iloc[:: len(ids) // _IDS_TRIED + 1].dropna().astype("str")
-    kinds = [
-        kind
-        for kind, form in _FORMS.items()
-        if tried.str.match(form + _REST).mean() >= _LEAST_SHARE
-        and (kind != "entrez" or may_be_entrez and not _are_row_numbers(ids))
-    ]
-    return tuple(kind for kind in kinds if look_up(tried, (kind,)).notna().mean() >= _LEAST_SHARE)
+
+    def is_kind(kind: str) -> bool:
+        least = _least_share_of_numbers(ids, title) if kind == "entrez" else _LEAST_SHARE
+        looks_so = tried.str.match(_FORMS[kind] + _REST).mean() >= least
+        return bool(looks_so and look_up(tried, (kind,)).notna().mean() >= least)
+
+    return tuple(filter(is_kind, _FORMS))
 
 
-def _are_row_numbers(ids: pd.Series) -> bool:
-    numbers = pd.to_numeric(ids, errors="coerce")
-    return bool(numbers.max() < 20_000 or numbers.max() - numbers.min() < 3 * len(ids))
+def _least_share_of_numbers(ids: pd.Series, title: str) -> float:
+    """A third of all small numbers are some gene's Entrez id, and of the first thousand, most."""
+    if _ENTREZ_TITLE.fullmatch(title) or SYMBOL_TITLE.fullmatch(title):
+        return _LEAST_SHARE
+    if title:
+        return np.inf
+    if not len(ids) or not str(ids.iloc[len(ids) // 2]).isdecimal():  # Parsing text is slow.
+        return 0.8
+    largest = pd.to_numeric(ids, errors="coerce").max()
+    # A whole transcriptome has many genes that code for no protein, and so are not in the table.
+    return np.inf if largest < 20_000 else 0.4 if largest > 10**8 and len(ids) > 5000 else 0.8
 
 
 def symbols_of(features: pd.DataFrame) -> pd.Series:
@@ -64,7 +73,7 @@ def symbols_of(features: pd.DataFrame) -> pd.Series:
     for title, cells in [("", features.index.to_series()), *columns]:
         if found.notna().all():
             break
-        kinds = kinds_among(cells, not title or bool(_ENTREZ_TITLE.fullmatch(title)))
+        kinds = kinds_among(cells, title)
         if kinds:
             found = found.where(found.notna(), look_up(cells, kinds).to_numpy())
     return found
@@ -73,7 +82,7 @@ def symbols_of(features: pd.DataFrame) -> pd.Series:
 def _as_symbols(cells: pd.Series) -> pd.Series:
     """Take a column of symbols at its word, so that any species will do, unless it holds ids."""
     text = cells.astype("str")
-    if kinds := tuple(set(kinds_among(text)) - {"symbol"}):
+    if kinds := tuple(set(kinds_among(text, "symbol")) - {"symbol"}):
         return look_up(text, kinds)
     first = text.str.replace(r"\s*(?:[;|,]|///).*$", "", regex=True).str.strip()
     return first.mask(first.isin(_BLANKS) | first.str.contains(r"\s|^\d+$", na=False))
@@ -83,7 +92,9 @@ def with_symbols(names: pd.Index, symbols: pd.Series) -> list[str]:
     """Return names such as '38319_at (CD3D)'."""
     found = symbols.reindex(names).fillna("").tolist()
     return [
-        name if symbol in name else f"{name} ({symbol})"
+        name
+        if not symbol or name.startswith(symbol) and not name[len(symbol) :][:1].isalnum()
+        else f"{name} ({symbol})"
         for name, symbol in zip(names.tolist(), found, strict=True)
     ]
 

@@ -21,7 +21,7 @@ from kscreen.samples import (
     n_alike,
     table_for,
 )
-from kscreen.words import counted
+from kscreen.words import counted, some_of
 
 _MOST_NAME_COLUMNS = 40
 _NUMBER = re.compile(r"(?!0\d)[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -185,6 +185,11 @@ def with_clinical(samples: pd.DataFrame, given: object, notes: list[str]) -> pd.
     names, frame = samples.index.tolist(), labels.frame
     key = max(frame.columns[:10], key=lambda title: n_alike(frame[title], names))
     text = frame[frame[key] != ""].set_index(key).drop(columns=CLASS, errors="ignore")
+    if not n_alike(text.index, names):
+        raise InputError(
+            f"{labels.source.name} lists none of the samples. They are named like "
+            f"{some_of(names, 3)}; it has {some_of(text.index, 3)}."
+        )
     found = table_for(names, typed(text, None, labels.decimal), None, [])
     if len(found) < len(names):
         notes.append(f"{labels.source.name} lacks {counted(len(names) - len(found), 'sample')}.")

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -63,6 +64,17 @@ class Panel:
     def markers(self) -> list[str]:
         """The members that are features."""
         return [self.features[at] for at in self.fitted.steps.features.tolist()]
+
+    @property
+    def key(self) -> str:
+        """It differs between any two panels that were fitted differently."""
+        facts = (
+            self.summary()[0],
+            self.fitted.threshold,
+            self.calibration,
+            self.class_means.tolist(),
+        )
+        return sha256(repr(facts).encode()).hexdigest()
 
     @property
     def formula(self) -> str | None:

@@ -34,6 +34,7 @@ class Validation:
     positive: str
     negative: str
     notes: tuple[str, ...]
+    panel_key: str
 
     @property
     def auc(self) -> float:
@@ -140,7 +141,15 @@ def validate(
     )
     by_sample = pd.DataFrame(calls, labels.index[is_used])
     return Validation(
-        headline, table, by_sample, shift, share, panel.positive, panel.negative, tuple(notes)
+        headline,
+        table,
+        by_sample,
+        shift,
+        share,
+        panel.positive,
+        panel.negative,
+        tuple(notes),
+        panel.key,
     )
 
 

@@ -35,7 +35,7 @@ def walk_curve(forest: "ForestFindings") -> go.Figure:
         hovertemplate="%{y:.1%}<extra></extra>",
     )
     layout = style.layout(
-        f"Underfitted trees: length {chosen} is used",
+        f"Trees that still make errors: length {chosen} is used",
         xaxis=style.axis("Length of the walk", dtick=1),
         yaxis=style.axis("Trees with a training error", tickformat=".0%", range=[-0.03, 1.05]),
     )

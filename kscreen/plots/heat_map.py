@@ -1,5 +1,6 @@
 """A clustered heat map with its dendrograms, and bars for sample columns."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,8 +20,11 @@ _MOST_LABELLED, _BAR, _TREE, _LIMIT = 60, 0.03, 0.12, 3
 _HIDDEN = {"visible": False, "fixedrange": True}
 
 
-def clustered_map(found: "HeatMap", bars: Any = None) -> go.Figure:
-    """Draw the result of `kscreen.heat_map`, under bars for some sample columns or the class."""
+def clustered_map(found: "HeatMap", bars: Any = None, classes: Sequence[str] = ()) -> go.Figure:
+    """Draw the result of `kscreen.heat_map`, under bars for some sample columns or the class.
+
+    `classes` is as in `sample_map`.
+    """
     values, samples = found.values, found.samples
     names = (
         samples.columns.intersection([CLASS]).tolist() if bars is None else as_names("bars", bars)
@@ -68,7 +72,9 @@ def clustered_map(found: "HeatMap", bars: Any = None) -> go.Figure:
         legend={"orientation": "h", "x": _TREE, "y": 0, "yref": "container", "yanchor": "bottom"},
     )
     strips = [
-        trace for at, name in enumerate(names) for trace in _bar(column_of(samples, name), at)
+        trace
+        for at, name in enumerate(names)
+        for trace in _bar(column_of(samples, name), at, classes)
     ]
     return go.Figure([cells, *trees, *strips], layout)
 
@@ -93,7 +99,7 @@ def _branches(tree: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return points[:, 0], points[:, 1]
 
 
-def _bar(cells: pd.Series, row: int) -> list[Any]:
+def _bar(cells: pd.Series, row: int, classes: Sequence[str]) -> list[Any]:
     texts = [f"{style.as_text(sample)}: {style.as_text(cell)}" for sample, cell in cells.items()]
     look = {
         "y": [row],
@@ -103,7 +109,7 @@ def _bar(cells: pd.Series, row: int) -> list[Any]:
         "text": [texts],
         "hovertemplate": "%{text}<extra></extra>",
     }
-    if (levels := levels_of(cells)) is None:
+    if (levels := levels_of(cells, classes)) is None:
         return [go.Heatmap(z=[cells.to_numpy(float)], colorscale="Viridis", **look)]
     colours = colours_of(levels, 7 * row)  # other colours than the bar above
     steps = [

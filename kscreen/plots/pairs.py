@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
+from kscreen.errors import SettingsError
 from kscreen.plots import style
 from kscreen.plots.calls import short_text
 
@@ -17,6 +18,8 @@ _NEGATIVE, _POSITIVE = style.CLASS_COLOURS[:2]
 def pair_scatter(rules: "PairRules", pair: int | tuple[str, str] = 0) -> go.Figure:
     """Draw the two features of a rule, given by its number or their names, and where they tie."""
     table = rules.model.rules_
+    if not isinstance(pair, tuple) and pair not in table.index:
+        raise SettingsError(f"There is no rule {pair!r}: there are {len(table)}, numbered from 0.")
     names = list(pair if isinstance(pair, tuple) else table.loc[pair, ["first", "second"]])
     values, actual = rules.values_of(names), rules.actual
     known = values.to_numpy()[np.isfinite(values.to_numpy())]

@@ -1,5 +1,6 @@
 """Plots of samples without their panel: projections and clusters."""
 
+from collections.abc import Sequence
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +21,7 @@ MOST_LEVELS, _MOST_NAMED, _MOST_CONSENSUS_ROWS = 14, 8, 500
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross")
 
 
-def levels_of(cells: pd.Series) -> pd.Series | None:
+def levels_of(cells: pd.Series, first: Sequence[str] = ()) -> pd.Series | None:
     """Return a column as a few categories, in the order of their colours; or None for a scale."""
     if pd.api.types.is_numeric_dtype(cells) and cells.nunique() > 6:
         return None
@@ -28,7 +29,8 @@ def levels_of(cells: pd.Series) -> pd.Series | None:
     counts = (
         texts[texts != ""].value_counts().sort_index().sort_values(ascending=False, kind="stable")
     )
-    names = counts.index[:MOST_LEVELS].tolist()
+    leading = [name for name in first if name in counts and cells.name == CLASS]
+    names = list(dict.fromkeys([*leading, *counts.index]))[:MOST_LEVELS]
     texts = texts.where(texts.isin(names) | (texts == ""), "(other)").replace("", "(missing)")
     rest = [
         name for name in ("(other)", "(missing)") if name not in names and (texts == name).any()
@@ -50,7 +52,9 @@ def column_of(samples: pd.DataFrame, name: str) -> pd.Series:
     return samples[name]
 
 
-def _points(coordinates: pd.DataFrame, cells: pd.Series | None) -> list[go.Scatter]:
+def _points(
+    coordinates: pd.DataFrame, cells: pd.Series | None, first: Sequence[str]
+) -> list[go.Scatter]:
     def trace(is_own: Any, marker: dict[str, Any], name: str = "") -> go.Scatter:
         own = coordinates[is_own]
         return go.Scatter(
@@ -66,7 +70,7 @@ def _points(coordinates: pd.DataFrame, cells: pd.Series | None) -> list[go.Scatt
 
     if cells is None:
         return [trace(np.ones(len(coordinates), bool), {"color": style.LINE})]
-    if (levels := levels_of(cells)) is None:
+    if (levels := levels_of(cells, first)) is None:
         bar = {"thickness": 10, "len": 0.7, "title": {"text": short_text(cells.name)}}
         scale = {"color": cells.dropna(), "colorscale": "Viridis", "colorbar": bar}
         return [trace(cells.notna(), scale), trace(cells.isna(), {"color": "#cbd2d9"})]
@@ -78,15 +82,22 @@ def _points(coordinates: pd.DataFrame, cells: pd.Series | None) -> list[go.Scatt
     ]
 
 
-def _plane(title: str, coordinates: pd.DataFrame, cells: pd.Series | None) -> go.Figure:
+def _plane(
+    title: str, coordinates: pd.DataFrame, cells: pd.Series | None, first: Sequence[str] = ()
+) -> go.Figure:
     across, upward = map(style.axis, coordinates.columns)
     legend = {"title": {"text": "" if cells is None else short_text(cells.name)}}
     layout = style.layout(title, xaxis=across, yaxis=upward, showlegend=True, legend=legend)
-    return go.Figure(_points(coordinates, cells), layout)
+    return go.Figure(_points(coordinates, cells, first), layout)
 
 
-def sample_map(projection: "Projection", colour: str | None = None) -> go.Figure:
-    """Draw a projection, coloured by a sample column or else the class. Outliers have a ring."""
+def sample_map(
+    projection: "Projection", colour: str | None = None, classes: Sequence[str] = ()
+) -> go.Figure:
+    """Draw a projection, coloured by a sample column or else the class. Outliers have a ring.
+
+    `classes`, the negative and the positive, get the colours that they have in a panel's plots.
+    """
     samples, coordinates = projection.samples, projection.coordinates
     cells = samples.get(CLASS) if colour is None else column_of(samples, colour)
     title = "The samples" + ": this view used the class labels" * projection.uses_labels
@@ -103,7 +114,7 @@ def sample_map(projection: "Projection", colour: str | None = None) -> go.Figure
         hoverinfo="skip",
         cliponaxis=False,
     )
-    return _plane(title, coordinates, cells).add_trace(rings)
+    return _plane(title, coordinates, cells, classes).add_trace(rings)
 
 
 def cluster_map(clusters: "Clusters") -> go.Figure:

@@ -45,12 +45,23 @@ class Content:
     ) -> "Content":
         require_result(result)
         _ = result.study.data  # The flow of the samples needs them.
-        if len(result.scores) or row:
-            panel, names = panel or lock(result, row), result.panel(row)
-            if panel.members != names:
-                raise InputError(f"The locked panel is not the one in row {row} of this result.")
-        if validation and (not panel or validation.shift.index.tolist() != panel.members):
-            raise InputError("The validation is of another panel than the one in the report.")
+        panel = _chosen(result, row, panel) if len(result.scores) or row else None
+        if validation and (not panel or validation.panel_key != panel.key):
+            raise InputError(
+                "The validation is of another panel than the one in the report. Give its panel too."
+            )
+        study = result.study
+        if comparison is not None and not (
+            isinstance(comparison, Comparison)
+            and comparison.question == (study.data_hash, study.negative, study.positive)
+        ):
+            raise InputError(
+                "comparison must come from kscreen.compare, on the same data and classes."
+            )
+        if survival is not None and not is_survival_of(survival, result, panel):
+            raise InputError(
+                "survival must come from kscreen.survival, on this result or its panel."
+            )
         return cls(result, row, panel, validation, comparison, survival, remarks)
 
     @cached_property
@@ -110,3 +121,22 @@ class Content:
             f"Of these, {study.negative}": len(study.samples) - n_positive,
         }
         return pd.Series(steps, name="Samples")[lambda counts: counts > 0].to_frame()
+
+
+def _chosen(result: Result, row: int, given: Panel | None) -> Panel:
+    usual = lock(result, row)
+    if given is not None and not (isinstance(given, Panel) and _origin(given) == _origin(usual)):
+        raise InputError(f"The locked panel is not the one in row {row} of this result.")
+    return given or usual
+
+
+def _origin(panel: Panel) -> object:
+    return panel.members, panel.positive, panel.negative, panel.classifier, panel.fingerprints
+
+
+def is_survival_of(survival: object, result: Result, panel: Panel | None) -> bool:
+    from kscreen.explore.survival.risk import key_of  # It loads statsmodels.
+
+    return getattr(survival, "source_key", None) in [
+        key_of(each) for each in (result, panel) if each
+    ]

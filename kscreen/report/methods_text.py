@@ -82,8 +82,8 @@ def _preparation(result: Result) -> list[str]:
     study, settings, data = result.study, result.settings, result.study.data
     n_positive = int(study.samples["is_positive"].sum())
     filters = {
-        f"missing in over {settings.max_missing:.0%} of the samples": settings.max_missing < 1,
-        f"present in under {settings.min_present:.0%} of the samples": settings.min_present,
+        f"missing in over {100 * settings.max_missing:g}% of the samples": settings.max_missing < 1,
+        f"present in under {100 * settings.min_present:g}% of the samples": settings.min_present,
         f"of a standard deviation under {settings.min_sd:g}": settings.min_sd,
     }
     dropped = [text for text, is_set in filters.items() if is_set]
@@ -159,7 +159,7 @@ def _screen(result: Result, cited: _Citations) -> list[str]:
 
 
 def _verdict(result: Result, cited: _Citations) -> list[str]:
-    verdict, settings = result.verdict, result.settings
+    verdict, settings = (result.reduced_from or result).verdict, result.settings
     optimistic = "These scores are optimistic, since the same samples chose the panels"
     if not verdict or not verdict.winner:
         return [f"{optimistic}, and no unbiased estimate or test was made."]
@@ -172,14 +172,17 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
     listed = " The listed features were stated to have been chosen without these labels." * bool(
         settings.prior_list
     )
+    pool = "the order of the list" if settings.candidates else "the ranking"
     return [
-        f"{optimistic}. So preprocessing, ranking, the screen and the choice of the best panel "
+        f"{optimistic}. So preprocessing, {pool}, the screen and the choice of the best panel "
         f"were repeated within nested cross-validation {cited['nested']} "
         f"({counted(settings.outer_repeats, 'repeat')} of up to 10 outer folds), whose 95% "
         "interval counts each subject once, at half weight.",
-        f"The ranking and the screen were also repeated on {verdict.n_shuffles:,} shuffles of the "
+        f"The same steps were also repeated on {verdict.n_shuffles:,} shuffles of the "
         f"labels{within} to test the best score and the mean score among the ten best features "
         f"together.{stopped}{listed}",
+        *["This estimate and test are of the panels before they were reduced."]
+        * bool(result.reduced_from),
     ]
 
 
@@ -193,6 +196,10 @@ def _afterwards(content: Content, cited: _Citations) -> list[str]:
         if content.result.settings.normalize and not content.panel.fitted.steps.normalization:
             sentences.append(
                 "For that fit the samples were not normalised, so that it needs only its markers."
+            )
+        if content.panel.fitted.threshold:
+            sentences.append(
+                "Its threshold was set for a chosen specificity, from out-of-fold scores."
             )
     if content.validation:
         sentences.append(

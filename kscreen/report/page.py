@@ -42,7 +42,12 @@ def page_of(content: Content) -> str:
         tables["sets"] = _cells(content.enrichment.table.head(_ROWS), ".3g")
     if comparison and comparison.methods:
         tests = comparison.tests()[["p_adjusted"]]
-        tables["methods"] = _cells(comparison.table.drop(columns="Seconds").join(tests))
+        tables["methods"] = _cells(
+            comparison.table.drop(columns="Seconds")
+            .round({"Features": 0})
+            .astype({"Features": int})
+            .join(tests)
+        )
     if content.survival:
         tables["hazards"] = _cells(content.survival.hazard_ratios, ".3g")
     methods, references = methods_text(content)

@@ -1,7 +1,9 @@
 """A script that repeats a screen. Whatever a user named is written as a Python literal."""
 
+import re
 from importlib.metadata import version
 from pprint import pformat
+from typing import Any
 
 from kscreen.dataset import Dataset
 from kscreen.examples import EXAMPLES, example
@@ -27,6 +29,7 @@ OPTIONS = {options}
 DATA_HASH = {hash!r}
 SAMPLES = {samples}
 
+sys.tracebacklimit = 0
 {loading}
 data = data if data.hash == DATA_HASH else data.subset(SAMPLES)
 if data.hash != DATA_HASH:
@@ -49,13 +52,9 @@ def script_for(result: Result) -> str:
     study, whole = result.study, result.reduced_from or result
     options = {"positive": study.positive, "negative": study.negative} | result.settings.changed()
     options.pop("workers", None)
-    imports = ""
-    if not isinstance(classifier := result.settings.classifier, str):
-        parts = [classifier, *classifier.get_params().values()]
-        kinds = sorted(
-            {(type(each).__module__, type(each).__name__) for each in parts if hasattr(each, "fit")}
-        )
-        imports = "".join(f"from {module} import {name}\n" for module, name in kinds)
+    imports, classifier = "", result.settings.classifier
+    if not isinstance(classifier, str):
+        imports, options["classifier"] = _written(classifier)
     return _SCRIPT.format(
         version=version("kscreen"),
         imports=imports,
@@ -68,8 +67,32 @@ def script_for(result: Result) -> str:
     )
 
 
+class _Code(str):
+    __repr__ = str.__str__
+
+
+def _written(estimator: Any) -> tuple[str, _Code]:
+    """Return the imports of a scikit-learn classifier, and the expression that builds it."""
+    parts = [estimator, *estimator.get_params().values()]
+    named = [type(each) if hasattr(each, "fit") else each for each in parts]
+    homes = sorted({(each.__module__, each.__name__) for each in named if callable(each)})
+    imports = "".join(
+        f"from {module} import {name}\n" for module, name in homes if name.isidentifier()
+    )
+    return imports, _Code(
+        re.sub(r"<function (\w+) at \w+>", r"\1", estimator.__repr__(N_CHAR_MAX=10**6))
+    )
+
+
 def _loading(data: Dataset) -> str:
     if data.name in EXAMPLES and data.hash == example(data.name).hash:
         return f"data = ks.example({data.name!r})"
     names = [source.name for source in data.sources] or ["matrix.csv", "labels.csv"]
-    return f"data = ks.load(*sys.argv[1:] or {names!r}, **{data.read_with!r})"
+    advice = (
+        "# These data were put together in Python. Save them first, with\n"
+        '# data.values.to_csv("matrix.csv") and data.samples.to_csv("labels.csv").\n'
+    )
+    return (
+        advice * (not data.sources)
+        + f"data = ks.load(*sys.argv[1:] or {names!r}, **{data.read_with!r})"
+    )

@@ -20,7 +20,10 @@ from kscreen.report.script import script_for
 _ABOUT = {
     "report.html": "The report. It opens in a browser, offline.",
     "methods.txt": "The methods paragraph and its references.",
-    "reproduce.py": "Repeats the screen on the data, and checks it against tables/panels.csv.",
+    "reproduce.py": (
+        "Repeats the screen, and checks it against tables/panels.csv. Run it in the folder of "
+        "the data files, or give their paths."
+    ),
     "panel.json": "The chosen panel, locked, for kscreen.load_panel.",
     "tables/panels.csv": "Every panel that was kept, with its screening scores.",
     "tables/samples.csv": (

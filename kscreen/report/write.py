@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from kscreen.errors import InputError
 from kscreen.io.export import write_bytes
-from kscreen.locking.validation import validate
+from kscreen.locking.validation import Validation, validate
 from kscreen.report.content import Content
 from kscreen.report.page import page_of
 from kscreen.report.submission import require_repeatable, zip_of
@@ -47,11 +47,7 @@ def write_report(
     is_zip = check_report_path(path := Path(path).expanduser(), figures)
     content = Content.of(result, row, panel)
     if (panel := content.panel) and (cohort is not None or panel.holdout):
-        cohort = (
-            cohort
-            if hasattr(cohort, "auc") and hasattr(cohort, "calls")
-            else validate(panel, cohort)
-        )
+        cohort = cohort if isinstance(cohort, Validation) else validate(panel, cohort)
     content = Content.of(result, row, panel, cohort if panel else None, comparison, survival)
     if not is_zip:
         write_bytes(page_of(content).encode(), path)

@@ -18,7 +18,7 @@ from kscreen.ranking.order import title_of
 from kscreen.screening.study import Study
 from kscreen.screening.verdict import UNTESTABLE, Verdict
 from kscreen.settings import Settings
-from kscreen.words import counted
+from kscreen.words import counted, shortened
 
 _ROWS_IN_SUMMARY = 10
 OPTIMISM = "Screening scores are optimistic: the same samples chose the features and the panels."
@@ -97,7 +97,7 @@ class Result:
 
     def label(self, row: int) -> str:
         """Return one row's members with their symbols, as a title."""
-        return " + ".join(self.study.labels.iloc[self.places(row)])
+        return " + ".join(shortened(each, 40) for each in self.study.labels.iloc[self.places(row)])
 
     def places(self, row: int) -> NDArray[np.int32]:
         """Return the positions of one row's members in `candidates`."""

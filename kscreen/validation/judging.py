@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.dataset import Dataset
+from kscreen.intervals import LEVEL
 from kscreen.metrics import metric_named
 from kscreen.samples import CIRCULAR, are_clusters
 from kscreen.screening.candidates import prepare
@@ -24,7 +25,7 @@ from kscreen.validation.nested import (
     cross_validate,
     outer_splits,
 )
-from kscreen.validation.permutation import LEVEL, permute, with_covariates
+from kscreen.validation.permutation import permute, with_covariates
 from kscreen.validation.shuffling import Shuffler
 
 _ENOUGH_UNITS = 10  # of a class; with fewer, a large p says little

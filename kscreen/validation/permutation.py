@@ -12,6 +12,7 @@ from kscreen.engine.spaces import Exhaustive
 from kscreen.engine.subsets import expand
 from kscreen.engine.tally import STEP_SCORES, Floats
 from kscreen.errors import SettingsError
+from kscreen.intervals import LEVEL
 from kscreen.preprocess.prepared import Prepared
 from kscreen.screening.candidates import values_of
 from kscreen.screening.columns import Column
@@ -20,7 +21,6 @@ from kscreen.screening.trial import Trial
 from kscreen.validation.procedure import Run, repeated
 from kscreen.validation.shuffling import Shuffler
 
-LEVEL = 0.05
 TOP_FEATURES = 10
 FEWEST_SHUFFLES = 39  # enough for the band that the plot shows
 _DECIMALS = 10

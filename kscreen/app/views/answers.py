@@ -131,9 +131,13 @@ class Section:
             self._code.value = code_html(f"{IMPORT}\n{answer.code}")
             self.show_answer(answer.found)
 
+    @property
+    def is_stale(self) -> bool:
+        return bool(self._question and is_stale(self._session, self.trait, self._question))
+
     def _show_staleness(self) -> None:
         if self._question:
-            show(self._stale, stale := is_stale(self._session, self.trait, self._question))
+            show(self._stale, stale := self.is_stale)
             toggle_class(self._body, "ks-stale", stale)
 
 

@@ -19,6 +19,7 @@ from kscreen.app.widgets.controls import (
     show,
     styled,
     text,
+    toggle_class,
 )
 from kscreen.checks import number_within
 from kscreen.errors import SettingsError
@@ -117,6 +118,7 @@ class Cohort:
         picked = outcome.result.panel(self._session.picked or 0) if outcome and can_lock else None
         show(self._other, panel and picked and picked != panel.members)
         show(self._lock, can_lock)
+        toggle_class(self._lock, "ks-primary", not panel)
         show(self._refit, outcome and can_lock and outcome.result.settings.normalize)
         for widget in (self._save, self._panel, self._testing):
             show(widget, panel)

@@ -32,9 +32,10 @@ class PanelTab:
             picked.widget, GoodPanels(context).widget, RivalsCard(context, assay).widget
         )
         self._steps = [choosing, Cohort(context, assay).widget]
+        self._stale = text(classes="ks-notice ks-warning")
         self._switch = row(*self._buttons)
-        self.widget = column(self._switch, self._invitation, self._title, *self._steps)
-        self._session.watch("outcome sections locked", self._show)
+        self.widget = column(self._switch, self._stale, self._invitation, self._title, *self._steps)
+        self._session.watch("outcome request sections locked", self._show)
 
     def _show(self) -> None:
         has_panels = self._session.outcome and len(self._session.outcome.result.scores)
@@ -42,6 +43,8 @@ class PanelTab:
         for at, (button, view) in enumerate(zip(self._buttons, self._steps, strict=True)):
             toggle_class(button, "ks-current", at == step)
             show(view, at == (step if has_panels else 1))
+        self._stale.value = self._session.staleness or ""
+        show(self._stale, self._session.staleness)
         show(self._switch, has_panels)
         show(self._title, has_panels)
         show(self._invitation, not has_panels and not self._session.locked)

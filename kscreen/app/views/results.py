@@ -159,7 +159,7 @@ class Results:
         name_length = max(map(len, result.panel(0))) + 2
         is_wide = result.members.shape[1] * max(name_length, 10) > _CHARACTERS_BESIDE_A_PLOT
         toggle_class(self._grid, "ks-wide-table", is_wide)
-        toggle_class(self._grid, "ks-labelled", result.label(0) != " + ".join(result.panel(0)))
+        toggle_class(self._grid, "ks-labelled", (result.study.labels != result.candidates).any())
         show(self._sizes.widget, has_sizes)
         if has_sizes:
             self._draw(self._sizes, plots.size_curve, result)

@@ -9,7 +9,6 @@ import pandas as pd
 from kscreen.checks import as_names
 from kscreen.dataset import Dataset
 from kscreen.errors import InputError, SettingsError
-from kscreen.explore.summary import Summarized
 from kscreen.explore.survival import models
 from kscreen.explore.survival.follow_up import follow_up
 from kscreen.grouping import codes_of, named_column
@@ -18,6 +17,7 @@ from kscreen.locking.cohort import as_cohort
 from kscreen.locking.panel import Panel
 from kscreen.locking.validation import refuse_training_samples
 from kscreen.screening.result import Result
+from kscreen.summary import Summarized
 from kscreen.words import counted
 
 SCORE = "Panel score, per SD"
@@ -46,6 +46,7 @@ class Survival(Summarized):
     concordance: float
     model_concordance: float
     is_supported: bool  # False for out-of-fold calls of a screen with no evidence of signal
+    source_key: str
     time: str
     groups: tuple[str, str]  # the negative call, then the positive
     headline: str
@@ -128,11 +129,19 @@ def survival(
         alone,
         whole,
         is_supported,
+        key_of(source),
         time,
         (names[0], names[1]),
         _headline(is_supported, known, p_value, alone),
         tuple(notes),
     )
+
+
+def key_of(source: Result | Panel) -> str:
+    if isinstance(source, Panel):
+        return source.key
+    whole = source.reduced_from or source
+    return repr((whole.study.data_hash, whole.description, whole.verdict))
 
 
 def _headline(is_supported: bool, known: pd.DataFrame, p_value: float, alone: float) -> str:

@@ -116,7 +116,7 @@ def _require_overlap(
             f"The network and the data have too little in common: {counted(n_nodes, 'gene')}, of "
             f"which {n_linked:,} are linked. The data have ids like {some_of(features[:4])}; "
             f"{network.name} has {some_of(network.ids[:4])}. If they are of different kinds, give "
-            "an annotation table."
+            "an annotation table: in the dashboard, with Load annotation on the Data tab."
         )
     measured = features[features.str.contains(MIRNA)] if len(network.targets) else features[:0]
     if len(measured) >= _FEWEST_NODES and not n_mirnas:

@@ -33,6 +33,11 @@ from kscreen.learners.catalogue import (
 )
 from kscreen.screening.columns import includable
 
+_ABOUT_TESTS = (
+    "A difference is the mean over the folds, with its own 95% interval, while the scores pool the "
+    "folds. p is adjusted for all pairs of methods."
+)
+
 
 class Methods(Section):
     trait = "methods"
@@ -57,15 +62,17 @@ class Methods(Section):
         }
         kept = asked.get("clinical", ())
         self._clinical = self.control(
-            w.SelectMultiple(options=kept, value=kept, rows=2, layout={"width": "170px"})
+            w.SelectMultiple(options=kept, value=kept, rows=3, layout={"width": "170px"})
         )
         self._cv1 = self.switch(
             "cv1",
-            "Show the bias of CV1",
+            "Show the bias of selecting first (CV1)",
             "Also choose the features on all samples, before cross-validating",
         )
         self._clinical_field = field(
-            "Clinical columns", "They join every method. Ctrl-click picks several.", self._clinical
+            "Clinical columns (Ctrl-click)",
+            "They join every method. Ctrl-click picks several.",
+            self._clinical,
         )
         families = [
             row(text(family, "ks-muted ks-family"), *(self._boxes[name] for name in names))
@@ -75,7 +82,9 @@ class Methods(Section):
             field("Folds", "Fewer are used if a class is smaller.", self._numbers["folds"]),
             field("Repeats", "Each on new folds.", self._numbers["repeats"]),
             field(
-                "Filter keeps", "How many of the best-ranked features.", self._numbers["n_features"]
+                "Features after a filter",
+                "How many of the best-ranked features.",
+                self._numbers["n_features"],
             ),
             self._clinical_field,
             self._cv1,
@@ -177,7 +186,9 @@ class Methods(Section):
                 for each in rows
             }
             table["p_adjusted"] = tests["p_adjusted"].map("{:.2g}".format)
-        self._table.value = numbers_html(table)
+        self._table.value = numbers_html(table) + paragraphs(
+            [_ABOUT_TESTS] * bool(len(tests)), "ks-muted"
+        )
         self._cards[0].draw(plots.method_boxes(found, measure))
 
     def _export_features(self) -> None:

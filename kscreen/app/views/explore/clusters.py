@@ -7,7 +7,6 @@ import ipywidgets as w
 from kscreen import plots
 from kscreen.app.asking import Question
 from kscreen.app.loading import Loaded
-from kscreen.app.session import SCREEN_TAB
 from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
@@ -15,7 +14,7 @@ from kscreen.app.widgets.controls import column, field, row, set_options, show, 
 from kscreen.explore.clusters import TITLES, Clusters, cluster
 from kscreen.explore.profiles import USUAL_FEATURES
 from kscreen.plots.samples import MOST_LEVELS
-from kscreen.samples import CIRCULAR, CLASS
+from kscreen.samples import CLASS
 
 
 class Clustering(Section):
@@ -88,9 +87,8 @@ class Clustering(Section):
 
     def _use(self) -> None:
         session = self._session
+        if self.is_stale:
+            raise SettingsError("These clusters are of other data or settings. Find them again.")
         if session.clusters and not session.jobs.is_busy:
-            session.jobs.overtake()
             made = f"{session.clusters.code}\ndata = found.as_classes()"
-            session.use(Loaded(self.found.as_classes(), made_by=made), CIRCULAR)
-            session.change_settings(holdout=None)
-            session.tab = SCREEN_TAB
+            session.use_clusters(Loaded(self.found.as_classes(), made_by=made))

@@ -73,4 +73,4 @@ class HeatMapping(Section):
 
     def _draw(self) -> None:
         bars = [name for name in (CLASS, self._bar.value) if name in self.found.samples]
-        self._plot.draw(plots.clustered_map(self.found, bars))
+        self._plot.draw(plots.clustered_map(self.found, bars, self._session.request.classes))

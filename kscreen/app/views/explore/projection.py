@@ -48,4 +48,6 @@ class Projecting(Section):
         self._draw()
 
     def _draw(self) -> None:
-        self._plot.draw(plots.sample_map(self.found, self._colour.value))
+        self._plot.draw(
+            plots.sample_map(self.found, self._colour.value, self._session.request.classes)
+        )

@@ -139,7 +139,11 @@ class RiskGroups(_FollowUp):
         fields = [
             field("Risk groups from", "Never from a fit to the same samples.", self._source),
             *self._fields,
-            field("Covariates", "For the Cox model. Ctrl-click picks several.", self._covariates),
+            field(
+                "Covariates (Ctrl-click)",
+                "For the Cox model. Ctrl-click picks several.",
+                self._covariates,
+            ),
         ]
         head = [
             w.HTML("<h2>Do the samples that a panel calls positive have their event sooner?</h2>"),

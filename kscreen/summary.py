@@ -1,0 +1,33 @@
+"""How a finding shows in a notebook or a terminal."""
+
+from html import escape
+from typing import Any
+
+import pandas as pd
+
+
+class Summarized:
+    """A headline, some notes, and the top of a table."""
+
+    _most_rows = 10
+
+    def summary(self) -> list[str]:
+        own: Any = self
+        return [own.headline, *own.notes]
+
+    def _shown(self) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def _table(self, form: str) -> str:
+        table = self._shown().head(self._most_rows)
+        with pd.option_context("display.max_colwidth", 100):
+            return str(getattr(table, form)(float_format="{:.3g}".format, na_rep="")) * bool(
+                len(table)
+            )
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [*self.summary(), self._table("to_string")]))
+
+    def _repr_html_(self) -> str:
+        headline, *rest = map(escape, self.summary())
+        return f"<p><b>{headline}</b><br>{'<br>'.join(rest)}</p>{self._table('to_html')}"
