@@ -11,10 +11,10 @@ from kscreen.annotation.annotate import annotate
 from kscreen.annotation.links import SITES, panel_links
 from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
-from kscreen.app.widgets.controls import column, text
+from kscreen.app.widgets.controls import column, paragraphs, text
 from kscreen.words import shortened
 
-_NONE = '<p class="ks-muted">None is known. If these are genes, click Load annotation on the Data tab.</p>'
+_NONE = paragraphs(["None is known. If these are genes, click Load annotation on the Data tab."])
 
 
 class Genes:
