@@ -46,6 +46,10 @@ class SettingsError(KscreenError, ValueError):
     """A setting is out of range, or does not suit the data."""
 
 
+class ClusterError(KscreenError):
+    """The Dask cluster cannot be reached, or cannot do the work."""
+
+
 class TooSlowError(SettingsError):
     """A search is expected to take longer than its time limit."""
 

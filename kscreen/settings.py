@@ -10,7 +10,7 @@ from kscreen.checks import Names, number_within, whole_within
 from kscreen.errors import SettingsError
 from kscreen.words import some_of
 
-SEARCHES = ("exhaustive", "beam")
+SEARCHES, DEVICES = ("exhaustive", "beam"), ("cpu", "cuda")
 
 NORMALIZATIONS = ("cpm", "total", "median", "quantile")
 IMPUTATIONS = ("auto", "median", "half-min")
@@ -179,6 +179,9 @@ class Settings:
         lambda name, value: None if value is None else whole_within(name, value, 1, 1024),
         "Threads; by default one for each available core.",
     )
+    device: str = _option(
+        "cpu", checks.as_word, "Where the panels are scored. It changes no result.", words=DEVICES
+    )
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():
@@ -223,10 +226,13 @@ class Settings:
         return {field.name: value for field, value in values.items() if value != field.default}
 
 
+# How a result is reached, and not which.
+OF_THE_MACHINE = ("time_limit", "early_stopping", "workers", "device")
 OPTIONS = {option.name: option.metadata for option in fields(Settings)}
 PREPROCESSING = ("normalize", "log2", "impute", "max_missing", "min_present", "min_sd", "scale")
 RANKING = (*PREPROCESSING, "holdout", "groups", "min_fold_change", "seed", "workers")
 SHARED_BY_METHODS = (
+    "device",
     *PREPROCESSING,
     "candidates",
     "exclude",

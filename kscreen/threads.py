@@ -4,6 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from threading import current_thread
 from typing import TypeVar
@@ -16,6 +18,17 @@ Done = TypeVar("Done")
 Floats = NDArray[np.float64]
 _FEWEST_TO_SHARE = 4000
 _NAME = "kscreen-helper"
+_is_alone = ContextVar("is_alone", default=False)
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keep to this thread, since the other cores have work of their own."""
+    token = _is_alone.set(True)
+    try:
+        yield
+    finally:
+        _is_alone.reset(token)
 
 
 @cache
@@ -39,7 +52,9 @@ def in_order(
 ) -> Iterator[Done]:
     """Like `map`, on threads. Items are drawn only as threads come free, which bounds memory."""
     workers = min(workers or default_workers(), most)
-    if workers == 1 or current_thread().name.startswith(_NAME):  # It would wait for itself.
+    if (
+        workers == 1 or _is_alone.get() or current_thread().name.startswith(_NAME)
+    ):  # It would wait for itself.
         yield from map(work, items)
         return
     pool, running = _pool(workers, os.getpid()), deque[Future[Done]]()

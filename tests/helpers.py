@@ -72,7 +72,7 @@ def write(data, folder):
 
 
 def rows_of(table):
-    rows = table.itertuples(index=False)
+    rows = table.filter(regex="^(?!Symbol)").itertuples(index=False)
     return [
         tuple(round(cell, 9) if isinstance(cell, float) else cell for cell in row) for row in rows
     ]
@@ -94,3 +94,9 @@ def awkwardly_named():
         features=pd.DataFrame({"symbol": ['"><i>x', "=A1"] * 3}),
         name=MARKUP,
     )
+
+
+def all_found(result):
+    """Everything that a screen returns, in a form that compares."""
+    counts = result.feature_counts.to_dict(), result.cutoff_counts.to_dict()
+    return rows_of(result.table), counts, result.n_screened, result.best_score, result.partial

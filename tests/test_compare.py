@@ -13,9 +13,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 import kscreen as ks
-from kscreen.comparing.compare import run, running
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import entrant_for
+from kscreen.comparing.running import run, running
 from kscreen.learners.catalogue import METHODS
 from kscreen.settings import Settings
 
@@ -75,18 +75,18 @@ def test_no_held_out_label_or_value_reaches_a_method_and_clinical_columns_do(met
     data = ks.Dataset(data.values, data.samples.assign(age=age))
     contest = Contest.of(data, "case", None, 4, 1, "age", Settings(classifier="lda"))
     entrant, samples, (_, _, tested) = (
-        entrant_for(method, {}, Event())[1],
+        entrant_for(method, {})[1],
         contest.design.samples,
         contest.splits[0],
     )
     with running(Event()):
-        before = run(contest, entrant, lambda: None)
+        before = run(contest, entrant, lambda: None, Event())
         assert all(~0 in members for members in before.members)
         assert metrics.roc_auc_score(samples.is_positive, before.scores[0]) > 0.8
         samples.is_positive[tested] ^= True
         rest = samples.rows[tested][1:]
         data._matrix[rest] = np.random.default_rng(1).normal(0, 9, (len(rest), 30))
-        after = next(entrant.cross_validate(contest, contest.splits))
+        after = next(entrant.test_part(contest, entrant.parts(contest)[0]))
     assert after.members.tolist() == before.members[0].tolist()
     assert after.scores[0] == pytest.approx(before.scores[0, tested][0], abs=1e-9)
 

@@ -10,12 +10,11 @@ import numpy as np
 import pytest
 
 import kscreen as ks
-from kscreen.engine import runner
 from kscreen.engine.budget import UNLIMITED, budget_for
 from kscreen.engine.jit import CELL_BYTES
 from kscreen.engine.kernels import CLASSIFIERS, odds_table
 from kscreen.engine.measures import score_calls
-from kscreen.engine.search import Known
+from kscreen.engine.search import Known, Search
 from kscreen.engine.spaces import Exhaustive, Extensions, Rules
 from kscreen.engine.subsets import count_subsets, expand, runs_of, subset_at
 from kscreen.metrics import METRICS
@@ -104,7 +103,9 @@ def test_chunks_of_any_size_merge_in_any_order(classifier):
 @pytest.mark.parametrize("metric", ["acc", "bacc", "mcc"])
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_threads_and_early_stopping_change_nothing(classifier, metric, monkeypatch):
-    monkeypatch.setattr(runner, "LARGEST_BLOCK", 48)
+    limits = Search.limits.fget
+    small = property(lambda search: limits(search)._replace(largest_block=48))
+    monkeypatch.setattr(Search, "limits", small)
     data = synthetic(n_features=20, shift=0.5)
     options = {"classifier": classifier, "metric": metric, "top_x": 20, "keep": 30}
     plain = ks.screen(

@@ -91,15 +91,7 @@ def test_a_cut_table_keeps_the_best_and_counts_all(all2):
 
 def test_when_nothing_passes_the_best_score_is_known_and_its_cutoff_works(all2):
     result = ks.screen(all2, "relapse", metric="bacc", cutoff=0.99)
-    assert list(result.table.columns) == [
-        "F1",
-        "F2",
-        "F3",
-        "bAcc",
-        "Sensitivity",
-        "Specificity",
-        "AUC",
-    ]
+    assert list(result.table) == list(ks.screen(all2, "relapse", metric="bacc", cutoff=0).table)
     assert result.table.empty
     lower = ks.screen(all2, "relapse", metric="bacc", cutoff=result.reachable_cutoff)
     assert lower.scores[0] == result.best_score

@@ -14,6 +14,7 @@ from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.folds import assign_folds
 from kscreen.screening.design import Design
 from kscreen.settings import Settings
+from kscreen.validation import nested as nesting
 from kscreen.validation.nested import cross_validate, outer_splits
 from kscreen.validation.permutation import Outcome, Permutations
 from kscreen.validation.shuffling import Shuffler
@@ -143,7 +144,11 @@ def fitted_state(learned):
     ],
     ids=str,
 )
-def test_held_out_labels_and_values_reach_no_fitted_step(options):
+def test_held_out_labels_and_values_reach_no_fitted_step(options, monkeypatch):
+    learned, learn = [], nesting.learn_if_able
+    monkeypatch.setattr(
+        nesting, "learn_if_able", lambda *on: learned.append(learn(*on)) or learned[-1]
+    )
     random, data = np.random.default_rng(0), synthetic(n_features=30)
     values = (100 * np.exp(data.values)).mask(random.random((43, 30)) < 0.08)
     samples = data.samples.assign(
@@ -159,7 +164,7 @@ def test_held_out_labels_and_values_reach_no_fitted_step(options):
     )
     samples.loc[tested, "age"] = 200
     after = nested_of(design_of(ks.Dataset(values, samples), **options), [split])
-    assert fitted_state(after.learned[0]) == fitted_state(before.learned[0])
+    assert fitted_state(learned[0]) == fitted_state(learned[1])
     assert not np.array_equal(after.scores[0, split[2]], before.scores[0, split[2]])
 
 

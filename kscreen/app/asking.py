@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from kscreen.app.intake import offer
 from kscreen.app.jobs import Action, Activity
-from kscreen.app.records import Answer
+from kscreen.app.records import Answer, Running
 from kscreen.app.session import Session
 from kscreen.errors import ChoiceError
 from kscreen.words import keywords
@@ -31,6 +31,7 @@ class Question(NamedTuple):
     call: Callable[..., Any]
     arguments: Callable[[], dict[str, Any]]
     is_long: bool = False  # whether the call takes `progress` and `cancel`
+    is_spread: bool = False  # and `client` and `checkpoint`
 
 
 def ask(session: Session, trait: str, question: Question, **settled: str) -> None:
@@ -47,7 +48,14 @@ def ask(session: Session, trait: str, question: Question, **settled: str) -> Non
 
     def job() -> Action:
         given = literals | settled | {name: each.value() for name, each in named.items()}
-        extras = {"progress": jobs.report, "cancel": jobs.cancelled} if question.is_long else {}
+        extras: dict[str, Any] = (
+            {"progress": jobs.report, "cancel": jobs.cancelled} if question.is_long else {}
+        )
+        if question.is_spread:
+            extras |= {
+                "client": session.client,
+                "checkpoint": session.checkpoint_for((loaded.key, _signature(arguments))),
+            }
         try:
             found = question.call(given.pop("data", loaded.data), **given, **extras)
         except ChoiceError as choice:
@@ -55,7 +63,8 @@ def ask(session: Session, trait: str, question: Question, **settled: str) -> Non
         answer = Answer(loaded.key, _signature(arguments), literals, found, code)
         return partial(setattr, session, trait, answer)
 
-    jobs.start(Activity(question.doing, can_cancel=question.is_long), job)
+    running = Running(trait, session.request, literals)
+    jobs.start(Activity(question.doing, can_cancel=question.is_long, running=running), job)
 
 
 def is_stale(session: Session, trait: str, question: Question) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from kscreen.app.hosting import EXAMPLE_VARIABLE
+from kscreen.app.hosting import DEVICE_VARIABLE, EXAMPLE_VARIABLE, SCHEDULER_VARIABLE
 from kscreen.app.intake import Intake
 from kscreen.app.loading import Loaded
 from kscreen.app.reporting import save_report
@@ -89,11 +89,20 @@ class Dashboard(w.Box):
         return "kscreen dashboard (it shows in JupyterLab, or with `kscreen app`)"
 
 
-def dashboard(data: Dataset | None = None) -> Dashboard:
-    """Return the dashboard as a widget, with `data` loaded if given."""
+def dashboard(
+    data: Dataset | None = None, *, client: Any = None, device: str | None = None
+) -> Dashboard:
+    """Return the dashboard as a widget, with `data` loaded if given.
+
+    `client` and `device` are as in `screen`, and hold for every screen and comparison.
+    """
     if data is not None:
         require_dataset(data)
-    session, store = Session(), Store.of_this_page()
+    session, store = (
+        Session(client or os.environ.get(SCHEDULER_VARIABLE) or None),
+        Store.of_this_page(),
+    )
+    session.change_settings(device=device or os.environ.get(DEVICE_VARIABLE, "cpu"))
     if store:
         store.attach(session)
     if data is not None:

@@ -33,6 +33,7 @@ class Activity(NamedTuple):
     total: int = 0
     seconds: float = 0.0
     is_background: bool = False  # whether the user may go on meanwhile
+    running: Any = None  # how to start it again after a reload
 
 
 def holding(default: object = None) -> Any:

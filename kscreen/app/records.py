@@ -40,6 +40,14 @@ class Request(NamedTuple):
         return self.arguments(OPTIONS.keys() - _OF_THE_SCREEN_ALONE)
 
 
+class Running(NamedTuple):
+    """A long job, so that a reloaded page can start it again."""
+
+    kind: str  # "screen", "verdict", or the trait of an answer
+    request: Request
+    arguments: dict[str, Any]
+
+
 class Answer(NamedTuple):
     data_key: str
     signature: str

@@ -17,8 +17,17 @@ from jupyter_client.kernelspec import KernelSpecManager
 from traitlets.config import Config
 from voila.app import Voila
 
-from kscreen.app.hosting import EXAMPLE_VARIABLE, configure_voila, open_store
+from kscreen.app.hosting import (
+    DEVICE_VARIABLE,
+    EXAMPLE_VARIABLE,
+    SCHEDULER_VARIABLE,
+    configure_voila,
+    open_store,
+)
+from kscreen.engine.gpu import require_device
+from kscreen.engine.venue import running_on
 from kscreen.examples import example_named
+from kscreen.settings import Settings
 
 _NOTEBOOK = Path(__file__).with_name("dashboard.ipynb")
 _EXTENSIONS = [
@@ -32,7 +41,12 @@ _CONTENT_POLICY = (
 )
 
 
-def serve(example: str | None, port: int, open_browser: bool) -> None:
+def serve(
+    example: str | None, port: int, open_browser: bool, device: str, scheduler: str | None
+) -> None:
+    with running_on(scheduler):  # A fault is better named here than on a page.
+        require_device((settings := Settings(device=device)).device)
+    os.environ.update({DEVICE_VARIABLE: settings.device, SCHEDULER_VARIABLE: scheduler or ""})
     if example:
         example_named(example)
         os.environ[EXAMPLE_VARIABLE] = example.upper()

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,15 +21,19 @@ from kscreen.app.records import (
     Refinement,
     Request,
     Rivals,
+    Running,
     Trialled,
 )
 from kscreen.errors import InputError, TooSlowError
 from kscreen.locking.panel import Panel
 from kscreen.samples import CIRCULAR
+from kscreen.screening.plan import Workload
 from kscreen.screening.reduce import reduce
 from kscreen.screening.result import Result
-from kscreen.settings import PREPROCESSING, Settings
-from kscreen.validation.analyze import add_verdict, screen_first
+from kscreen.screening.screen import carry_out, venue_for
+from kscreen.screening.study import Study
+from kscreen.settings import OF_THE_MACHINE, PREPROCESSING, Settings
+from kscreen.validation.analyze import add_verdict, workload_of
 
 DATA_TAB, SCREEN_TAB, PANEL_TAB, COMPARE_TAB, EXPLORE_TAB = range(5)
 CHOOSING, LOCKING = "1. Choose a panel", "2. Lock and validate"
@@ -36,9 +42,7 @@ _OF_SAMPLES = ("clinical", "mirna")
 _IDLE_OPTIONS = (
     "cutoff",
     "keep",
-    "time_limit",
-    "workers",
-    "early_stopping",
+    *OF_THE_MACHINE,
     "prior_list",
 )  # They pick no other winner.
 
@@ -74,9 +78,33 @@ class Session(traitlets.HasTraits):
     tab: int = holding(0)
     sections: dict[int, str] = holding({})  # the one on show, for each tab that has some
 
-    def __init__(self) -> None:
+    def __init__(self, client: Any = None) -> None:
         super().__init__()
-        self.jobs = Jobs()
+        self.jobs, self.client = Jobs(), client
+        self.checkpoints: Path | None = None  # a folder, where a reload would find them
+        self.interrupted: Running | None = None
+
+    def checkpoint_for(self, question: object) -> Path | None:
+        """Only the latest run is kept."""
+        if not self.checkpoints:
+            return None
+        name = sha256(repr(question).encode()).hexdigest()[:16]
+        for file in self.checkpoints.glob("*.checkpoint*"):
+            if not file.name.startswith(name):
+                file.unlink(missing_ok=True)
+        return self.checkpoints / f"{name}.checkpoint"
+
+    def resume(self, running: Running) -> None:
+        """Go on with what a reload stopped. A section does that itself, once it is seen."""
+        if not self.loaded or running.request.data_key != self.loaded.key:
+            return
+        if running.kind == "screen":
+            self.request = running.request
+            self.analyze(**running.arguments)
+        elif running.kind != "verdict":
+            self.interrupted = running
+        elif self.outcome and self.outcome.request == running.request:
+            self.judge()
 
     def watch(self, names: str, show: Action) -> None:
         """Call `show` now, and whenever one of the named traits changes."""
@@ -174,16 +202,11 @@ class Session(traitlets.HasTraits):
         settings = replace(request.settings, time_limit=None) if insist else request.settings
 
         def job() -> Action:
+            study = Study.from_data(loaded.data, request.positive, request.negative, settings)
             try:
-                result = screen_first(
-                    loaded.data,
-                    request.positive,
-                    request.negative,
-                    settings,
-                    jobs.report,
-                    jobs.cancelled,
-                    verdict,
-                )
+                with venue_for(study, self.client, self.checkpoint_for(request)):
+                    more = workload_of(study) if verdict else Workload()
+                    result = carry_out(study, more, jobs.report, jobs.cancelled)
             except TooSlowError as refusal:
                 return partial(self._offer_ways_on, refusal)
             if not result.n_screened:
@@ -191,7 +214,8 @@ class Session(traitlets.HasTraits):
             return partial(self._show_new, Outcome(request, result, loaded.code), verdict)
 
         jobs.overtake()
-        jobs.start(Activity("Screening panels", can_cancel=True), job)
+        running = Running("screen", request, {"insist": insist, "verdict": verdict})
+        jobs.start(Activity("Screening panels", can_cancel=True, running=running), job)
 
     def _show_new(self, outcome: Outcome, verdict: bool) -> None:
         study = outcome.result.study
@@ -222,7 +246,13 @@ class Session(traitlets.HasTraits):
         jobs = self.jobs
 
         def job() -> Action:
-            judged = add_verdict(outcome.result, progress=jobs.report, cancel=jobs.cancelled)
+            judged = add_verdict(
+                outcome.result,
+                progress=jobs.report,
+                cancel=jobs.cancelled,
+                client=self.client,
+                checkpoint=self.checkpoint_for(outcome.request),
+            )
             return lambda: setattr(
                 self,
                 "outcome",
@@ -234,6 +264,7 @@ class Session(traitlets.HasTraits):
                 "Testing on shuffled labels and held-out samples",
                 can_cancel=True,
                 is_background=True,
+                running=Running("verdict", outcome.request, {}),
             ),
             job,
         )

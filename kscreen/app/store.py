@@ -10,7 +10,7 @@ import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from urllib.parse import parse_qs
 from uuid import uuid4
 
@@ -18,7 +18,7 @@ import numpy as np
 
 from kscreen.app.hosting import STORE_VARIABLE, is_voila_page
 from kscreen.app.intake import Intake
-from kscreen.app.jobs import Activity, Message
+from kscreen.app.jobs import Message
 from kscreen.app.loading import MATRIX, Loaded
 from kscreen.app.records import Answer, Outcome
 from kscreen.app.session import Session
@@ -123,19 +123,29 @@ class Store:
         if MATRIX in session.waiting:
             Intake(session).rejoin()
             session.jobs.wait()
-        if self._running.exists():
-            self._running.unlink()
-            session.jobs.inform("Reloading the page stopped the analysis. Start it again.")
+        session.checkpoints, interrupted = self._folder, self._running.exists()
+        running = pickle.loads(self._running.read_bytes()) if interrupted else None
+        self._running.unlink(missing_ok=True)
         session.observe(lambda change: self._save(session, change.name, change.new), _KEPT)
-        session.jobs.observe(lambda change: self._note_run(change.new), "activity")
+        session.jobs.observe(self._note_run, "activity")
+        if running:
+            with session.jobs.changing():
+                session.resume(running)
+        elif interrupted:
+            session.jobs.inform("Reloading the page stopped the analysis. Start it again.")
 
     @property
     def _running(self) -> Path:
         return self._folder / "running"
 
-    def _note_run(self, activity: Activity | None) -> None:
+    def _note_run(self, change: Any) -> None:
+        activity = change.new
         with suppress(OSError):
-            self._running.touch() if activity and activity.can_cancel else self._running.unlink()
+            if not activity or not activity.can_cancel:
+                self._running.unlink()
+            elif not activity.done:
+                with replacing(self._running) as stream:
+                    pickle.dump(activity.running, stream)
 
     def _save(self, session: Session, name: str, value: object) -> None:
         if isinstance(value, Outcome):  # The data are kept once, as what is loaded.

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kscreen.settings import IMPUTATIONS, NORMALIZATIONS, OPTIONS, SCALES
+from kscreen.settings import DEVICES, IMPUTATIONS, NORMALIZATIONS, OPTIONS, SCALES
 
 FEATURES, VALIDATION, SEARCH = "Which features", "Cross-validation", "The search"
 _READING, _PREPROCESSING = "Only where a file leaves it open", "Preprocessing"
@@ -53,3 +53,22 @@ Decimal = Annotated[str | None, _reading("The decimal mark of the matrix.", ".|,
 Annotation = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Features and their genes, or a GEO platform.")
 ]
+_WHERE = "Where it runs"
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS",
+        help="A Dask scheduler. The data go to its workers.",
+        rich_help_panel=_WHERE,
+    ),
+]
+Checkpoint = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help="Keep what is done; the same command goes on from it.",
+        rich_help_panel=_WHERE,
+    ),
+]
+Device = Annotated[str, option("device", _WHERE, "|".join(DEVICES))]
+Workers = Annotated[int | None, option("workers", _WHERE)]

@@ -43,11 +43,13 @@ def app(
     ] = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The first port to try.")] = 8866,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+    device: arguments.Device = Settings.device,
+    scheduler: arguments.Scheduler = None,
 ) -> None:
     """Start the dashboard, for this computer only."""
     from kscreen.app.server import serve
 
-    serve(example, port, browser)
+    serve(example, port, browser, device, scheduler)
 
 
 @commands.command()
@@ -116,7 +118,10 @@ def analyze(
     keep: Annotated[int, option("keep", SEARCH)] = Settings.keep,
     time_limit: Annotated[str, option("time_limit", SEARCH, "N|none")] = f"{Settings.time_limit:g}",
     early_stopping: Annotated[bool, option("early_stopping", SEARCH)] = Settings.early_stopping,
-    workers: Annotated[int | None, option("workers", SEARCH)] = None,
+    workers: arguments.Workers = None,
+    device: arguments.Device = Settings.device,
+    scheduler: arguments.Scheduler = None,
+    checkpoint: arguments.Checkpoint = None,
     dry_run: Annotated[
         bool,
         typer.Option("--dry-run", help="Only say how long it would take.", rich_help_panel=SEARCH),
@@ -131,10 +136,10 @@ def analyze(
         check_report_path(report, figures=True)
     data = load(
         context.params,
-        [output, save, lock, report],
+        [output, save, lock, report, checkpoint],
         [matrix, labels, candidates, one_per, annotation],
     )
-    options = options_of(context.params, data) | {"negative": negative}
+    options = options_of(context.params, data) | {"negative": negative, "client": scheduler}
     is_listed = options["candidates"] or set(options["include"] or ()) - set(data.samples.columns)
     if verdict and is_listed and prior_list is None and sys.stdin.isatty():
         question = "Were the features that you listed chosen without these samples' labels?"
@@ -142,6 +147,7 @@ def analyze(
     say(f"{kscreen.estimate(data, positive, verdict=verdict, **options)}.")
     if dry_run:
         return
+    options["checkpoint"] = checkpoint
     result, was_stopped = with_a_bar(
         kscreen.analyze if verdict else kscreen.screen, data, positive, options, "Screening"
     )

@@ -61,14 +61,17 @@ def compare(
     labels_sheet: arguments.LabelsSheet = None,
     decimal: arguments.Decimal = None,
     seed: Annotated[int, option("seed")] = Settings.seed,
-    workers: Annotated[int | None, option("workers")] = None,
+    workers: arguments.Workers = None,
+    device: arguments.Device = Settings.device,
+    scheduler: arguments.Scheduler = None,
+    checkpoint: arguments.Checkpoint = None,
 ) -> None:
     """Cross-validate the panel screen and other methods on the same folds."""
     import kscreen
     from kscreen.io.lists import split_names
 
     files = [interactions, targets, candidate_genes]
-    data = load(context.params, [output], [matrix, labels, mirna, annotation, *files])
+    data = load(context.params, [output, checkpoint], [matrix, labels, mirna, annotation, *files])
     data = data.with_features(kscreen.load(mirna)) if mirna else data
     plain = (*PREPROCESSING, "negative", "folds", "repeats", "cv1", "groups", "seed", "workers")
     options = {name: context.params[name] for name in (*plain, "top_x", "size", "classifier")} | {
@@ -76,6 +79,9 @@ def compare(
         "clinical": split_names("\n".join(clinical or ()), data.column_names),
         "n_features": number_or_word(n_features),
         "holdout": number_or_word(holdout or "none"),
+        "device": device,
+        "client": scheduler,
+        "checkpoint": checkpoint,
         "ranker": ranker.split(","),
     }
     if any(files):

@@ -2,30 +2,27 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from itertools import groupby
+from collections.abc import Callable, Mapping
 from threading import Event
-from time import perf_counter
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
 
 from kscreen.checks import as_switch, whole_within
-from kscreen.comparing.comparison import Comparison, Entry, Run
+from kscreen.comparing.comparison import Comparison, Entry
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import Entrant, entrant_for
+from kscreen.comparing.running import STOPS, Counter, run, running
 from kscreen.dataset import Dataset
-from kscreen.engine.kernels.base import Stopped, is_stopped
-from kscreen.errors import Cancelled, KscreenError, SettingsError
+from kscreen.engine.gpu import require_device
+from kscreen.engine.venue import CheckpointPath, running_on
+from kscreen.errors import ClusterError, KscreenError, SettingsError
 from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
+from kscreen.screening.identity import identity_of
 from kscreen.screening.screen import Progress
 from kscreen.settings import Settings
 
 _log = logging.getLogger("kscreen")
-STOPS = (Stopped, Cancelled, KeyboardInterrupt)
 
 
 def compare(
@@ -42,6 +39,8 @@ def compare(
     cv1: bool = False,
     progress: Progress | None = None,
     cancel: Event | None = None,
+    client: Any = None,
+    checkpoint: CheckpointPath = None,
     **options: Any,
 ) -> Comparison:
     """Cross-validate methods on the same folds, with all preprocessing and selection inside them.
@@ -59,23 +58,42 @@ def compare(
         cv1: Also choose the features on all samples first, to show the bias of that mistake.
         progress: Called with the number of folds done and their total.
         cancel: Set it from another thread, or press Ctrl-C, to get the methods done so far.
+        client: A Dask client, or the address of a scheduler, to send the data and the work to.
+        checkpoint: A file that keeps what is done. The same call goes on from it.
         options: As in `kscreen.screen`. Preprocessing, `groups`, `holdout`, `candidates`,
             `exclude`, `ranker` and `seed` hold for every method, and the rest for the screen.
     """
     settings, stop, cv1 = Settings.of(options), cancel or Event(), as_switch("cv1", cv1)
     n_features = whole_within("n_features", n_features, 1, 10**7, "all")
     shared = {"n_features": n_features, "network": network, "ranker": settings.ranker}
-    entrants = _entrants(methods, shared | {"seed": settings.seed}, stop)
+    entrants = _entrants(methods, shared | {"seed": settings.seed})
     contest = Contest.of(data, positive, negative, folds, repeats, clinical, settings)
     n_runs = [len(contest.splits) * (1 + (cv1 and each.selects)) for each in entrants.values()]
     counter, entries, failures = Counter(sum(n_runs), progress), {}, {}
-    with running(stop):
+
+    def identity() -> dict[str, str]:
+        design, own = (
+            contest.design,
+            {"outer folds": str(folds), "clinical": repr(contest.clinical)},
+        )
+        own["methods"] = "; ".join(
+            f"{title}: {entrant.text}" for title, entrant in entrants.items()
+        )
+        return (
+            identity_of(data, design.contrast.positive, design.contrast.negative, contest.settings)
+            | own
+        )
+
+    with running_on(client, checkpoint, identity), running(stop):
+        require_device(settings.device)
         for (title, entrant), end in zip(entrants.items(), np.cumsum(n_runs), strict=True):
             try:
-                entries[title] = _entry(contest, entrant, cv1, counter.step)
+                entries[title] = _entry(contest, entrant, cv1, counter.step, stop, title)
             except STOPS:
                 stop.set()
                 break
+            except ClusterError:
+                raise
             except Exception as error:
                 _log.info("%s failed", title, exc_info=True)
                 kind = "" if isinstance(error, KscreenError) else f"{type(error).__name__}: "
@@ -88,7 +106,7 @@ def compare(
     return comparison
 
 
-def _entrants(methods: Any, shared: dict[str, Any], cancel: Event) -> dict[str, Entrant]:
+def _entrants(methods: Any, shared: dict[str, Any]) -> dict[str, Entrant]:
     if isinstance(methods, Mapping):
         pairs = list(methods.items())
     else:
@@ -96,7 +114,7 @@ def _entrants(methods: Any, shared: dict[str, Any], cancel: Event) -> dict[str, 
         pairs = [(None, each) for each in ([methods] if is_one else methods)]
     entrants: dict[str, Entrant] = {}
     for given, choice in pairs:
-        usual, entrant = entrant_for(choice, shared, cancel)
+        usual, entrant = entrant_for(choice, shared)
         title = first = usual if given is None else str(given)
         for number in range(2, len(pairs) + 2):
             title = f"{first} ({number})" if title in entrants else title
@@ -106,48 +124,18 @@ def _entrants(methods: Any, shared: dict[str, Any], cancel: Event) -> dict[str, 
     return entrants
 
 
-class Counter:
-    def __init__(self, total: int, progress: Progress | None) -> None:
-        self.done, self._total, self._progress = 0, total, progress
-
-    def step(self, count: int = 1) -> None:
-        self.done += count
-        if self._progress and count:
-            self._progress(self.done, self._total)
-
-
-@contextmanager
-def running(cancel: Event) -> Iterator[None]:
-    """Let estimators hear of a cancel, and keep BLAS from crowding the threads of the folds."""
-    token = is_stopped.set(cancel.is_set)
-    try:
-        with warnings.catch_warnings(), threadpool_limits(1, "blas"):
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.filterwarnings("ignore", module="sklearn")
-            yield
-    finally:
-        is_stopped.reset(token)
-
-
-def _entry(contest: Contest, entrant: Entrant, cv1: bool, step: Callable[[], None]) -> Entry:
-    honest = run(contest, entrant, step)
+def _entry(
+    contest: Contest,
+    entrant: Entrant,
+    cv1: bool,
+    step: Callable[[], None],
+    cancel: Event,
+    title: str,
+) -> Entry:
+    honest = run(contest, entrant, step, cancel, f"{title}/cv2")
     if not cv1 or not entrant.selects:
         return Entry(honest, None)
     chosen = entrant.on_all_samples(contest).members
     if not (chosen >= 0).any():  # It chose no feature.
         return Entry(honest, None)
-    return Entry(honest, run(contest.only(chosen), entrant, step))
-
-
-def run(contest: Contest, entrant: Entrant, step: Callable[[], None]) -> Run:
-    started, members = perf_counter(), []
-    scores = np.full((contest.splits[-1][0] + 1, len(contest.design.samples.rows)), np.nan)
-    for repeat, group in groupby(contest.splits, lambda split: split[0]):
-        splits = list(group)
-        for split, tested in zip(splits, entrant.cross_validate(contest, splits), strict=True):
-            scores[repeat, split[2]] = tested.scores
-            members.append(tested.members)
-            step()
-    if np.isnan(scores).any():
-        raise SettingsError("It gave scores that are no numbers.")
-    return Run(scores, members, perf_counter() - started)
+    return Entry(honest, run(contest.only(chosen), entrant, step, cancel, f"{title}/cv1"))

@@ -2,9 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextvars import copy_context
 from dataclasses import replace
-from threading import Event
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,19 +11,21 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
 
 from kscreen.comparing.contest import Contest, Inputs
+from kscreen.engine.crews import Following
+from kscreen.engine.kernels.base import is_stopped
 from kscreen.engine.kernels.estimator import seeded
 from kscreen.errors import SettingsError
 from kscreen.intervals import Floats
-from kscreen.learners.base import TwoClasses, check_stop
+from kscreen.learners.base import TwoClasses
 from kscreen.learners.catalogue import METHODS, PANEL, method, method_named
 from kscreen.learners.forest.estimator import NetworkForest
 from kscreen.learners.ktsp import KTSP, SHARED_FOLDS
 from kscreen.models.estimator import FittedEstimator
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT
 from kscreen.screening.design import Design, Places, Samples
-from kscreen.threads import in_order
+from kscreen.screening.identity import text_of
 from kscreen.validation.nested import Split
-from kscreen.validation.procedure import learn
+from kscreen.validation.procedure import learn, runs_at_once
 
 
 class Tested(NamedTuple):
@@ -36,8 +37,10 @@ class Tested(NamedTuple):
 class Entrant(ABC):
     selects = True  # whether the choice of features is a step of its own, which CV1 can take first
 
-    def __init__(self, cancel: Event) -> None:
-        self._cancel = cancel
+    @property
+    def text(self) -> str:
+        """What tells it from any other, in a checkpoint."""
+        return type(self).__name__
 
     @abstractmethod
     def test(self, contest: Contest, training: Samples, tested: Samples) -> Tested: ...
@@ -45,29 +48,32 @@ class Entrant(ABC):
     def on_all_samples(self, contest: Contest) -> Tested:
         return self.test(contest, contest.design.samples, contest.design.samples)
 
-    def cross_validate(self, contest: Contest, splits: list[Split]) -> Iterator[Tested]:
-        """Test the splits of one repeat, in order."""
-        design, context = contest.design, copy_context()
+    def parts(self, contest: Contest) -> list[list[Split]]:
+        """Return the splits in the lots that are tested together."""
+        return [[split] for split in contest.splits]
 
-        def work(split: Split) -> Tested:
-            context.copy().run(check_stop)
-            parts = map(design.samples.take, split[1:])
-            return context.copy().run(self.test, contest, *parts)._replace(model=None)
+    def parts_at_once(self, contest: Contest) -> int | None:
+        """Each holds a few copies of the matrix."""
+        is_large = contest.design.contrast.matrix.size > MOST_CELLS_KEPT
+        return 1 if is_large else contest.settings.workers
 
-        # Each fold holds a few copies of the matrix.
-        is_large = design.contrast.matrix.size > MOST_CELLS_KEPT
-        return in_order(work, splits, 1 if is_large else design.settings.workers)
+    def test_part(self, contest: Contest, splits: list[Split]) -> Iterator[Tested]:
+        for split in splits:
+            yield self.test(contest, *map(contest.design.samples.take, split[1:]))
 
 
 class _Screen(Entrant):
     """The procedure that the verdict tests."""
 
     def test(self, contest: Contest, training: Samples, tested: Samples) -> Tested:
-        panel = learn(design := self._design(contest), training, self._cancel).panel
+        panel = learn(design := self._design(contest), training, Following(is_stopped.get())).panel
         assert panel
         return Tested(
             panel.score(design.contrast.matrix, tested.rows, tested.columns), panel.members
         )
+
+    def parts_at_once(self, contest: Contest) -> int | None:
+        return runs_at_once(contest.design)
 
     def _design(self, contest: Contest) -> Design:
         design, sizes = contest.design, contest.settings.sizes
@@ -80,17 +86,21 @@ class _Screen(Entrant):
 class _Estimator(Entrant):
     is_raw = False
 
-    def __init__(self, estimator: Any, cancel: Event) -> None:
-        super().__init__(cancel)
+    def __init__(self, estimator: Any) -> None:
         self._estimator = estimator
         uses_all = estimator.get_params(deep=False).get("method") == "pls"
         self.selects = not uses_all and not isinstance(estimator, NetworkForest)
+
+    @property
+    def text(self) -> str:
+        return text_of(self._estimator)
 
     def _fresh(self, contest: Contest) -> Any:
         model = seeded(self._estimator, contest.settings.seed)
         shared: dict[str, Any] = {
             "clinical": contest.design.settings.include,
             "workers": contest.settings.workers,
+            "device": contest.settings.device,
         }
         if isinstance(model, NetworkForest) and model.symbols is None:
             shared["symbols"] = contest.data.symbols
@@ -126,7 +136,13 @@ class _Pairs(_Estimator):
 
     is_raw = True
 
-    def cross_validate(self, contest: Contest, splits: list[Split]) -> Iterator[Tested]:
+    def parts(self, contest: Contest) -> list[list[Split]]:
+        return [list(splits) for _, splits in groupby(contest.splits, lambda split: split[0])]
+
+    def parts_at_once(self, contest: Contest) -> int | None:
+        return 1  # A pass has threads of its own.
+
+    def test_part(self, contest: Contest, splits: list[Split]) -> Iterator[Tested]:
         samples = contest.design.samples
         folds = np.argmax([tested for _, _, tested in splits], axis=0)
         kept = [contest.features_for(samples.take(training)) for _, training, _ in splits]
@@ -146,11 +162,11 @@ class _Pairs(_Estimator):
             yield self._test(contest, training, samples.take(tested), groups)
 
 
-def entrant_for(choice: Any, shared: dict[str, Any], cancel: Event) -> tuple[str, Entrant]:
+def entrant_for(choice: Any, shared: dict[str, Any]) -> tuple[str, Entrant]:
     """Return a method's usual title too. One that is named takes what it can of `shared`."""
     if isinstance(choice, str):
         if (name := method_named(choice)) == PANEL:
-            return METHODS[PANEL].title, _Screen(cancel)
+            return METHODS[PANEL].title, _Screen()
         title, choice = METHODS[name].title, method(name)
         choice.set_params(**{key: shared[key] for key in choice.get_params() if key in shared})
     elif isinstance(choice, BaseEstimator) and is_classifier(choice):
@@ -162,7 +178,7 @@ def entrant_for(choice: Any, shared: dict[str, Any], cancel: Event) -> tuple[str
         choice = clone(choice)
     else:
         raise SettingsError(f"A method is a name or a scikit-learn classifier, not {choice!r}.")
-    return title, (_Pairs if isinstance(choice, KTSP) else _Estimator)(choice, cancel)
+    return title, (_Pairs if isinstance(choice, KTSP) else _Estimator)(choice)
 
 
 def _is_like(estimator: Any, name: str) -> bool:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from kscreen.comparing.compare import STOPS, Counter, run, running
 from kscreen.comparing.comparison import estimate_of
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import entrant_for
+from kscreen.comparing.running import STOPS, Counter, run, running
 from kscreen.dataset import Dataset
 from kscreen.intervals import Floats, Range
 from kscreen.learners.catalogue import FOLDS, REPEATS
@@ -77,7 +77,7 @@ class PairRules(_Findings):
         """Out-of-fold net votes of just as many rules, which are on the scale of these."""
         with running(stop := Event()):
             model = clone(self.model).set_params(k=self.model.k_)
-            return run(self.contest, entrant_for(model, {}, stop)[1], lambda: None).scores
+            return run(self.contest, entrant_for(model, {})[1], lambda: None, stop).scores
 
     def _with_symbols(self, table: pd.DataFrame) -> pd.DataFrame:
         symbols = self.contest.data.symbols
@@ -214,11 +214,11 @@ def _fit_and_test(
 ) -> tuple[Any, Places, Floats | None, Range | None]:
     stop = cancel or Event()
     with running(Event()):
-        _, members, model = entrant_for(whole, {}, stop)[1].on_all_samples(contest)
+        _, members, model = entrant_for(whole, {})[1].on_all_samples(contest)
     try:
         with running(stop):
             step = Counter(len(contest.splits), progress).step
-            tested = run(contest, entrant_for(in_folds, {}, stop)[1], step)
+            tested = run(contest, entrant_for(in_folds, {})[1], step, stop)
     except STOPS:
         stop.set()
         return model, members, None, None

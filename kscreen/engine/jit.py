@@ -27,13 +27,13 @@ def _engine_fingerprint() -> str:
     return digest.hexdigest()[:12]
 
 
-_FINGERPRINT = _engine_fingerprint()
+FINGERPRINT = _engine_fingerprint()
 
 
 def compiled(function: Function) -> Function:
     """Compile an entry point: serial, without the GIL, cached on disk."""
     # numba names its cache after the function and watches only that function's file.
-    function.__qualname__ += f"_{_FINGERPRINT}"
+    function.__qualname__ += f"_{FINGERPRINT}"
     return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
 
 

@@ -1,9 +1,11 @@
 """Decision values to measures. A decision above zero calls the sample positive.
 
-`decisions` has a cell for each slot of each group of lanes. Each function returns a value for
+`decisions` has a cell for each slot of each group of lanes. Each measure gives a value for
 each lane and, last, how many of the comparisons behind it were no further apart than `close`
 (NaN included): the lanes that single precision cannot be trusted with.
 """
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,7 @@ from kscreen.metrics import Formula
 
 Floats = NDArray[np.float64]
 # Sums of fractions are rounded, so that equal scores tie.
-_DECIMALS = 12
+STEPS = 1e12
 
 
 @inlined
@@ -29,37 +31,56 @@ def score_calls(true_positives: Lanes, true_negatives: Lanes, formula: Formula) 
     return where(top < 0.0, -1.0, 1.0) * sqrt(top * top / maximum(spread, 1.0))
 
 
-def hits(decisions: Cells, problem: Problem, close: float) -> Floats:
-    """Return true positives, true negatives and close comparisons."""
-    counts = allocate(3 * len(decisions) // problem.n_slots, decisions.dtype)
-    _count_hits(decisions, problem.splits, close, counts)
-    return counts.astype(np.float64).reshape(3, -1)
+class Counting(NamedTuple):
+    """How a measure is counted, on any device.
+
+    For each of `sizes`, and then for the close comparisons, `program` fills `n_parts` cells a
+    group. Without a formula, the score is the counts over their sizes, summed, over `divisor`.
+    """
+
+    program: Any
+    about: Any
+    sizes: tuple[int, ...]
+    divisor: int = 1
+    n_parts: int = 1
+    n_spare: int = 1
+
+    @property
+    def n_cells(self) -> int:
+        return (len(self.sizes) + 1) * self.n_parts
+
+    def results(self, decisions: Cells, n_slots: int, close: float) -> Floats:
+        """Return each result, and then the close comparisons, for each lane."""
+        counts = allocate(self.n_cells * (len(decisions) // n_slots), decisions.dtype)
+        self.program(decisions, self.about, close, allocate(self.n_spare, decisions.dtype), counts)
+        parts = counts.astype(np.float64).reshape(-1, self.n_parts, decisions.shape[1])
+        return np.asarray(parts.sum(axis=1).reshape(len(self.sizes) + 1, -1))
+
+    def score(self, decisions: Cells, n_slots: int, close: float) -> tuple[Floats, Floats]:
+        *counts, doubts = self.results(decisions, n_slots, close)
+        total = sum(count / size for count, size in zip(counts, self.sizes, strict=True))
+        return np.rint(total / self.divisor * STEPS) / STEPS, doubts
 
 
-def auc(decisions: Cells, problem: Problem, close: float) -> tuple[Floats, Floats]:
-    """Return the AUC within each split, averaged. A tie counts half."""
+def hits(problem: Problem) -> Counting:
+    """True positives and true negatives."""
+    return Counting(_count_hits, problem.splits, (1, 1))
+
+
+def auc(problem: Problem) -> Counting:
+    """The AUC within each split, averaged. A tie counts half."""
     # Splits with equally many pairs add their counts, which are exact in single precision too.
     sizes, size_of_split = problem.pairs_by_split
-    counts = allocate((len(sizes) + 1) * len(decisions) // problem.n_slots, decisions.dtype)
-    counts[:] = 0
-    _count_concordant(decisions, problem.splits, size_of_split, close, counts)
-    *concordant, doubts = counts.astype(np.float64).reshape(len(sizes) + 1, -1)
-    total = sum(count / max(size, 1) for count, size in zip(concordant, sizes, strict=True))
-    return np.round(total / problem.n_splits, _DECIMALS), doubts
+    about = problem.splits, size_of_split
+    return Counting(_count_concordant, about, tuple(sizes.clip(1).tolist()), problem.n_splits)
 
 
-def sensitivity_at(
-    specificity: float, decisions: Cells, problem: Problem, close: float
-) -> tuple[Floats, Floats]:
-    """Return the best sensitivity of any threshold that gives the specificity, in each repeat."""
+def sensitivity_at(specificity: float, problem: Problem) -> Counting:
+    """The best sensitivity of any threshold that gives the specificity, in each repeat."""
     n_negative = int((~problem.is_positive).sum())
     n_false = min(int((1 - specificity) * n_negative + 1e-9), n_negative - 1)
-    counts = allocate(2 * len(decisions) // problem.n_samples, decisions.dtype)
     labels = problem.slot_is_positive.reshape(-1, problem.n_samples)
-    _count_above(decisions, labels, close, allocate(n_false + 1, decisions.dtype), counts)
-    by_repeat = counts.astype(np.float64).reshape(2, -1, len(labels), decisions.shape[1])
-    found, doubts = by_repeat.sum(axis=2).reshape(2, -1)
-    return found / problem.slots_by_class[0], doubts
+    return Counting(_count_above, labels, (1,), problem.slots_by_class[0], len(labels), n_false + 1)
 
 
 @inlined
@@ -68,7 +89,9 @@ def _is_close(difference: Lanes, close: float) -> Lanes:
 
 
 @compiled
-def _count_hits(decisions: Cells, splits: Splits, close: float, counts: Cells) -> None:
+def _count_hits(
+    decisions: Cells, splits: Splits, close: float, spare: Cells, counts: Cells
+) -> None:
     n_groups = len(counts) // 3
     for group in range(n_groups):
         own = decisions[group * len(splits.samples) :]
@@ -87,8 +110,11 @@ def _count_hits(decisions: Cells, splits: Splits, close: float, counts: Cells) -
 
 @compiled
 def _count_concordant(
-    decisions: Cells, splits: Splits, size_of_split: NDArray[np.intp], close: float, counts: Cells
+    decisions: Cells, about: tuple[Splits, Any], close: float, spare: Cells, counts: Cells
 ) -> None:
+    splits, size_of_split = about
+    for cell in range(len(counts)):
+        store(counts, cell, full(counts, 0.0))
     n_groups = len(decisions) // len(splits.samples)
     for group in range(n_groups):
         own = decisions[group * len(splits.samples) :]

@@ -1,71 +1,145 @@
-"""Runs a search on a pool of threads, in chunks of about a fifth of a second."""
+"""Runs a search on a crew, in chunks of about a fifth of a second."""
 
+import json
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextvars import copy_context
+from dataclasses import replace
 from threading import Event
+from typing import Any
 
 import numpy as np
 
+from kscreen.engine.checkpoint import Arrays
+from kscreen.engine.crews import Crew, Threads
 from kscreen.engine.scorer import Scorer
-from kscreen.engine.search import Gathering, Known, Search
+from kscreen.engine.search import Gathering, Known, Limits, Search
 from kscreen.engine.subsets import Subsets
 from kscreen.engine.tally import Floats, Tally
+from kscreen.engine.venue import venue
 from kscreen.threads import default_workers
 
-CHUNK_SECONDS, BLOCK_SECONDS = 0.2, 0.02
-LARGEST_BLOCK = 2**21
+CHUNK_SECONDS = 0.2
+MOST_CHUNKS_A_SECOND = 50  # so that a large cluster outruns neither its scheduler nor the merge
 _POLL_SECONDS = 0.1
 
 
-def usable_workers(scorer: Scorer, workers: int | None) -> int:
-    return 1 if scorer.kernel.holds_the_gil else workers or default_workers()
+def crew_for(search: Search, workers: int | None) -> Crew:
+    workers = workers or default_workers()
+    return venue.get().crew(min(workers, search.limits.most_threads or workers))
 
 
 def run(
     search: Search, workers: int | None, progress: Callable[[int], None], cancel: Event
 ) -> tuple[Tally, bool]:
     """Return the tally, and whether it is complete. `cancel` stops the run; Ctrl-C sets it."""
-    workers = usable_workers(search.scorer, workers)
-    pace = _Pace(search.space.n_numbers, search.scorer.kernel.fewest_subsets, workers)
-    gathered, n_reached = Gathering(search, Known()), 0
-    running: set[Future[tuple[Tally, int]]] = set()
-    failed = Event()
-
-    def score(numbers: range, block_size: int, known: Known) -> tuple[Tally, int]:
-        started = time.perf_counter()
-        chunk = search.score_chunk(
-            numbers, block_size, known, lambda: cancel.is_set() or failed.is_set()
-        )
-        pace.rate = chunk[1] / max(time.perf_counter() - started, 1e-6)
-        return chunk
-
-    with ThreadPoolExecutor(workers, thread_name_prefix="kscreen") as pool:
+    crew, checkpoint = crew_for(search, workers), venue.get().checkpoint
+    name, state = f"screen/{search.scorer.kernel.size}", _State(search)
+    if checkpoint and (saved := checkpoint.read(name)):
+        state.restore(saved)
+    running: dict[Future[Any], range] = {}
+    with crew.hired(search, cancel) as submit:
         while True:
             try:
-                # One chunk in reserve, so that no thread waits for a merge.
-                while len(running) <= workers and not cancel.is_set() and (numbers := pace.take()):
-                    running.add(pool.submit(score, numbers, pace.block_size, gathered.known))
-                if not running:
-                    return gathered.total(), n_reached == search.space.n_numbers
-                finished, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
-                for chunk, reached in (future.result() for future in finished):
-                    gathered.add(chunk)
-                    n_reached += reached
-                progress(gathered.n_screened)
+                # Some in reserve, so that no worker waits for a merge, or for the network.
+                window = 2 * crew.size + 1 if crew.is_remote else crew.size + 1
+                while (
+                    len(running) < window
+                    and not cancel.is_set()
+                    and (chunk := state.take(crew.size))
+                ):
+                    running[submit(chunk)] = chunk[0]
+                if not running or (cancel.is_set() and crew.is_remote):
+                    break
+                for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                    state.add(running.pop(future), *future.result())
+                if checkpoint and checkpoint.is_due and state.is_whole:
+                    checkpoint.keep(name, state.saved())
+                progress(state.gathered.n_screened)
             except KeyboardInterrupt:
                 cancel.set()
-            except BaseException:
-                failed.set()
-                raise
+    if checkpoint and state.is_whole:
+        checkpoint.keep(name, state.saved())
+    return _with_details(search, state.gathered.total(), workers), state.is_complete
+
+
+def _with_details(search: Search, tally: Tally, workers: int | None) -> Tally:
+    """A GPU sends back only scores."""
+    if not (is_bare := np.isnan(tally.measured[:, 1])).any():
+        return tally
+    measured = tally.measured.copy()
+    measured[is_bare, 1:] = measure_all(search.scorer, tally.subsets[is_bare], workers)[:, 1:]
+    return replace(tally, measured=measured)
+
+
+class _State:
+    """What is merged, and which numbers are not: those that are out, and all from `_next` on."""
+
+    def __init__(self, search: Search) -> None:
+        self.gathered, self._limits = Gathering(search, Known()), search.limits
+        self._next, self._total, self._rate = 0, search.space.n_numbers, 0.0
+        self._out: set[range] = set()
+        self._left: list[range] = []  # by an earlier run
+        self.is_whole = True  # False if Ctrl-C fell within a change
+
+    @property
+    def is_complete(self) -> bool:
+        return self.is_whole and self._next == self._total and not self._out and not self._left
+
+    def take(self, n_workers: int) -> tuple[range, int, Known] | None:
+        known, was_whole, self.is_whole = self.gathered.known, self.is_whole, False
+        block = _whole_groups(
+            self._limits, min(self._rate * self._limits.block_seconds, self._limits.largest_block)
+        )
+        if self._left:  # These come before some that set the bar, so a tie with it still counts.
+            numbers, known = self._left.pop(), known._replace(bar=np.nextafter(known.bar, -np.inf))
+        else:
+            left, seconds = (
+                self._total - self._next,
+                max(CHUNK_SECONDS, n_workers / MOST_CHUNKS_A_SECOND),
+            )
+            # Chunks grow with the work done, so that early ones tell later ones the score to beat,
+            # and shrink towards the end, so that the workers finish together.
+            wanted = min(self._rate * seconds, self._next / 8, left / (2 * n_workers))
+            count = min(left, _whole_groups(self._limits, max(wanted, block / 4)))
+            numbers, self._next = range(self._next, self._next + count), self._next + count
+        self._out |= {numbers} if numbers else set()
+        self.is_whole = was_whole
+        return (
+            (numbers, max(block, min(len(numbers) // 64, self._limits.largest_block)), known)
+            if numbers
+            else None
+        )
+
+    def add(self, numbers: range, tally: Tally, n_reached: int, seconds: float) -> None:
+        was_whole, self.is_whole = self.is_whole, False
+        self.gathered.add(tally)
+        self._out = self._out - {numbers} | ({rest} if (rest := numbers[n_reached:]) else set())
+        self._rate, self.is_whole = n_reached / max(seconds, 1e-6), was_whole
+
+    def saved(self) -> Arrays:
+        """The numbers go as text, since they may not fit 64 bits."""
+        gaps = [[gap.start, gap.stop] for gap in (*self._out, *self._left)]
+        *arrays, n_screened, best = vars(self.gathered.total()).values()
+        return *arrays, best, json.dumps([n_screened, self._next, gaps])
+
+    def restore(self, saved: Arrays) -> None:
+        subsets, measured, by_score, by_feature, best, text = saved
+        n_screened, self._next, gaps = json.loads(str(text))
+        self._left = [range(*gap) for gap in gaps]
+        self.gathered.add(Tally(subsets, measured, by_score, by_feature, n_screened, float(best)))
+
+
+def _whole_groups(limits: Limits, count: float) -> int:
+    return limits.fewest * max(1, int(count / limits.fewest))
 
 
 def run_here(search: Search, cancel: Event) -> tuple[Tally, bool]:
     """Like `run`, on the calling thread and with little overhead: for one of many searches."""
     gathered, numbers = Gathering(search, Known()), range(search.space.n_numbers)
-    kernel, is_for_best = search.scorer.kernel, search.cutoff > 1 and search.keep == 1
-    count = 32 * kernel.fewest_subsets
+    limits, is_for_best = search.limits, search.cutoff > 1 and search.keep == 1
+    count = min(32 * limits.fewest, 2**15)
     while numbers and not cancel.is_set():
         started, block, numbers = time.perf_counter(), numbers[:count], numbers[count:]
         # In a context of its own, so that the thread does not stay stopped.
@@ -75,38 +149,13 @@ def run_here(search: Search, cancel: Event) -> tuple[Tally, bool]:
         gathered.add(chunk)
         if is_for_best and search.space.in_table_order and gathered.known.best >= 1:
             break
-        if time.perf_counter() - started < BLOCK_SECONDS / 2:
-            count = min(4 * count, LARGEST_BLOCK)
+        if time.perf_counter() - started < limits.block_seconds / 2:
+            count = min(4 * count, limits.largest_block)
     return gathered.total(), not cancel.is_set()
 
 
 def measure_all(scorer: Scorer, subsets: Subsets, workers: int | None) -> Floats:
     """Return the score and details of each of a list of subsets."""
-    workers = usable_workers(scorer, workers)
-    with ThreadPoolExecutor(workers, thread_name_prefix="kscreen") as pool:
-        return np.concatenate(list(pool.map(scorer.measure, np.array_split(subsets, workers))))
-
-
-class _Pace:
-    """Hands out consecutive ranges, sized by the speed seen so far."""
-
-    def __init__(self, total: int, fewest: int, workers: int) -> None:
-        self._next, self._total = 0, total
-        self._fewest, self._workers = fewest, workers
-        self.rate = 0.0
-
-    @property
-    def block_size(self) -> int:
-        return self._whole_groups(min(self.rate * BLOCK_SECONDS, LARGEST_BLOCK))
-
-    def take(self) -> range:
-        left = self._total - self._next
-        # Chunks grow with the work done, so that early ones tell later ones the score to beat,
-        # and shrink towards the end, so that the threads finish together.
-        wanted = min(self.rate * CHUNK_SECONDS, self._next / 8, left / (2 * self._workers))
-        count = min(left, self._whole_groups(max(wanted, self.block_size / 4)))
-        self._next += count
-        return range(self._next - count, self._next)
-
-    def _whole_groups(self, count: float) -> int:
-        return self._fewest * max(1, int(count / self._fewest))
+    crew = Threads(1 if scorer.kernel.holds_the_gil else workers)
+    parts = np.array_split(subsets, min(crew.size, len(subsets)))
+    return np.concatenate(list(crew.map(lambda part, _: scorer.measure(part), parts, Event())))

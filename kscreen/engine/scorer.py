@@ -1,8 +1,7 @@
 """Subsets to scores: a kernel's decisions under one measure."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,19 +9,18 @@ from numpy.typing import NDArray
 
 from kscreen.engine import measures
 from kscreen.engine.budget import UNLIMITED, Budget, budget_for
+from kscreen.engine.kernels import classifier_for
 from kscreen.engine.kernels.base import EXACT, Floats, Kernel
 from kscreen.engine.lanes import Cells
-from kscreen.engine.problem import Problem
+from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Runs, Subsets, as_runs, expand, pick
-from kscreen.metrics import Formula, metric_named
+from kscreen.metrics import metric_named
 
 DETAILS = ("Sensitivity", "Specificity", "AUC")
 _DECISIONS_AT_ONCE = 2**20
 _AFRESH_AT_ONCE = 64
 # With more slots, so many subsets have a close call that a first pass saves nothing.
 _MOST_SLOTS_IN_SINGLE = 400
-
-Measure = Callable[[Cells, Problem, float], Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,24 +33,51 @@ class Scored:
     measured: Floats  # for each of `subsets`: its score, then DETAILS
 
 
-class Scorer:
-    """`pair_kernel` gives the AUC. It is `kernel`, unless that leaves out one sample at a time."""
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """All that a scorer is made from. It is small, and the same on any processor."""
 
-    def __init__(self, kernel: Kernel, pair_kernel: Kernel, metric: str, specificity: float):
-        self.kernel, self._pair_kernel = kernel, pair_kernel
-        self._main = pair_kernel if metric == "auc" else kernel
+    classifier: Any
+    problem: Problem
+    pairs: Splits | None  # for the AUC, where the problem leaves out one sample at a time
+    size: int
+    metric: str
+    specificity: float
+
+
+class Scorer:
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, metric = recipe, recipe.metric
+        make = classifier_for(recipe.classifier).kernel
+        self.kernel = self._pair_kernel = kernel = make(recipe.problem, recipe.size)
+        if recipe.pairs:
+            self._pair_kernel = make(replace(recipe.problem, splits=recipe.pairs), recipe.size)
+        self.main = self._pair_kernel if metric == "auc" else kernel
         formula = metric_named(metric).formula
-        self._formula = formula(*kernel.problem.slots_by_class) if formula else None
-        self._objective: Measure = measures.auc
-        if self._formula:
-            self._objective = partial(_by_calls, self._formula)
+        self.formula = formula(*kernel.problem.slots_by_class) if formula else None
+        self.counting = measures.hits(kernel.problem)
+        if metric == "auc":
+            self.counting = measures.auc(self.main.problem)
         elif metric == "sens":
-            self._objective = partial(measures.sensitivity_at, specificity)
-        self._tries_single = (
+            self.counting = measures.sensitivity_at(recipe.specificity, kernel.problem)
+        self.tries_single = (
             kernel.close_call is not None
-            and (kernel.close_call == EXACT or self._main.problem.n_slots <= _MOST_SLOTS_IN_SINGLE)
+            and (kernel.close_call == EXACT or self.main.problem.n_slots <= _MOST_SLOTS_IN_SINGLE)
             and (kernel.single_compares_across_splits or metric != "sens")
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scorer, (self._recipe,)
+
+    def budget(self, reject_below: float) -> Budget:
+        return budget_for(self.formula, reject_below) if self.formula else UNLIMITED
+
+    def _scores(self, decisions: Cells, close: float) -> tuple[Floats, Floats]:
+        n_slots = self.main.problem.n_slots
+        if not self.formula:
+            return self.counting.score(decisions, n_slots, close)
+        true_positives, true_negatives, doubts = self.counting.results(decisions, n_slots, close)
+        return measures.score_calls(true_positives, true_negatives, self.formula), doubts
 
     @property
     def details_sample(self) -> int:
@@ -61,7 +86,7 @@ class Scorer:
 
     @property
     def has_cheap_details(self) -> bool:
-        return self._pair_kernel is self._main
+        return self._pair_kernel is self.main
 
     def compile(self) -> None:
         """Take every path once, so that no later call waits for the compiler."""
@@ -76,8 +101,8 @@ class Scorer:
 
         Subsets under `reject_below` may be left out, or scored too low.
         """
-        budget = budget_for(self._formula, reject_below) if self._formula else UNLIMITED
-        swept = self.kernel.sweep(runs, self._formula, budget) if self._formula else None
+        budget = self.budget(reject_below)
+        swept = self.kernel.sweep(runs, self.formula, budget) if self.formula else None
         if swept is None:
             subsets = expand(runs)
             measured = self.measure(subsets, floor, budget)
@@ -101,7 +126,7 @@ class Scorer:
         """Return each subset's score and, if that reaches `floor`, its DETAILS."""
         measured = np.full((len(subsets), 1 + len(DETAILS)), np.nan)
         left = np.arange(len(subsets))
-        if self._tries_single:
+        if self.tries_single:
             left = self._fill(measured, subsets, left, np.float32, floor, budget)
         self._fill(measured, subsets, left, np.float64, floor, budget)
         return measured
@@ -116,14 +141,14 @@ class Scorer:
         budget: Budget,
     ) -> NDArray[np.intp]:
         """Measure some rows in one precision, and return those that were too close to call."""
-        main, is_doubtful = self._main, np.zeros(len(rows), bool)
+        main, is_doubtful = self.main, np.zeros(len(rows), bool)
         close = main.close_call if main.close_call and dtype is np.float32 else EXACT
         step = 16 * max(1, _DECISIONS_AT_ONCE // (16 * main.problem.n_slots))
         for start in range(0, len(rows), step):
             batch, doubtful = rows[start : start + step], is_doubtful[start : start + step]
             members = subsets.take(batch, axis=0)
             decisions = main.decide_in_lanes(members, dtype, budget)
-            scores, doubts = self._objective(decisions, main.problem, close)
+            scores, doubts = self._scores(decisions, close)
             measured[batch, 0], doubtful[:] = scores[: len(batch)], doubts[: len(batch)] > 0
             wanted = np.flatnonzero(scores[: len(batch)] >= floor)
             if len(wanted):
@@ -136,7 +161,7 @@ class Scorer:
         self, subsets: Subsets, decisions: Cells, wanted: NDArray[np.intp], close: float
     ) -> tuple[Floats, Floats]:
         """Return the DETAILS of some of the subsets just decided, and their close comparisons."""
-        lanes, width, n_slots = wanted, decisions.shape[1], self._main.problem.n_slots
+        lanes, width, n_slots = wanted, decisions.shape[1], self.main.problem.n_slots
         if len(wanted) < len(subsets) / width:  # Few enough to be worth picking out their groups.
             groups = decisions.reshape(-1, n_slots, width).take(wanted // width, axis=0)
             decisions, lanes = (
@@ -144,22 +169,22 @@ class Scorer:
                 np.arange(len(wanted)) * width + wanted % width,
             )
 
-        def apply(measure: Measure, kernel: Kernel) -> Floats:
-            if kernel is self._main:
-                return np.array(measure(decisions, kernel.problem, close)).take(lanes, axis=1)
+        def apply(measure: Callable[..., Any], kernel: Kernel) -> Floats:
+            if kernel is self.main:
+                return np.array(measure(decisions, kernel.problem.n_slots, close)).take(
+                    lanes, axis=1
+                )
             parts = []
             for part in np.array_split(subsets[wanted], -(-len(wanted) // _AFRESH_AT_ONCE)):
                 cells = kernel.decide_in_lanes(part, np.float64, UNLIMITED)
-                parts.append(np.array(measure(cells, kernel.problem, EXACT))[:, : len(part)])
+                parts.append(
+                    np.array(measure(cells, kernel.problem.n_slots, EXACT))[:, : len(part)]
+                )
             return np.hstack(parts)
 
-        true_positives, true_negatives, close_calls = apply(measures.hits, self.kernel)
-        auc, close_pairs = apply(measures.auc, self._pair_kernel)
+        hits = measures.hits(self.kernel.problem).results
+        true_positives, true_negatives, close_calls = apply(hits, self.kernel)
+        auc, close_pairs = apply(measures.auc(self._pair_kernel.problem).score, self._pair_kernel)
         n_positive, n_negative = self.kernel.problem.slots_by_class
         details = true_positives / n_positive, true_negatives / n_negative, auc
         return np.column_stack(details), close_calls + close_pairs
-
-
-def _by_calls(formula: Formula, decisions: Cells, problem: Problem, close: float) -> Any:
-    true_positives, true_negatives, doubts = measures.hits(decisions, problem, close)
-    return measures.score_calls(true_positives, true_negatives, formula), doubts

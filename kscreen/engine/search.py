@@ -1,8 +1,10 @@
 """A search as a pure function of a range of subsets. The runner decides who computes which."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from kscreen.engine.kernels.base import Stopped, is_stopped
 from kscreen.engine.scorer import Scorer
 from kscreen.engine.spaces import Space
-from kscreen.engine.subsets import count_subsets
+from kscreen.engine.subsets import Runs, count_subsets
 from kscreen.engine.tally import Tally
 
 
@@ -19,6 +21,16 @@ class Known(NamedTuple):
 
     bar: float = -np.inf  # `keep` of them have at least this score
     best: float = -np.inf
+
+
+class Limits(NamedTuple):
+    """How a search likes its work."""
+
+    fewest: int
+    largest_block: int
+    block_seconds: float
+    most_threads: int | None
+    is_on_gpu: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +43,16 @@ class Search:
     keep_from: float
     keep: int
     stops_early: bool
+
+    @property
+    def limits(self) -> Limits:
+        kernel = self.scorer.kernel
+        return Limits(kernel.fewest_subsets, 2**21, 0.02, 1 if kernel.holds_the_gil else None)
+
+    def __call__(self, chunk: tuple[range, int, Known], stop: Event) -> tuple[Tally, int, float]:
+        """As `score_chunk`, for a crew. Also return the seconds that it took."""
+        started = time.perf_counter()
+        return *self.score_chunk(*chunk, stop.is_set), time.perf_counter() - started
 
     def empty_tally(self) -> Tally:
         return Tally.empty(self.scorer.kernel.problem.n_features, self.scorer.kernel.size)
@@ -55,6 +77,9 @@ class Search:
         wanted_from = min(self.cutoff, max(self.keep_from, known.bar), known.best)
         reject_below = wanted_from if self.stops_early else -np.inf
         most = self.keep if in_order else len(numbers)
+        return self._tally(runs, reject_below, floor, most)
+
+    def _tally(self, runs: Runs, reject_below: float, floor: float, most: int) -> Tally:
         scored = self.scorer.score_runs(runs, reject_below, floor, most)
         n_features = self.scorer.kernel.problem.n_features
         return Tally.of(scored, count_subsets(runs), n_features, self.cutoff)

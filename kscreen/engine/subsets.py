@@ -29,9 +29,15 @@ def subset_at(number: int, n_features: int, size: int) -> list[int]:
     return members
 
 
+def _n_following(subset: list[int], n_features: int) -> int:
+    return sum(comb(n_features - 1 - member, len(subset) - at) for at, member in enumerate(subset))
+
+
 def runs_of(numbers: range, n_features: int, size: int) -> Runs:
     cursor = np.array(subset_at(numbers.start, n_features, size), np.int32)
-    runs = np.empty((len(numbers), size + 1), np.int32)
+    ends = cursor.tolist(), subset_at(max(numbers.start, numbers.stop - 1), n_features, size)
+    first, last = (_n_following(end[:-1], n_features - 1) for end in ends)
+    runs = np.empty((first - last + 1, size + 1), np.int32)
     return runs[: _fill_runs(cursor, n_features, len(numbers), runs)]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kscreen.engine.jit import compiled
+from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.scorer import DETAILS, Scored
 from kscreen.engine.subsets import Runs, Subsets
 
@@ -94,6 +94,11 @@ class Tally:
         return np.concatenate([better, tied[self.rows(tied)._table_order()[: keep - len(better)]]])
 
 
+@inlined
+def step_of(score: float) -> np.uint32:
+    return np.uint32(round(score * _STEPS_A_UNIT) + _STEPS_A_UNIT)
+
+
 @compiled
 def _count(runs: Runs, scores: Floats, cutoff: float, counts: tuple[Counts, Counts]) -> None:
     by_score, by_feature = counts
@@ -109,6 +114,6 @@ def _count(runs: Runs, scores: Floats, cutoff: float, counts: tuple[Counts, Coun
         # No branch on passing: it is too hard to predict.
         for step in range(length if n_passed else 0):
             score = run_scores[step]
-            by_score[np.uint32(np.rint(score * _STEPS_A_UNIT) + _STEPS_A_UNIT)] += score >= cutoff
+            by_score[step_of(score)] += score >= cutoff
         for member in range(last):
             by_feature[runs[run, member]] += n_passed

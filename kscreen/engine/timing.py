@@ -7,11 +7,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kscreen.engine.runner import LARGEST_BLOCK, usable_workers
+from kscreen.engine.runner import crew_for
 from kscreen.engine.search import Known, Search
 from kscreen.threads import default_workers
 
-_SAMPLE_SECONDS = 0.004
 _GOLDEN = (5**0.5 - 1) / 2
 _SCALING = 0.92
 
@@ -19,13 +18,17 @@ _SCALING = 0.92
 def predict_seconds(search: Search, workers: int | None, patience: float, enough: float) -> float:
     """Sample for about `patience` seconds, or until the run is sure to take under `enough`."""
     scorer, total = search.scorer, search.space.n_numbers
-    speed_up = max(1, _SCALING * min(usable_workers(scorer, workers), default_workers()))
+    crew, limits = crew_for(search, workers), search.limits
+    n_at_once = crew.size if crew.is_remote else min(crew.size, default_workers())
+    speed_up = 1 if limits.is_on_gpu else max(1, _SCALING * n_at_once)
     is_slow = scorer.kernel.holds_the_gil  # Each subset that is sampled then counts.
     # The thread's own clock ignores a page being drawn meanwhile. It is too coarse on Windows.
-    clock = time.perf_counter if os.name == "nt" or is_slow else time.thread_time
+    clock = (
+        time.perf_counter if os.name == "nt" or is_slow or limits.is_on_gpu else time.thread_time
+    )
     if not is_slow:
         scorer.compile()
-    count = min(total, scorer.kernel.fewest_subsets)
+    count = min(total, limits.fewest)
     # The first features give about the best score, which early stopping depends on.
     best = search.score_block(range(count), Known(bar=np.inf)).best_score
     samples: list[tuple[float, float]] = []  # seconds a number, and the share that passed
@@ -38,8 +41,8 @@ def predict_seconds(search: Search, workers: int | None, patience: float, enough
         seconds, best = clock() - started, max(best, tally.best_score)
         if seconds * total / count < enough and not samples and scorer.has_cheap_details:
             return seconds * total / count
-        if seconds < _SAMPLE_SECONDS and count < min(total, LARGEST_BLOCK):
-            count = min(4 * count, total, LARGEST_BLOCK)
+        if seconds < limits.block_seconds / 5 and count < min(total, limits.largest_block):
+            count = min(4 * count, total, limits.largest_block)
             continue
         n_passed = tally.by_score.sum() if search.keep_from > -1 else tally.n_screened
         samples.append((seconds / count, n_passed / count))

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from kscreen.checks import as_switch, whole_within
+from kscreen.checks import as_switch, as_word, whole_within
 from kscreen.engine.pairs.pool import Pool
-from kscreen.engine.pairs.scan import DELTA, FIRST, GAMMA, Whole
+from kscreen.engine.pairs.scan import DELTA, FIRST, GAMMA, MOST_FOLDS, Whole
 from kscreen.engine.pairs.search import search_pairs
 from kscreen.errors import InputError, SettingsError
 from kscreen.learners.base import Floats, Mask, Places, Training, TwoClasses, filled
@@ -19,9 +19,10 @@ from kscreen.models.formulas import fit_logistic
 from kscreen.models.rules import RELATIONS, PairVotes
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.scaling import Scaling
+from kscreen.settings import DEVICES
 
 MOST_FEATURES, MOST_RULES, USUAL_RULES = 300_000, 99, 9
-INNER_FOLDS = 10
+INNER_FOLDS = MOST_FOLDS
 SHARED_FOLDS = range(4, INNER_FOLDS + 1)
 _PAIRS_AT_ONCE = 500
 
@@ -40,6 +41,7 @@ class KTSP(TwoClasses):
         clinical: Columns that join the net vote in a logistic regression, and are in no pair.
         seed: Fixes the inner folds.
         workers: Threads; by default one for each core.
+        device: "cpu" or "cuda".
 
     Attributes:
         k_: The number of pairs.
@@ -58,6 +60,7 @@ class KTSP(TwoClasses):
         clinical: Any = (),
         seed: int = 0,
         workers: int | None = None,
+        device: str = "cpu",
     ) -> None:
         self._keep(locals())
 
@@ -200,6 +203,7 @@ class _Search:
             self._is_modified,
             lists,
             model.workers,
+            str(as_word("device", model.device, DEVICES)),
         )
 
     def is_in(self, out: tuple[int, ...]) -> Mask:

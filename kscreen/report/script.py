@@ -8,6 +8,7 @@ from typing import Any
 from kscreen.dataset import Dataset
 from kscreen.examples import EXAMPLES, example
 from kscreen.screening.result import Result
+from kscreen.settings import OF_THE_MACHINE
 
 _SCRIPT = '''\
 """Repeats the screen, and checks it against tables/panels.csv. Written by kscreen {version}.
@@ -51,7 +52,7 @@ print("reproduced.csv has exactly the panels and scores of tables/panels.csv.")
 def script_for(result: Result) -> str:
     study, whole = result.study, result.reduced_from or result
     options = {"positive": study.positive, "negative": study.negative} | result.settings.changed()
-    options.pop("workers", None)
+    options = {name: value for name, value in options.items() if name not in OF_THE_MACHINE}
     imports, classifier = "", result.settings.classifier
     if not isinstance(classifier, str):
         imports, options["classifier"] = _written(classifier)

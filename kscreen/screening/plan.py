@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kscreen.engine.gpu import require_device
 from kscreen.engine.runner import run_here
 from kscreen.engine.search import Search
 from kscreen.engine.spaces import Exhaustive, Extensions
@@ -69,6 +70,7 @@ class Plan:
     def __init__(self, study: Trial, counting_from: float | None = None) -> None:
         """With `counting_from` as its cutoff, it keeps only the best panel, whatever its score."""
         self.study, self._settings, self._rules = study, study.settings, study.rules
+        require_device(self._settings.device, self._settings.classifier)
         self.is_beam = self._settings.search == "beam"
         self._cutoff = self._keep_from = self._settings.least_score
         self._keep = self._settings.keep
@@ -92,12 +94,20 @@ class Plan:
             stops_early=settings.early_stopping,
         )
         if not self.is_beam:
-            return search
+            return self._on_device(search)
         keep = max(settings.beam_width, self._keep * (size in settings.sizes))
         search = replace(search, keep_from=-np.inf, keep=keep)
-        if best_smaller is None:
+        if best_smaller is not None:
+            parents = best_smaller[: settings.beam_width]
+            search = replace(search, space=Extensions(self._rules, parents))
+        return self._on_device(search)
+
+    def _on_device(self, search: Search) -> Search:
+        if self._settings.device == "cpu":
             return search
-        return replace(search, space=Extensions(self._rules, best_smaller[: settings.beam_width]))
+        from kscreen.engine.gpu.search import FEWEST_WORTH_IT, GpuSearch
+
+        return GpuSearch(**vars(search)) if search.space.n_numbers >= FEWEST_WORTH_IT else search
 
     def carry_out(
         self, run: Callable[[Search], tuple[Tally, bool]], on_size: Callable[[int, int], None]

@@ -69,7 +69,7 @@ def result_bytes(result: Result) -> bytes:
 
 
 def _plain_settings(settings: Settings) -> dict[str, Any]:
-    plain = {name: getattr(settings, name) for name in OPTIONS}
+    plain = {name: getattr(settings, name) for name in OPTIONS if name != "device"}
     if not isinstance(estimator := settings.classifier, str):
         from kscreen.engine.kernels.estimator import is_stock
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from threading import Event
 from typing import Any
 
@@ -11,8 +12,10 @@ import pandas as pd
 from kscreen.dataset import Dataset
 from kscreen.engine.jit import Function
 from kscreen.engine.runner import run
+from kscreen.engine.venue import CheckpointPath, running_on
 from kscreen.errors import TooSlowError
 from kscreen.ranking.table import rank
+from kscreen.screening.identity import identity_of
 from kscreen.screening.plan import Plan, Workload
 from kscreen.screening.result import Result
 from kscreen.screening.study import Study
@@ -41,6 +44,8 @@ def screen(
     negative: object = None,
     progress: Progress | None = None,
     cancel: Event | None = None,
+    client: Any = None,
+    checkpoint: CheckpointPath = None,
     **options: Any,
 ) -> Result:
     """Cross-validate every panel of `size` features among the `top_x` best ranked.
@@ -54,9 +59,22 @@ def screen(
         negative: The class to tell it from; needed only with more than two classes.
         progress: Called with the number of panels done and their total.
         cancel: Set it from another thread to stop, as Ctrl-C does. The result is then `partial`.
+        client: A Dask client, or the address of a scheduler, to send the data and the work to.
+        checkpoint: A file that keeps what is done. The same call goes on from it.
     """
     study = Study.from_data(data, positive, negative, Settings.of(options))
-    return carry_out(study, Workload(), progress, cancel)
+    with venue_for(study, client, checkpoint):
+        return carry_out(study, Workload(), progress, cancel)
+
+
+def venue_for(
+    study: Study, client: Any, checkpoint: CheckpointPath
+) -> AbstractContextManager[None]:
+    return running_on(
+        client,
+        checkpoint,
+        lambda: identity_of(study.data, study.positive, study.negative, study.settings),
+    )
 
 
 def carry_out(

@@ -8,7 +8,7 @@ import numpy as np
 from kscreen.engine.kernels import classifier_for
 from kscreen.engine.kernels.base import Kernel
 from kscreen.engine.problem import Problem, Splits
-from kscreen.engine.scorer import Scorer
+from kscreen.engine.scorer import Recipe, Scorer
 from kscreen.engine.spaces import Rules
 from kscreen.folds import Rows, assign_folds, pairs_to_leave_out, rows_of_folds
 from kscreen.metrics import Metric, metric_named
@@ -61,11 +61,17 @@ class Trial:
         return classifier_for(self.settings.classifier).kernel(self.problem, size)
 
     def scorer(self, size: int) -> Scorer:
-        kernel = pair_kernel = self.kernel(size)
-        if self.pairs:
-            by_pairs = replace(self.problem, splits=self.pairs)
-            pair_kernel = classifier_for(self.settings.classifier).kernel(by_pairs, size)
-        return Scorer(kernel, pair_kernel, self.settings.metric, self.settings.specificity)
+        settings = self.settings
+        return Scorer(
+            Recipe(
+                settings.classifier,
+                self.problem,
+                self.pairs,
+                size,
+                settings.metric,
+                settings.specificity,
+            )
+        )
 
     def of_first(self, n_features: int) -> "Trial":
         """Return the same trial with only the best-ranked candidates."""

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from kscreen.dataset import Dataset
+from kscreen.engine.venue import CheckpointPath, running_on
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.screening.candidates import prepare
 from kscreen.screening.plan import Estimate, Plan, Workload
 from kscreen.screening.result import Result, require_result
-from kscreen.screening.screen import Progress, carry_out, with_options
+from kscreen.screening.screen import Progress, carry_out, venue_for, with_options
 from kscreen.screening.study import Study
 from kscreen.settings import Settings
 from kscreen.validation.judging import judge, n_runs
@@ -31,6 +32,8 @@ def analyze(
     negative: object = None,
     progress: Progress | None = None,
     cancel: Event | None = None,
+    client: Any = None,
+    checkpoint: CheckpointPath = None,
     **options: Any,
 ) -> Result:
     """Screen every panel, then test whether to believe the best: see the result's `verdict`.
@@ -41,27 +44,22 @@ def analyze(
         negative: The class to tell it from; needed only with more than two classes.
         progress: Called with the number done and their total: of panels, then of repeats.
         cancel: Set it from another thread to stop, as Ctrl-C does. There is then no verdict.
+        client: A Dask client, or the address of a scheduler, to send the data and the work to.
+        checkpoint: A file that keeps what is done. The same call goes on from it.
     """
-    result = screen_first(data, positive, negative, Settings.of(options), progress, cancel)
-    return result if result.partial else add_verdict(result, progress=progress, cancel=cancel)
-
-
-def screen_first(
-    data: Dataset,
-    positive: object,
-    negative: object,
-    settings: Settings,
-    progress: Progress | None,
-    cancel: Event | None,
-    verdict: bool = True,
-) -> Result:
-    """Run the screen, unless it and its verdict together would take too long."""
-    study = Study.from_data(data, positive, negative, settings)
-    return carry_out(study, workload_of(study) if verdict else Workload(), progress, cancel)
+    study = Study.from_data(data, positive, negative, Settings.of(options))
+    with venue_for(study, client, checkpoint):
+        result = carry_out(study, workload_of(study), progress, cancel)
+        return result if result.partial else add_verdict(result, progress=progress, cancel=cancel)
 
 
 def add_verdict(
-    result: Result, *, progress: Progress | None = None, cancel: Event | None = None
+    result: Result,
+    *,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+    client: Any = None,
+    checkpoint: CheckpointPath = None,
 ) -> Result:
     """Return a screen's result with its verdict, however long that takes."""
     require_result(result)
@@ -71,9 +69,9 @@ def add_verdict(
         )
     study, stop = result.study, cancel or Event()
     try:
-        return replace(
-            result, verdict=judge(study.data, study.design, progress or (lambda *_: None), stop)
-        )
+        with venue_for(study, client, checkpoint):
+            verdict = judge(study.data, study.design, progress or (lambda *_: None), stop)
+        return replace(result, verdict=verdict)
     except (Cancelled, KeyboardInterrupt):
         stop.set()
         if cancel is None:
@@ -87,6 +85,7 @@ def estimate(
     *,
     negative: object = None,
     verdict: bool = True,
+    client: Any = None,
     **options: Any,
 ) -> Estimate:
     """Return the number of panels and the seconds that `analyze` would take with these arguments.
@@ -94,7 +93,8 @@ def estimate(
     With `verdict=False` the time is that of `screen`.
     """
     study = Study.from_data(data, positive, negative, Settings.of(options))
-    return Plan(study).estimate(workload_of(study) if verdict else Workload())
+    with running_on(client):
+        return Plan(study).estimate(workload_of(study) if verdict else Workload())
 
 
 def workload_of(study: Study) -> Workload:

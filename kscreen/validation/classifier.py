@@ -55,6 +55,7 @@ class PanelClassifier(TwoClasses):
         search: str = Settings.search,
         beam_width: int = Settings.beam_width,
         workers: int | None = Settings.workers,
+        device: str = Settings.device,
     ) -> None:
         self._keep(locals())
 

@@ -85,7 +85,7 @@ def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event)
     total -= settings.shuffles + 1 - n_done
     nested = cross_validate(design, outer_splits(design), cancel, step)
     splits = batch_splits(design)
-    by_batch = cross_validate(design, splits, cancel, step) if splits else None
+    by_batch = cross_validate(design, splits, cancel, step, "batches") if splits else None
     score, low, high = nested.measure()
     is_large = min(samples.units_by_class) >= _ENOUGH_UNITS
     # A threshold from training may miss its specificity, and a guess that missed it would gain too.
@@ -112,13 +112,11 @@ def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event)
 
 
 def _stability(nested: Nested) -> pd.DataFrame:
-    chosen = Counter(
-        member for each in nested.learned if each.panel for member in each.panel.members.tolist()
-    )
+    chosen = Counter(member for each in nested.chosen for member in each.members.tolist())
     members, counts = np.unique(
-        np.concatenate([each.candidates for each in nested.learned]), return_counts=True
+        np.concatenate([each.candidates for each in nested.chosen]), return_counts=True
     )
     shares = {"candidate": counts, "winner": [chosen[member] for member in members.tolist()]}
     names = pd.Index(nested.design.names_of(members), name="Feature")
-    table = pd.DataFrame(shares, names) / len(nested.learned)
+    table = pd.DataFrame(shares, names) / len(nested.chosen)
     return table.sort_values(["winner", "candidate"], ascending=False, kind="stable")

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
 from kscreen import intervals
+from kscreen.engine.venue import spread
 from kscreen.folds import Rows, assign_folds
 from kscreen.intervals import Floats, Range
-from kscreen.screening.design import Design, Mask, Samples
-from kscreen.validation.procedure import Learned, learn_if_able, repeated
+from kscreen.screening.design import Design, Mask, Places
+from kscreen.validation.procedure import learn_if_able, runs_at_once
 
 OUTER_FOLDS = 10
 FEWEST_UNITS = 5  # of a class: one to hold out, and enough left to cross-validate
@@ -18,15 +21,19 @@ FEWEST_UNITS = 5  # of a class: one to hold out, and enough left to cross-valida
 # varies with the luck of its choice; at full weight, intervals covered 84% where markers were weak.
 _WORTH = 0.5
 
-Learner = Callable[[Design, Samples, Event], Learned]
 Split = tuple[int, Mask, Mask]  # the repeat; the training samples; the tested ones
+
+
+class Chosen(NamedTuple):
+    candidates: Places
+    members: Places  # none, if too few features were usable
 
 
 @dataclass(frozen=True, eq=False)
 class Nested:
     design: Design
     splits: list[Split]
-    learned: list[Learned]
+    chosen: list[Chosen]
     scores: Floats  # repeats x samples; NaN where a sample was not tested
 
     @property
@@ -106,28 +113,27 @@ def batch_splits(design: Design) -> list[Split]:
     return splits if splits and 0 < samples.is_positive[is_tested].mean() < 1 else []
 
 
+def _test(design: Design, split: Split, cancel: Event) -> tuple[Floats, Places, Places]:
+    training, tested = map(design.samples.take, split[1:])
+    learned = learn_if_able(design, training, cancel)
+    if not (panel := learned.panel):  # With no panel, it can only guess the larger class.
+        guess = (training.is_positive.mean() > 0.5 and design.settings.metric != "sens") - 0.5
+        return np.full(len(tested.rows), guess), learned.candidates, np.arange(0)
+    scores = panel.score(design.contrast.matrix, tested.rows, tested.columns)
+    return scores, learned.candidates, panel.members
+
+
 def cross_validate(
     design: Design,
     splits: list[Split],
     cancel: Event,
     step: Callable[[], None],
-    learner: Learner = learn_if_able,
+    name: str = "folds",
 ) -> Nested:
-    samples, matrix = design.samples, design.contrast.matrix
-
-    def work(split: Split) -> tuple[Learned, Floats]:
-        training, tested = samples.take(split[1]), samples.take(split[2])
-        learned = learner(design, training, cancel)
-        if learned.panel is None:  # With no panel, the procedure can only guess the larger class.
-            guess = (training.is_positive.mean() > 0.5 and design.settings.metric != "sens") - 0.5
-            return learned, np.full(len(tested.rows), guess)
-        return learned, learned.panel.score(matrix, tested.rows, tested.columns)
-
-    scores, every = np.full((splits[-1][0] + 1, len(samples.rows)), np.nan), []
-    for (repeat, _, tested), (learned, found) in zip(
-        splits, repeated(design, work, splits), strict=True
-    ):
+    scores, chosen = np.full((splits[-1][0] + 1, len(design.samples.rows)), np.nan), []
+    results = spread(name, partial(_test, design), splits, runs_at_once(design), cancel)
+    for (repeat, _, tested), (found, candidates, members) in zip(splits, results, strict=True):
         scores[repeat, tested] = found
-        every.append(learned)
+        chosen.append(Chosen(candidates, members))
         step()
-    return Nested(design, splits, every, scores)
+    return Nested(design, splits, chosen, scores)

@@ -1,9 +1,10 @@
 """The permutation test: ranking and screen again, on shuffled labels."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from threading import Event
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,19 +12,20 @@ import pandas as pd
 from kscreen.engine.spaces import Exhaustive
 from kscreen.engine.subsets import expand
 from kscreen.engine.tally import STEP_SCORES, Floats
+from kscreen.engine.venue import spread
 from kscreen.errors import SettingsError
 from kscreen.intervals import LEVEL
 from kscreen.preprocess.prepared import Prepared
-from kscreen.screening.candidates import values_of
+from kscreen.screening.candidates import prepare, values_of
 from kscreen.screening.columns import Column
 from kscreen.screening.design import Design, Places, Samples
 from kscreen.screening.trial import Trial
-from kscreen.validation.procedure import Run, repeated
+from kscreen.validation.procedure import Run, runs_at_once
 from kscreen.validation.shuffling import Shuffler
 
 TOP_FEATURES = 10
 FEWEST_SHUFFLES = 39  # enough for the band that the plot shows
-_DECIMALS = 10
+_DECIMALS, _OBSERVED = 10, -1
 
 
 class Outcome(NamedTuple):
@@ -115,23 +117,40 @@ def _mean_score(trial: Trial) -> float:
     return float(np.concatenate(scores).mean()) if scores else -np.inf
 
 
-def permute(
-    design: Design, prepared: Prepared, shuffler: Shuffler, cancel: Event, step: Callable[[], None]
-) -> Permutations:
-    """Preprocessing sees no label, so the shuffles share it."""
-    settings = design.settings
+class _Shuffling:
+    """Preprocessing sees no label, so the shuffles share it. Each machine makes its own."""
 
-    def work(number: int) -> Outcome:
-        samples = shuffler.shuffled(np.random.default_rng([settings.seed, 8, number]))
+    def __init__(
+        self, design: Design, shuffler: Shuffler, prepared: Prepared | None = None
+    ) -> None:
+        self._design, self._shuffler = design, shuffler
+        self._prepared = prepared or prepare(design, design.samples)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Shuffling, (self._design, self._shuffler)
+
+    def __call__(self, number: int, cancel: Event) -> Outcome:
+        design = self._design
+        if number == _OBSERVED:
+            return outcome_of(design, design.samples, self._prepared, cancel)
+        samples = self._shuffler.shuffled(np.random.default_rng([design.settings.seed, 8, number]))
         try:
-            return outcome_of(design, samples, prepared, cancel)
+            return outcome_of(design, samples, self._prepared, cancel)
         except SettingsError:  # The best-ranked features may all be of one group.
             return _NOTHING
 
-    found = Permutations(outcome_of(design, design.samples, prepared, cancel), [])
-    for outcome in repeated(design, work, range(settings.shuffles)):
-        found.shuffled.append(outcome)
-        step()
-        if found.is_settled(settings.shuffles):
-            break
+
+def permute(
+    design: Design, prepared: Prepared, shuffler: Shuffler, cancel: Event, step: Callable[[], None]
+) -> Permutations:
+    n_planned, job = design.settings.shuffles, _Shuffling(design, shuffler, prepared)
+    results = spread("shuffles", job, range(_OBSERVED, n_planned), runs_at_once(design), cancel)
+    outcomes = (Outcome(tuple(two), float(best), *rest) for two, best, *rest in results)
+    with closing(results):
+        found = Permutations(next(outcomes), [])
+        for outcome in outcomes:
+            found.shuffled.append(outcome)
+            step()
+            if found.is_settled(n_planned):
+                break
     return found

@@ -1,9 +1,7 @@
 """The whole procedure, from raw values to a winner, on whichever samples it is given."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from threading import Event
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,10 +14,6 @@ from kscreen.screening.design import Design, Places, Samples
 from kscreen.screening.fitted import Fitted, threshold_at
 from kscreen.screening.plan import Plan
 from kscreen.screening.trial import Trial, folds_for
-from kscreen.threads import in_order
-
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 
 
 def trial_of(design: Design, samples: Samples, prepared: Prepared) -> tuple[Candidates, Trial]:
@@ -89,9 +83,10 @@ def learn_if_able(design: Design, training: Samples, cancel: Event) -> Learned:
         return Learned(np.arange(0), None)
 
 
-def repeated(design: Design, work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
-    """Do one run on each thread, unless that would hold the GIL or many copies of the matrix."""
+def runs_at_once(design: Design) -> int | None:
+    """One on each thread, unless that would hold the GIL, many copies of the matrix, or the GPU."""
     settings = design.settings
-    is_ours = is_compiled(settings.classifier)
     copies = bool(settings.normalize) and design.contrast.matrix.size > MOST_CELLS_KEPT
-    return in_order(work, items, settings.workers if is_ours and not copies else 1, most=1024)
+    if copies or not is_compiled(settings.classifier):
+        return 1
+    return min(settings.workers or 2, 2) if settings.device == "cuda" else settings.workers

@@ -65,7 +65,7 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[s
         notes.append(
             f"The expected score includes what {' and '.join(settings.include)} would give alone."
         )
-    if n_failed := sum(learned.panel is None for learned in nested.learned):
+    if n_failed := sum(not len(each.members) for each in nested.chosen):
         notes.append(f"{counted(n_failed, 'outer fold')} gave no panel, and counted as guessing.")
     if by_batch and not np.isnan(verdict.across_batches):
         notes.append(

@@ -1,6 +1,7 @@
 """The Compare and Explore tabs and the report, in a real browser."""
 
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -66,7 +67,8 @@ def test_methods_rules_and_the_forest(user, app, tmp_path):
     user.click("Top scoring pairs")
     user.click("Find rules")
     rules = ks.top_pairs(data, "case")
-    expect(text(".ks-rules-words li").first).to_have_text(rules.sentences[0])
+    with_symbols = re.sub(r"probe_(\w+)", r"\g<0> (\1)", rules.sentences[0])
+    expect(text(".ks-rules-words li").first).to_have_text(with_symbols)
     eventually(lambda: len(user.drawn("pair")) == 30)
     user.page.reload()
     user.click("Lock these rules")

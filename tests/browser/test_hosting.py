@@ -87,9 +87,7 @@ def test_analyze_in_jupyterlab(user, tmp_path):
         user.click("Analyze")
         expect(user.outcome).to_contain_text("120 of 120 panels")
         eventually(lambda: len(user.drawn("panels-above-cutoff")) == 120)
-        assert user.download("CSV").startswith(
-            b"F1,F2,F3,Acc,Sensitivity,Specificity,AUC\n38319_at,"
-        )
+        assert user.download("CSV").startswith(b"F1,F2,F3,Acc,Sensitivity,Specificity,AUC,Symbol1")
 
 
 def test_the_binder_link_opens_the_app_and_keeps_its_state(user, tmp_path):

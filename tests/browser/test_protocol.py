@@ -1,6 +1,7 @@
 """The paper's protocol in a real browser."""
 
 import io
+import re
 import struct
 
 import numpy as np
@@ -39,10 +40,10 @@ def test_from_upload_to_export(user, app, all1):
 
     names = user.page.locator(".ks-feature option")
     user.click("Summarize")
-    expect(names).to_have_text(list(all1.values.columns[:20]))
+    expect(names).to_contain_text(list(all1.values.columns[:20]))
     user.page.get_by_placeholder("Part of a feature's name").first.fill("8319_")
     user.click("Summarize")
-    expect(names).to_have_text(["38319_at"])
+    expect(names).to_have_text(["38319_at (CD3D)"])
     mean = all1.values["38319_at"][all1.samples["Class"] == "T"].mean()
     expect(user.page.locator(".ks-statistics")).to_contain_text(f"{mean:.5g}")
     eventually(lambda: sum(user.drawn("histogram", 1, "y")) == 33)
@@ -202,7 +203,8 @@ def test_a_refused_search_becomes_a_labelled_beam_with_constraints(user, app, al
     assert exported(user, "CSV") == rows_of(result.for_export())
     eventually(lambda: user.drawn("best-by-size") == [4, 5, 6, 7])
     user.rows.nth(1).click()
-    expect(user.page.locator(".ks-members")).to_have_text(" + ".join(result.panel(1)))
+    members = re.compile(".* \\+ ".join(result.panel(1)))
+    expect(user.page.locator(".ks-members")).to_have_text(members)
     eventually(lambda: user.drawn("best-panels", 1) == [2] * len(result.panel(1)))
     assert b"not exhaustive" in user.download("Save SVG", ".ks-best-panels")
 

@@ -54,10 +54,12 @@ def test_a_workbook_of_counts_from_its_questions_to_a_consensus_screen(user, app
     pd.testing.assert_frame_equal(exported, expected.rankings["limma"])
     assert user.download("Save SVG", ".ks-volcano").count(b"<path") > 300
 
+    user.click("Plan a study")
     user.type("Samples in each class", "20, 40")
     user.click("Simulate")
     expect(user.page.locator(".ks-chances tbody tr")).to_have_count(2)
 
+    user.click("Rankers")
     user.click("Screen with this ranking")
     user.click("Analyze")
     expect(user.outcome).to_contain_text(

@@ -39,6 +39,9 @@ class Section:
         self.words = text(classes=f"ks-{self.trait}-words")
         answer = getattr(self._session, self.trait)
         self.asked: dict[str, Any] = answer.literals if answer else {}
+        running = self._session.interrupted
+        self._resumes = bool(running and running.kind == self.trait)
+        self.asked = running.arguments if running and self._resumes else self.asked
 
     def control(self, widget: w.Widget) -> Any:
         """Return a control whose value is part of the question."""
@@ -86,6 +89,9 @@ class Section:
             self._show_staleness,
         )
         session.jobs.observe(self._show_busy, "activity")
+        if self._resumes:
+            session.interrupted = None
+            self._wiring.guarded(self._ask)()
 
     def check(self) -> None:
         """Refuse a question that the controls leave open."""

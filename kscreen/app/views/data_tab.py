@@ -55,6 +55,7 @@ class DataTab:
 
     def _choices(self) -> list[w.Widget]:
         where = "a public Binder server" if is_public_server() else "the computer that runs kscreen"
+        where += ", and to the workers of your Dask cluster" * bool(self._session.client)
         own = column(
             w.HTML("<h2>Load your data</h2>"),
             *self._uploads.values(),

@@ -39,9 +39,10 @@ _IN_MAIN_ROW = {
 }
 
 
-def _forecast(data: Dataset, request: Request) -> Estimate:
+def _forecast(client: object, data: Dataset, request: Request) -> Estimate:
     """Timing a sample also compiles the chosen classifier, ahead of the click."""
-    return estimate(data, request.positive, negative=request.negative, **request.settings.changed())
+    options = request.settings.changed()
+    return estimate(data, request.positive, negative=request.negative, client=client, **options)
 
 
 class ScreenTab:
@@ -52,7 +53,7 @@ class ScreenTab:
             session,
             "request",
             lambda: (session.loaded.data, session.request) if session.loaded else None,
-            _forecast,
+            partial(_forecast, session.client),
             is_timed=True,
         )
         self._classes = {

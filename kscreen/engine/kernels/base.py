@@ -70,7 +70,11 @@ class Kernel(ABC):
 
 
 class LaneKernel(Kernel):
-    """Scores another subset in each lane."""
+    """Scores another subset in each lane. `program` takes the `arguments`, on any device."""
+
+    @property
+    @abstractmethod
+    def program(self) -> Any: ...
 
     def __init__(self, problem: Problem, size: int) -> None:
         super().__init__(problem, size)
@@ -80,15 +84,19 @@ class LaneKernel(Kernel):
         }
 
     @abstractmethod
-    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
-        """Fill `out`, in the precision of `values`."""
+    def _model_and_scratch(self, out: Cells) -> tuple[Any, Any]:
+        """Return what all lanes read, and a tuple of cells, in the precision of `out`."""
+
+    def arguments(self, dtype: DTypeLike, members: Members, budget: Budget, out: Cells) -> Any:
+        values, splits = self._values[np.dtype(dtype)], self.problem.splits
+        return values, splits, members, budget, *self._model_and_scratch(out), out
 
     def decide_in_lanes(self, subsets: Subsets, dtype: DTypeLike, budget: Budget) -> Cells:
         width = lane_count(dtype)
         members = np.empty((subsets.shape[1], len(subsets) + -len(subsets) % width), np.int32)
         members[:, : len(subsets)], members[:, len(subsets) :] = subsets.T, subsets[-1:].T
         out = allocate(members.shape[1] // width * self.problem.n_slots, dtype)
-        self._decide(self._values[np.dtype(dtype)], members, budget, out)
+        self.program(*self.arguments(dtype, members, budget, out))
         return out
 
 

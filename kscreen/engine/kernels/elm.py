@@ -65,10 +65,14 @@ class Elm(LaneKernel):
         in_order = np.array_equal(samples[: problem.n_samples], np.arange(problem.n_samples))
         self._blocks = np.union1d(bounds[bounds <= problem.n_samples * in_order], problem.n_samples)
 
-    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
-        splits, rows = self.problem.splits, len(values) * _ROW
+    @property
+    def program(self) -> Any:
+        return _cross_validate
+
+    def _model_and_scratch(self, out: Cells) -> tuple[Any, Any]:
+        rows = self.problem.n_samples * _ROW
         counts = (
-            self.size * len(values),
+            self.size * self.problem.n_samples,
             rows,
             rows,
             (len(self._blocks) + 2) * _GRAM,
@@ -78,8 +82,7 @@ class Elm(LaneKernel):
         work = _Scratch(*(allocate(count, out.dtype) for count in counts))
         work.hidden[UNITS::_ROW] = np.where(self.problem.is_positive, 1.0, -1.0)[:, None]
         work.grams[-_GRAM:] = 0
-        model = as_cells(self._layer, out.dtype), self._blocks
-        _cross_validate(values, splits, members, budget, model, work, out)
+        return (as_cells(self._layer, out.dtype), self._blocks), work
 
 
 @compiled

@@ -68,26 +68,29 @@ class Lda(LaneKernel):
         self._totals = {d: totals._replace(means=totals.means.astype(d)) for d in self._values}
         self._sides = np.where(problem.is_positive, POSITIVE, NEGATIVE)
 
-    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
-        size, column = self.size, self.size * whole_strips(len(values))
+    @property
+    def program(self) -> Any:
+        return _cross_validate
+
+    def _model_and_scratch(self, out: Cells) -> tuple[Any, Any]:
+        size, column = self.size, self.size * whole_strips(self.problem.n_samples)
         counts = [column] * 2 + [2 * size] * 2 + [size**2] * 3 + [size] * 3
         scratch = _Scratch(*(allocate(count, out.dtype) for count in counts))
         scratch.deviations[:] = 0
-        _cross_validate(
-            values, self._sides, self.problem.splits, self._totals[out.dtype], members, scratch, out
-        )
+        return (self._sides, self._totals[out.dtype]), scratch
 
 
 @compiled
 def _cross_validate(
     values: Floats,
-    sides: NDArray[np.int64],
     splits: Splits,
-    totals: ClassTotals,
     members: Members,
+    budget: Budget,
+    model: tuple[NDArray[np.int64], ClassTotals],
     work: _Scratch,
     out: Cells,
 ) -> None:
+    sides, totals = model
     # The same code twice: knowing the usual size lets the compiler unroll its loops.
     if len(members) == 3:
         _for_size(3, values, sides, splits, totals, members, work, out)

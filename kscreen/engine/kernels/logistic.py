@@ -52,15 +52,18 @@ class _Scratch(NamedTuple):
 class Logistic(LaneKernel):
     close_call = 2e-4
 
-    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
-        n_samples, n_terms, stride = len(values), self.size + 1, whole_strips(len(values))
+    @property
+    def program(self) -> Any:
+        return _cross_validate
+
+    def _model_and_scratch(self, out: Cells) -> tuple[Any, Any]:
+        n_samples, n_terms = self.problem.n_samples, self.size + 1
+        stride = whole_strips(n_samples)
         counts = [n_terms * stride] + [stride] * 5 + [n_terms**2] + [n_terms] * 3
         work = _Scratch(*(allocate(count, out.dtype) for count in counts))
         work.inputs[:], work.labels[:], work.in_training[:] = 1, 0, 0
         work.labels[:n_samples], work.in_training[:n_samples] = self.problem.is_positive[:, None], 1
-        _cross_validate(
-            values, self.problem.splits, members, budget, _LAST_STEP[out.dtype], work, out
-        )
+        return _LAST_STEP[out.dtype], work
 
 
 @compiled

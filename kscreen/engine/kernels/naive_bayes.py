@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-from kscreen.engine.budget import Budget
+from kscreen.engine.budget import UNLIMITED, Budget
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.kernels.base import Floats, LaneKernel, Members, gather_members
 from kscreen.engine.kernels.class_moments import (
@@ -54,12 +54,12 @@ class NaiveBayes(LaneKernel):
         self._totals = ClassTotals.of(problem)
 
     def sweep(self, runs: Runs, formula: Formula, budget: Budget) -> tuple[Runs, Floats] | None:
-        return self._table.sweep(runs, formula, budget) if self._table else None
+        return self.table.sweep(runs, formula, budget) if self.table else None
 
     def decide_in_lanes(self, subsets: Subsets, dtype: DTypeLike, budget: Budget) -> Cells:
-        if not self._table:
+        if not self.table:
             return super().decide_in_lanes(subsets, dtype, budget)
-        cells, inexact = self._table.decide_in_lanes(subsets)
+        cells, inexact = self.table.decide_in_lanes(subsets)
         if len(inexact):
             n_slots, width = self.problem.n_slots, cells.shape[1]
             direct = by_lane(super().decide_in_lanes(subsets[inexact], dtype, budget), n_slots)
@@ -68,36 +68,41 @@ class NaiveBayes(LaneKernel):
             ]
         return cells
 
-    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
-        self._run(self._totals, members, out)
+    @property
+    def program(self) -> Any:
+        return _cross_validate
+
+    def _model_and_scratch(self, out: Cells) -> tuple[Any, Any]:
+        counts = self.size * self.problem.n_samples, 4 * self.size, len(out) // self.problem.n_slots
+        return self._totals, tuple(map(allocate, counts))
 
     @cached_property
-    def _table(self) -> OddsTable | None:
+    def table(self) -> OddsTable | None:
         problem, width = self.problem, lane_count(np.float64)
         if self.size == 1 or not OddsTable.fits(problem):
             return None
         singles = np.arange(problem.n_features + -problem.n_features % width, dtype=np.int32)
         odds = allocate(len(singles) // width * problem.n_slots)
         no_priors = self._totals._replace(priors=np.zeros(problem.n_splits))
-        least = self._run(no_priors, singles[None, :] % problem.n_features, odds)
+        least = allocate(len(singles) // width)
+        scratch, members = (
+            (allocate(problem.n_samples), allocate(4), least),
+            singles[None, :] % problem.n_features,
+        )
+        _cross_validate(
+            problem.values, problem.splits, members, UNLIMITED, no_priors, scratch, odds
+        )
         odds = by_lane(odds, problem.n_slots)[: problem.n_features]
-        return OddsTable(problem, odds, is_inexact=least[: len(odds)] < _NEARLY_CONSTANT)
-
-    def _run(self, totals: ClassTotals, members: Members, out: Cells) -> Floats:
-        """Fill `out`, and return each subset's least variance within a class."""
-        problem, size = self.problem, len(members)
-        least = allocate(len(out) // problem.n_slots)
-        scratch = allocate(size * problem.n_samples), allocate(4 * size), least
-        _cross_validate(problem.values, problem.splits, totals, members, scratch, out)
-        return least.ravel()
+        return OddsTable(problem, odds, is_inexact=least.ravel()[: len(odds)] < _NEARLY_CONSTANT)
 
 
 @compiled
 def _cross_validate(
     values: Floats,
     splits: Splits,
-    totals: ClassTotals,
     members: Members,
+    budget: Budget,
+    totals: ClassTotals,
     scratch: tuple[Cells, Cells, Cells],
     out: Cells,
 ) -> None:

@@ -43,7 +43,7 @@ _SLOTS_BETWEEN_CHECKS = 6
 _STEPS_A_UNIT = {np.int8: 32.0, np.int16: 256.0}
 
 
-class _Terms(NamedTuple):
+class Terms(NamedTuple):
     """Slots are in the table's own order: the harder class first, and in it the hardest."""
 
     by_feature: Floats
@@ -78,58 +78,63 @@ class OddsTable:
             order = np.lexsort((ease, is_positive))
             sides = (n_negative, len(order)), (0, n_negative)
         odds, self._slots = odds.take(order, axis=1), order.astype(np.uint32)
-        self._terms = _Terms(odds, priors[order], signs[order], is_inexact, *sides)
+        self.terms = Terms(odds, priors[order], signs[order], is_inexact, *sides)
         self._strips = in_lanes(odds, _STRIP_FEATURES)
         self._rounded = [self._round(dtype, scale) for dtype, scale in _STEPS_A_UNIT.items()]
 
     def sweep(self, runs: Runs, formula: Formula, budget: Budget) -> tuple[Runs, Floats]:
-        n_slots = len(self._terms.priors)
+        n_slots = len(self.terms.priors)
         needed = np.empty(n_slots)
         peak = budget.limit + 1 + _SLOTS_BETWEEN_CHECKS * max(budget[:2])
         narrow = next((table for table in self._rounded if peak <= table.largest), None)
         if narrow and budget != UNLIMITED:
             dtype = narrow.strips.dtype
-            costs = np.where(self._terms.signs > 0, *budget[:2]).astype(dtype)
+            costs = np.where(self.terms.signs > 0, *budget[:2]).astype(dtype)
             scratch = needed, np.empty(n_slots, dtype), allocate(STRIP, dtype)
             most = len(runs) + count_subsets(runs) // lane_count(dtype)
             kept = np.empty((most, runs.shape[1]), np.int32)
-            runs = kept[: _reject(self._terms, narrow, costs, budget.limit, runs, scratch, kept)]
+            runs = kept[: _reject(self.terms, narrow, costs, budget.limit, runs, scratch, kept)]
         scores, cells = np.empty(count_subsets(runs)), allocate(len(self._strips) // n_slots)
-        _count(self._terms, self._strips, formula, runs, (needed, cells, cells.ravel()), scores)
+        _count(self.terms, self._strips, formula, runs, (needed, cells, cells.ravel()), scores)
         return runs, scores
 
     def decide_in_lanes(self, subsets: Subsets) -> tuple[Cells, NDArray[np.intp]]:
         """Return the decisions, and which subsets have an inexact member."""
         n_slots, n_groups = len(self._slots), -(-len(subsets) // lane_count(np.float64))
         cells = allocate(n_groups * n_slots)
-        _decide(self._terms, self._slots, as_runs(subsets), np.empty(n_slots), cells)
-        return cells, np.unique(np.flatnonzero(self._terms.is_inexact[subsets]) // subsets.shape[1])
+        _decide(self.terms, self._slots, as_runs(subsets), np.empty(n_slots), cells)
+        return cells, np.unique(np.flatnonzero(self.terms.is_inexact[subsets]) // subsets.shape[1])
+
+    def rounded_terms(self, dtype: Any, scale: float, largest: float) -> NDArray[Any]:
+        """Return features x slots: each term towards the slot's true class, as a whole number."""
+        terms = np.empty(self.terms.by_feature.shape, dtype)
+        _round_all(self.terms, scale, largest, terms)
+        return terms
 
     def _round(self, dtype: Any, scale: float) -> _Rounded:
-        terms, largest = self._terms, float(np.iinfo(dtype).max)
-        rounded = np.empty(terms.by_feature.shape, dtype)
-        _round_all(terms, scale, largest, rounded)
-        return _Rounded(in_lanes(rounded, STRIP * lane_count(dtype)), scale, largest)
+        largest = float(np.iinfo(dtype).max)
+        strips = in_lanes(self.rounded_terms(dtype, scale, largest), STRIP * lane_count(dtype))
+        return _Rounded(strips, scale, largest)
 
 
 @inlined
-def _rounded(value: float, scale: float, largest: float) -> Any:
+def rounded(value: float, scale: float, largest: float) -> Any:
     # The shift makes truncation a floor, and so keeps the steps equal around zero.
     return np.int32(min(max(value * scale + largest, 0.0), 2 * largest)) - np.int32(largest)
 
 
 @compiled
-def _round_all(terms: _Terms, scale: float, largest: float, out: NDArray[Any]) -> None:
+def _round_all(terms: Terms, scale: float, largest: float, out: NDArray[Any]) -> None:
     for feature in range(len(out)):
         for slot in range(out.shape[1]):
             term = terms.signs[slot] * terms.by_feature[feature, slot]
-            out[feature, slot] = _rounded(
+            out[feature, slot] = rounded(
                 np.inf if terms.is_inexact[feature] else term, scale, largest
             )
 
 
 @inlined
-def _find_needed(terms: _Terms, run: Runs, needed: Floats) -> bool:
+def _find_needed(terms: Terms, run: Runs, needed: Floats) -> bool:
     """Store what the last member must exceed for a positive call; return whether it is exact."""
     is_exact = True
     for slot in range(len(needed)):
@@ -144,7 +149,7 @@ def _find_needed(terms: _Terms, run: Runs, needed: Floats) -> bool:
 
 @compiled
 def _decide(
-    terms: _Terms, slots: NDArray[np.uint32], runs: Runs, needed: Floats, out: Cells
+    terms: Terms, slots: NDArray[np.uint32], runs: Runs, needed: Floats, out: Cells
 ) -> None:
     width = out.shape[1]
     for row in range(len(out) // len(slots) * width):
@@ -158,7 +163,7 @@ def _decide(
 
 @compiled
 def _reject(
-    terms: _Terms,
+    terms: Terms,
     table: _Rounded,
     costs: NDArray[Any],
     limit: int,
@@ -173,7 +178,7 @@ def _reject(
         is_exact = _find_needed(terms, runs[run], needed)
         for slot in range(len(needed)):
             towards_truth = terms.signs[slot] * needed[slot] if is_exact else -np.inf
-            narrow[slot] = _rounded(towards_truth, table.scale, table.largest)
+            narrow[slot] = rounded(towards_truth, table.scale, table.largest)
         first, stop = runs[run, last], runs[run, last] + runs[run, last + 1]
         open_start = open_end = 0
         for strip in range(first // (STRIP * width), (stop - 1) // (STRIP * width) + 1):
@@ -207,7 +212,7 @@ def _loss(rows: Cells, needed: NDArray[Any], costs: NDArray[Any], limit: int) ->
 
 @compiled
 def _count(
-    terms: _Terms,
+    terms: Terms,
     strips: Cells,
     formula: Formula,
     runs: Runs,

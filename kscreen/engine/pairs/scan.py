@@ -37,6 +37,7 @@ Whole = NDArray[np.int64]
 Floats = NDArray[np.float64]
 # The columns of a found pair. Both criteria are multiplied by the two class sizes.
 SET, DELTA, GAMMA, FIRST, SECOND = range(5)
+MOST_FOLDS = 10
 _USUAL_SCORE = 0.25  # about the best in a strip of useless pairs
 _SCRATCH_CELLS = STRIP + 4  # before the counts of the folds
 
@@ -102,7 +103,7 @@ def _mark_ties(ranks: Ranks, tile: int, has_tie: NDArray[np.bool_]) -> None:
 @inlined
 def _count_strip(is_tied: bool, zero: Lanes, own: Any, cells: Cells, start: int, stop: int) -> Any:
     if is_tied:
-        return _count(load_strip, zero, own, cells, start, stop)
+        return count_relations(load_strip, zero, own, cells, start, stop)
     greater = zero
     for sample in range(np.uint64(start), np.uint64(stop)):
         greater += where(own[sample] > load_strip(cells, sample * np.uint64(STRIP)), 1, 0)
@@ -115,7 +116,7 @@ def _plus(one: Any, other: Any) -> Any:
 
 
 @inlined
-def _count(fetch: Any, zero: Lanes, own: Any, cells: Cells, start: int, stop: int) -> Any:
+def count_relations(fetch: Any, zero: Lanes, own: Any, cells: Cells, start: int, stop: int) -> Any:
     less, greater = zero, zero
     for sample in range(np.uint64(start), np.uint64(stop)):
         others = fetch(cells, sample * np.uint64(STRIP))
@@ -139,7 +140,7 @@ def _extremes(three: Any) -> Any:
 
 
 @inlined
-def _rough_score(negative: Any, positive: Any, weights: Whole, is_modified: bool) -> Lanes:
+def rough_score(negative: Any, positive: Any, weights: Whole, is_modified: bool) -> Lanes:
     highest, lowest = _extremes(_differences(negative, positive, weights, is_modified))
     return maximum(highest, 0 - lowest)
 
@@ -155,6 +156,18 @@ def _share(key: float, sets: Sets, which: int) -> float:
     return float(np.floor(key) / (sets.sizes[which, 0] * sets.sizes[which, 1]))
 
 
+@inlined
+def rough_bars(sets: Sets, bars: Bars) -> tuple[int, int]:
+    """Return what a pair must exceed to matter to any set: on all samples, and by its folds."""
+    least = least_by_fold = sets.unit
+    for which in range(len(sets.sizes)):
+        one, other = sets.lacking[which, 0], sets.lacking[which, 1]
+        rest = _share(bars.of_set[which], sets, which) * (1 - max(one, other))
+        least = min(least, _in_units(rest - max(one, other), sets))
+        least_by_fold = min(least_by_fold, _in_units(rest - abs(one - other), sets))
+    return least, least_by_fold
+
+
 @compiled
 def scan_tile(
     ranks: Ranks, sets: Sets, bars: Bars, tile: int, first_row: int, scratch: Scratch, out: Whole
@@ -165,12 +178,7 @@ def scan_tile(
     if not first_row:
         _mark_ties(ranks, tile, scratch.has_tie)
     cells, zero = ranks.tiles[tile * n_samples * STRIP :], full_strip(work, 0)
-    middle, least, least_by_fold = ranks.bounds[1, 0], sets.unit, sets.unit
-    for which in range(len(sets.sizes)):
-        one, other = sets.lacking[which, 0], sets.lacking[which, 1]
-        rest = _share(bars.of_set[which], sets, which) * (1 - max(one, other))
-        least = min(least, _in_units(rest - max(one, other), sets))
-        least_by_fold = min(least_by_fold, _in_units(rest - abs(one - other), sets))
+    middle, (least, least_by_fold) = ranks.bounds[1, 0], rough_bars(sets, bars)
     # Most pairs are out of reach before the end of the larger class.
     weights, unseen = sets.weights[0], max(0.0, least / sets.unit - _USUAL_SCORE)
     is_larger = 2 * middle < n_samples
@@ -188,7 +196,7 @@ def scan_tile(
             continue
         negative = _plus(negative, _count_strip(is_tied, zero, own, cells, 0, n_negative))
         more = _count_strip(is_tied, zero, own, cells, middle, middle + n_positive)
-        rough = _rough_score(negative, _plus(positive, more), weights, sets.is_modified)
+        rough = rough_score(negative, _plus(positive, more), weights, sets.is_modified)
         if not any_lane(rough > least):
             continue
         if n_found + STRIP * width * len(sets.sizes) > len(out):
@@ -197,7 +205,7 @@ def scan_tile(
         for cell in range(STRIP):
             column = (tile * STRIP + cell) * width
             if column + width > row and any_lane(load(work, cell) > least):
-                most = _count_folds(ranks, sets, own, cells[cell:], work[_SCRATCH_CELLS:])
+                most = count_folds(ranks.bounds, sets, own, cells[cell:], work[_SCRATCH_CELLS:])
                 if any_lane(most > least_by_fold):
                     room = out[n_found:]
                     n_found += _scan_sets(ranks, sets, bars, row, column, work[STRIP:], room)
@@ -205,17 +213,17 @@ def scan_tile(
 
 
 @inlined
-def _count_folds(ranks: Ranks, sets: Sets, own: Any, cells: Cells, counts: Cells) -> Lanes:
+def count_folds(bounds: Whole, sets: Sets, own: Any, cells: Cells, counts: Cells) -> Lanes:
     """Store four counts for each fold, and after the zeros of no fold, the totals.
 
     Returns the most that the differences can come to without two folds.
     """
-    bounds, n_folds, zero = ranks.bounds, ranks.bounds.shape[1] - 1, full(counts, 0)
+    n_folds, zero = bounds.shape[1] - 1, full(counts, 0)
     negatives = positives = (zero, zero)
     lows = highs = (zero, zero, zero)
     for fold in range(n_folds):
-        negative = _count(load, zero, own, cells, bounds[0, fold], bounds[0, fold + 1])
-        positive = _count(load, zero, own, cells, bounds[1, fold], bounds[1, fold + 1])
+        negative = count_relations(load, zero, own, cells, bounds[0, fold], bounds[0, fold + 1])
+        positive = count_relations(load, zero, own, cells, bounds[1, fold], bounds[1, fold + 1])
         _store_counts(counts, fold, negative, positive)
         negatives, positives = _plus(negatives, negative), _plus(positives, positive)
         part = _differences(negative, positive, sets.weights[0], sets.is_modified)
@@ -240,7 +248,7 @@ def _store_counts(counts: Cells, place: int, negative: Any, positive: Any) -> No
 
 
 @inlined
-def _in_training(counts: Cells, n_folds: int, left_out: Whole, side: int) -> Any:
+def in_training(counts: Cells, n_folds: int, left_out: Whole, side: int) -> Any:
     whole, one, other = 4 * n_folds + 4, 4 * left_out[0], 4 * left_out[1]
     less, greater = counts[2 * side :], counts[2 * side + 1 :]
     return (
@@ -256,25 +264,42 @@ def _scan_sets(
     n_features = len(ranks.by_feature)
     counts, n_folds, n_found = work[4:], ranks.bounds.shape[1] - 1, 0
     for which in range(len(sets.sizes)):
-        left_out, sizes = sets.left_out[which], sets.sizes[which]
-        negative = _in_training(counts, n_folds, left_out, 0)
-        positive = _in_training(counts, n_folds, left_out, 1)
+        left_out = sets.left_out[which]
+        negative = in_training(counts, n_folds, left_out, 0)
+        positive = in_training(counts, n_folds, left_out, 1)
         bar = max(bars.of_set[which], bars.of_feature[row, which])
         least = _in_units(_share(bar, sets, which), sets)
-        rough = _rough_score(negative, positive, sets.weights[which], sets.is_modified)
+        rough = rough_score(negative, positive, sets.weights[which], sets.is_modified)
         if not any_lane(rough > least):
             continue
         _store_counts(work, 0, negative, positive)
         for lane in range(max(0, row + 1 - column), min(work.shape[1], n_features - column)):
-            less = int(work[2, lane]) * sizes[0] - int(work[0, lane]) * sizes[1]
-            greater = int(work[3, lane]) * sizes[0] - int(work[1, lane]) * sizes[1]
-            delta = max(abs(less), abs(greater), abs(less + greater) * sets.is_modified)
-            if delta + 1 <= bar:
-                continue
-            gamma = abs(sets.leads[row, which] - sets.leads[column + lane, which])
-            if delta + gamma * sets.gamma_weight >= max(bar, bars.of_feature[column + lane, which]):
-                found = out[n_found]
-                found[SET], found[DELTA], found[GAMMA] = which, delta, int(gamma)
-                found[FIRST], found[SECOND] = row, column + lane
+            counted = (work[0, lane], work[1, lane]), (work[2, lane], work[3, lane])
+            delta, gamma = criteria(counted[0], counted[1], sets, bars, which, row, column + lane)
+            if delta:
+                record(out[n_found], which, delta, gamma, row, column + lane)
                 n_found += 1
     return n_found
+
+
+@inlined
+def criteria(
+    negative: Any, positive: Any, sets: Sets, bars: Bars, which: int, row: int, column: int
+) -> tuple[int, int]:
+    """Return Delta and Gamma from one pair's counts; or zeros, if it falls short of a bar."""
+    n_negative, n_positive = sets.sizes[which, 0], sets.sizes[which, 1]
+    less = int(positive[0]) * n_negative - int(negative[0]) * n_positive
+    greater = int(positive[1]) * n_negative - int(negative[1]) * n_positive
+    delta = max(abs(less), abs(greater), abs(less + greater) * sets.is_modified)
+    bar = max(bars.of_set[which], bars.of_feature[row, which])
+    if delta + 1 > bar:
+        gamma = abs(sets.leads[row, which] - sets.leads[column, which])
+        if delta + gamma * sets.gamma_weight >= max(bar, bars.of_feature[column, which]):
+            return delta, int(gamma)
+    return 0, 0
+
+
+@inlined
+def record(found: Whole, which: int, delta: int, gamma: int, row: int, column: int) -> None:
+    found[SET], found[DELTA], found[GAMMA] = which, delta, gamma
+    found[FIRST], found[SECOND] = row, column

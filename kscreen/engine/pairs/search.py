@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kscreen.engine.ascending import Entries, ends_a_tie, entries_of, sample_of
+from kscreen.engine.gpu import require_device
 from kscreen.engine.jit import compiled
 from kscreen.engine.kernels.base import Stopped, is_stopped
 from kscreen.engine.lanes import STRIP, in_lanes, lane_count
@@ -36,6 +37,7 @@ def search_pairs(
     is_modified: bool,
     lists: bool = False,
     workers: int | None = None,
+    device: str = "cpu",
 ) -> Pool:
     """Find k disjoint pairs on all samples, then on each set that leaves out one or two folds."""
     stop, workers = is_stopped.get(), workers or default_workers()
@@ -43,14 +45,24 @@ def search_pairs(
     pool, width = Pool(sets, ranks.features, k, lists), STRIP * ranks.tiles.shape[1]
     tiles = iter(range(-(-len(ranks.features) // width)))
 
+    def check_stop() -> None:
+        if stop():
+            raise Stopped
+
+    if device == "cuda":
+        require_device(device)
+        from kscreen.engine.gpu.pairs import scan_all
+
+        scan_all(ranks, sets, pool, check_stop)
+        return pool
+
     def work(_: int) -> None:
         scratch, room = Scratch.of(ranks), 2 * width * len(sets.sizes) + _FEWEST_TO_MERGE
         out, held = np.empty((room, SECOND + 1), np.int64), []
         for tile in tiles:
             row = None
             while row != 0:
-                if stop():
-                    raise Stopped
+                check_stop()
                 row, n_found = scan_tile(ranks, sets, pool.bars, tile, row or 0, scratch, out)
                 held.append(out[:n_found].copy())
                 if sum(map(len, held)) > max(_FEWEST_TO_MERGE, len(pool)):

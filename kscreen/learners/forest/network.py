@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
@@ -46,6 +46,9 @@ class Network:
 
     def __sklearn_clone__(self) -> "Network":
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def ids(self) -> pd.Index:

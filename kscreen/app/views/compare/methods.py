@@ -95,7 +95,7 @@ class Methods(Section):
             w.HTML("<h2>Does the panel beat the other methods of the field?</h2>"),
             column(*families, classes="ks-families"),
         ]
-        question = Question("Comparing methods", compare, self._arguments, True)
+        question = Question("Comparing methods", compare, self._arguments, True, is_spread=True)
         self.frame(question, "Compare methods", head, fields, self._results(context))
 
     def _results(self, context: Context) -> list[Any]:

@@ -1,0 +1,76 @@
+"""Cross-validates one entrant, wherever the present call runs."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from threading import Event
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from kscreen.comparing.comparison import Run
+from kscreen.comparing.contest import Contest
+from kscreen.comparing.entrants import Entrant
+from kscreen.engine.kernels.base import Stopped, is_stopped
+from kscreen.engine.venue import spread
+from kscreen.errors import Cancelled, SettingsError
+from kscreen.learners.base import check_stop
+from kscreen.screening.screen import Progress
+from kscreen.validation.nested import Split
+
+STOPS = (Stopped, Cancelled, KeyboardInterrupt)
+
+
+class Counter:
+    def __init__(self, total: int, progress: Progress | None) -> None:
+        self.done, self._total, self._progress = 0, total, progress
+
+    def step(self, count: int = 1) -> None:
+        self.done += count
+        if self._progress and count:
+            self._progress(self.done, self._total)
+
+
+@contextmanager
+def running(cancel: Event) -> Iterator[None]:
+    """Let estimators hear of a cancel, and keep BLAS from crowding the threads of the folds."""
+    token = is_stopped.set(cancel.is_set)
+    try:
+        with warnings.catch_warnings(), threadpool_limits(1, "blas"):
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            warnings.filterwarnings("ignore", module="sklearn")
+            yield
+    finally:
+        is_stopped.reset(token)
+
+
+def _test(contest: Contest, entrant: Entrant, splits: list[Split], cancel: Event) -> list[Any]:
+    """Return the scores and the members of each split in turn."""
+    token = is_stopped.set(cancel.is_set)
+    try:
+        check_stop()
+        return [array for tested in entrant.test_part(contest, splits) for array in tested[:2]]
+    finally:
+        is_stopped.reset(token)
+
+
+def run(
+    contest: Contest, entrant: Entrant, step: Callable[[], None], cancel: Event, name: str = ""
+) -> Run:
+    started, members, parts = perf_counter(), [], entrant.parts(contest)
+    scores = np.full((contest.splits[-1][0] + 1, len(contest.design.samples.rows)), np.nan)
+    results = spread(
+        name, partial(_test, contest, entrant), parts, entrant.parts_at_once(contest), cancel
+    )
+    for splits, arrays in zip(parts, results, strict=True):
+        for (repeat, _, tested), found, used in zip(splits, arrays[::2], arrays[1::2], strict=True):
+            scores[repeat, tested] = found
+            members.append(used)
+            step()
+    if np.isnan(scores).any():
+        raise SettingsError("It gave scores that are no numbers.")
+    return Run(scores, members, perf_counter() - started)

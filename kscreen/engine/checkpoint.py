@@ -1,0 +1,103 @@
+"""Finished parts of a run, in one SQLite file, whose transactions survive a kill at any moment."""
+
+import io
+import json
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kscreen.errors import InputError
+
+VERSION = 1
+_APPLICATION = int.from_bytes(b"kscr")
+_SECONDS, _PATIENCE = 1.0, 20  # It writes once a second, or for a twentieth of the time.
+
+Arrays = Sequence[Any]
+
+
+class Checkpoint:
+    """`identity` is what decides the result, by name. A part is plain arrays, and nothing runs."""
+
+    def __init__(self, path: Path, identity: dict[str, str]) -> None:
+        self._path, self._waiting, self._due = (
+            path,
+            dict[str, Arrays](),
+            time.monotonic() + _SECONDS,
+        )
+        with self._opened() as file:
+            file.execute("BEGIN IMMEDIATE")
+            if not file.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+                file.execute(f"PRAGMA application_id = {_APPLICATION}")
+                file.execute(f"PRAGMA user_version = {VERSION}")
+                file.execute("CREATE TABLE parts (name TEXT PRIMARY KEY, content BLOB)")
+                file.execute("INSERT INTO parts VALUES ('identity', ?)", [json.dumps(identity)])
+            if file.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+                raise InputError(f"{path} is not a checkpoint. Give another name.")
+            if file.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+                raise InputError(f"{path} is from a newer kscreen. Update it.")
+            stored = json.loads(_content(file, "identity"))
+            self.names = {name for (name,) in file.execute("SELECT name FROM parts")}
+        if reasons := [
+            _difference(key, stored, identity)
+            for key in stored | identity
+            if stored.get(key) != identity.get(key)
+        ]:
+            raise InputError(
+                f"The checkpoint {path} is of another run: {'; '.join(reasons)}. Give another "
+                "name, "
+                "or delete it to start afresh."
+            )
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._path, timeout=60)) as file, file:
+                yield file
+        except sqlite3.OperationalError as error:
+            raise InputError(f"The checkpoint {self._path} cannot be written: {error}.") from None
+        except sqlite3.DatabaseError:
+            raise InputError(
+                f"{self._path} is not a checkpoint, or is damaged. Give another name."
+            ) from None
+
+    def read(self, name: str) -> Arrays | None:
+        if name not in self.names:
+            return None
+        with self._opened() as file:
+            return list(np.load(io.BytesIO(_content(file, name)), allow_pickle=False).values())
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def keep(self, name: str, arrays: Arrays) -> None:
+        self._waiting[name] = arrays
+        if self.is_due:
+            self.flush()
+
+    def flush(self) -> None:
+        started, waiting, self._waiting = time.monotonic(), self._waiting, {}
+        if waiting:
+            with self._opened() as file:
+                for name, arrays in waiting.items():
+                    np.savez(content := io.BytesIO(), *arrays, allow_pickle=False)
+                    file.execute("REPLACE INTO parts VALUES (?, ?)", [name, content.getvalue()])
+        self._due = time.monotonic() + max(_SECONDS, _PATIENCE * (time.monotonic() - started))
+
+
+def _content(file: sqlite3.Connection, name: str) -> Any:
+    return file.execute("SELECT content FROM parts WHERE name = ?", [name]).fetchone()[0]
+
+
+def _difference(key: str, stored: dict[str, str], wanted: dict[str, str]) -> str:
+    was, now = (each.get(key, "the default") for each in (stored, wanted))
+    return (
+        f"it has other {key}"
+        if max(len(was), len(now)) > 40
+        else f"{key} was {was}, and is now {now}"
+    )

@@ -1,0 +1,30 @@
+"""The same kernels on an NVIDIA GPU. Only this file can be imported without numba-cuda."""
+
+from importlib.util import find_spec
+
+from kscreen.engine.venue import venue
+from kscreen.errors import SettingsError
+from kscreen.words import some_of
+
+CLASSIFIERS = ("elm", "nb", "lda", "logistic")
+
+
+def require_device(device: str, classifier: object = CLASSIFIERS[0]) -> None:
+    if device == "cpu":
+        return
+    if not isinstance(classifier, str) or classifier not in CLASSIFIERS:
+        raise SettingsError(
+            f"The classifier '{classifier}' does not run on a GPU. Use one of "
+            f"{some_of(CLASSIFIERS)}, or the device 'cpu'."
+        )
+    if venue.get().cluster:
+        raise SettingsError("A run takes either a GPU or a cluster, not both.")
+    if not find_spec("numba_cuda"):
+        raise SettingsError('A GPU needs numba-cuda: python -m pip install "kscreen[cuda]".')
+    from numba import cuda
+
+    if not cuda.is_available():
+        raise SettingsError(
+            "No NVIDIA GPU with a working driver was found; nvidia-smi should list one. Use the "
+            "device 'cpu'."
+        )

@@ -1,0 +1,22 @@
+"""What decides the result of a run, to tell its checkpoint from any other."""
+
+from kscreen.dataset import Dataset
+from kscreen.settings import OF_THE_MACHINE, OPTIONS, Settings
+
+
+def identity_of(data: Dataset, positive: str, negative: str, settings: Settings) -> dict[str, str]:
+    options = {
+        name: text_of(getattr(settings, name)) for name in OPTIONS if name not in OF_THE_MACHINE
+    }
+    return {"data": data.hash, "positive": repr(positive), "negative": repr(negative)} | options
+
+
+def text_of(value: object) -> str:
+    """scikit-learn's own text for an estimator leaves things out, and holds addresses."""
+    from joblib import hash as hash_of
+
+    return (
+        f"{type(value).__name__}, with the hash {hash_of(value)}"
+        if hasattr(value, "get_params")
+        else repr(value)
+    )
