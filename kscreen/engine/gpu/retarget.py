@@ -1,11 +1,13 @@
 """Compiles a kernel of the CPU for the GPU: its own code, with the GPU's lanes behind its names."""
 
 from functools import cache
+from threading import Lock
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 from numba import cuda
+from numba.cuda.core import config
 
 from kscreen.engine import lanes as cpu
 from kscreen.engine.gpu import lanes
@@ -14,6 +16,10 @@ from kscreen.engine.kernels.base import gather_members
 
 if not lanes.IS_SIMULATED:
     from kscreen.engine.gpu import lane_codegen as lane_codegen
+
+# Held by whoever uses the card: numba-cuda fails if two threads load one kernel at once.
+TURN = Lock()
+config.CUDA_LOW_OCCUPANCY_WARNINGS = False  # The last launches of a search are small.
 
 _INSTRUCTIONS = {
     **{

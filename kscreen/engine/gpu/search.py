@@ -6,7 +6,6 @@ too close for two machines to agree, on the CPU. So the table is the CPU's.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from numba import cuda
 from kscreen.engine.budget import UNLIMITED
 from kscreen.engine.gpu.lanes import BLOCK, thread_number
 from kscreen.engine.gpu.passes import N_DOUBTFUL, N_KEPT, Found, Levels, Pass
-from kscreen.engine.gpu.retarget import launch, uploaded
+from kscreen.engine.gpu.retarget import TURN, launch, uploaded
 from kscreen.engine.gpu.sieve import Sieve
 from kscreen.engine.kernels.base import LaneKernel
 from kscreen.engine.kernels.naive_bayes import NaiveBayes
@@ -42,9 +41,9 @@ class GpuSearch(Search):
         return _Device(self)
 
     def _tally(self, runs: Runs, reject_below: float, floor: float, most: int) -> Tally:
-        tally, doubtful = self._device.tally(
-            runs, Levels(float(self.cutoff), float(floor), float(reject_below))
-        )
+        levels = Levels(float(self.cutoff), float(floor), float(reject_below))
+        with TURN:
+            tally, doubtful = self._device.tally(runs, levels)
         if len(doubtful):
             rest = super()._tally(as_runs(doubtful), reject_below, floor, len(doubtful))
             tally = tally.merged(rest, self.keep)
@@ -55,7 +54,7 @@ class _Device:
     """What one search keeps on the GPU."""
 
     def __init__(self, search: GpuSearch) -> None:
-        scorer, self._blank, self._lock = search.scorer, search.empty_tally(), Lock()
+        scorer, self._blank = search.scorer, search.empty_tally()
         kernel, self._scorer = scorer.main, scorer
         assert isinstance(kernel, LaneKernel)
         self._room = min(ROOM, search.space.n_numbers)
@@ -77,31 +76,25 @@ class _Device:
     def tally(self, runs: Runs, levels: Levels) -> tuple[Tally, np.ndarray]:
         """Also return the subsets that are left to the CPU."""
         blank, doubtful = self._blank, []
-        with self._lock:
-            counts = uploaded((np.array([-np.inf]), blank.by_score, blank.by_feature))
-            parts, kept, scores = [runs], [blank.subsets], [blank.scores]
-            while parts:
-                if (count := self._list(part := parts.pop(), levels)) > self._room:
-                    parts += _halves(part)
-                    continue
-                (subsets, others), n_kept = self._lists, 0
-                for each in self._passes:
-                    counters = uploaded(np.array([n_kept, 0]))
-                    found = Found(counters, self._kept, self._scores, *counts)
-                    each.run(
-                        subsets,
-                        count,
-                        self._scorer.budget(levels.reject_below),
-                        levels,
-                        found,
-                        others,
-                    )
-                    n_kept, count = counters.copy_to_host()[[N_KEPT, N_DOUBTFUL]].tolist()
-                    subsets, others = others, subsets
-                kept.append(_fetched(self._kept, n_kept))
-                scores.append(self._scores[:n_kept].copy_to_host() if n_kept else blank.scores)
-                doubtful.append(_fetched(subsets, count))
-            best, by_score, by_feature = (each.copy_to_host() for each in counts)
+        counts = uploaded((np.array([-np.inf]), blank.by_score, blank.by_feature))
+        parts, kept, scores = [runs], [blank.subsets], [blank.scores]
+        while parts:
+            if (count := self._list(part := parts.pop(), levels)) > self._room:
+                parts += _halves(part)
+                continue
+            (subsets, others), n_kept = self._lists, 0
+            for each in self._passes:
+                counters = uploaded(np.array([n_kept, 0]))
+                found = Found(counters, self._kept, self._scores, *counts)
+                each.run(
+                    subsets, count, self._scorer.budget(levels.reject_below), levels, found, others
+                )
+                n_kept, count = counters.copy_to_host()[[N_KEPT, N_DOUBTFUL]].tolist()
+                subsets, others = others, subsets
+            kept.append(_fetched(self._kept, n_kept))
+            scores.append(self._scores[:n_kept].copy_to_host() if n_kept else blank.scores)
+            doubtful.append(_fetched(subsets, count))
+        best, by_score, by_feature = (each.copy_to_host() for each in counts)
         measured = np.pad(
             np.concatenate(scores)[:, None], ((0, 0), (0, len(DETAILS))), constant_values=np.nan
         )

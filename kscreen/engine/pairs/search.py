@@ -52,8 +52,10 @@ def search_pairs(
     if device == "cuda":
         require_device(device)
         from kscreen.engine.gpu.pairs import scan_all
+        from kscreen.engine.gpu.retarget import TURN
 
-        scan_all(ranks, sets, pool, check_stop)
+        with TURN:
+            scan_all(ranks, sets, pool, check_stop)
         return pool
 
     def work(_: int) -> None:
