@@ -157,5 +157,5 @@ def run_here(search: Search, cancel: Event) -> tuple[Tally, bool]:
 def measure_all(scorer: Scorer, subsets: Subsets, workers: int | None) -> Floats:
     """Return the score and details of each of a list of subsets."""
     crew = Threads(1 if scorer.kernel.holds_the_gil else workers)
-    parts = np.array_split(subsets, min(crew.size, len(subsets)))
+    parts = np.array_split(subsets, min(crew.size, len(subsets)) or 1)
     return np.concatenate(list(crew.map(lambda part, _: scorer.measure(part), parts, Event())))

@@ -1,11 +1,16 @@
 """The server's promises, and the same widget in JupyterLab."""
 
+import io
+import json
 import shutil
 import signal
+import sqlite3
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import nbformat
+import numpy as np
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -63,15 +68,26 @@ def test_an_example_from_the_start_and_a_reload_during_a_run(user, tmp_path):
         expect(user.summary).to_contain_text("28 samples with no label")
         user.click("Screen")
         user.click("More…")
-        user.choose("Cross-validation", "Leave-one-out")
+        user.type("Top features (Top_X)", 15)
         user.type("Other classifier (slow)", "RidgeClassifier")
         expect(user.field("Classifier").locator("select")).to_have_value("ridgeclassifier")
         user.click("Analyze")
         user.click("Screen with no verdict")
-        expect(user.button("Cancel")).to_be_visible()
-        user.page.reload()
-        expect(user.banner).to_contain_text("Reloading the page stopped the analysis")
+        eventually(lambda: n_kept(tmp_path) > 0)
+        user.page.reload(wait_until="commit")
+        assert n_kept(tmp_path) < 455
+        expect(user.outcome).to_contain_text("of 455 panels")
+        expect(user.outcome).not_to_contain_text("Partial")
         expect(user.page.locator(".ks-more")).to_have_text("More (1 set)")
+
+
+def n_kept(folder):
+    """How many panels the page's checkpoint holds."""
+    for path in folder.rglob("*.checkpoint"):
+        with closing(sqlite3.connect(path)) as file, suppress(sqlite3.OperationalError):
+            for (content,) in file.execute("SELECT content FROM parts WHERE name = 'screen/3'"):
+                return json.loads(str(np.load(io.BytesIO(content))["arr_5"]))[0]
+    return 0
 
 
 def test_analyze_in_jupyterlab(user, tmp_path):

@@ -41,7 +41,7 @@ def test_from_upload_to_export(user, app, all1):
     names = user.page.locator(".ks-feature option")
     user.click("Summarize")
     expect(names).to_contain_text(list(all1.values.columns[:20]))
-    user.page.get_by_placeholder("Part of a feature's name").first.fill("8319_")
+    user.page.get_by_placeholder("A feature or gene").first.fill("8319_")
     user.click("Summarize")
     expect(names).to_have_text(["38319_at (CD3D)"])
     mean = all1.values["38319_at"][all1.samples["Class"] == "T"].mean()

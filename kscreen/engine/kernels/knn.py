@@ -57,14 +57,15 @@ class Knn(LaneKernel):
         values, is_positive = problem.values[order], problem.is_positive[order]
         super().__init__(Problem(values, is_positive, splits, problem.seed), size)
 
-    def _decide(self, values: NDArray[Any], members: Members, budget: Budget, out: Cells) -> None:
-        stride, n_positive = whole_strips(len(values)), int(self.problem.is_positive.sum())
+    @property
+    def program(self) -> Any:
+        return _cross_validate
+
+    def _model_and_scratch(self, out: Cells) -> tuple[Any, Any]:
+        stride = whole_strips(self.problem.n_samples)
         inputs, distances = allocate(self.size * stride, out.dtype), allocate(stride, out.dtype)
         inputs[:] = 0
-        rule = n_positive, _TIES[out.dtype]
-        _cross_validate(
-            values, self.problem.splits, members, budget, rule, (inputs, distances), out
-        )
+        return (int(self.problem.is_positive.sum()), _TIES[out.dtype]), (inputs, distances)
 
 
 @compiled
