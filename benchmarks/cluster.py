@@ -25,7 +25,7 @@ def throughput(client, data):
         "Screen, naive Bayes, Top_X 4,000": partial(
             screen, top_x=4000, classifier="nb", cutoff=0.85
         ),
-        "With the verdict, ELM, Top_X 130": partial(analyze, top_x=130),
+        "With the verdict, ELM, Top_X 100": partial(analyze, top_x=100),
         "Compare the usual methods": partial(ks.compare, data, "relapse"),
     }
     for each in (client, None):  # Every worker loads its kernels.
@@ -42,7 +42,7 @@ def throughput(client, data):
 
 
 def overhead(client, data):
-    """Chunks are made a hundred times shorter, so that half a minute holds an hour's tasks."""
+    """Chunks are made a hundred times shorter, so that two minutes hold most of an hour's tasks."""
     scheduler = psutil.Process(client.run_on_scheduler(lambda: psutil.Process().pid))
     take, memory = runner._State.take, []
 
@@ -52,7 +52,7 @@ def overhead(client, data):
 
     runner._State.take, runner.CHUNK_SECONDS, runner.MOST_CHUNKS_A_SECOND = counted, 0.002, 10**6
     before = sum(scheduler.cpu_times()[:2]), time.process_time()
-    ks.screen(data, "relapse", top_x=450, cutoff=0.8, time_limit=None, client=client)
+    ks.screen(data, "relapse", top_x=520, cutoff=0.8, time_limit=None, client=client)
     after = sum(scheduler.cpu_times()[:2]), time.process_time()
     costs = [(end - start) / len(memory) for start, end in zip(before, after, strict=True)]
     fifths = ", ".join(f"{memory[(len(memory) - 1) * at // 5] / 1e6:.0f}" for at in range(6))

@@ -5,8 +5,10 @@ once, also one that joins later, and none is lost with the workers that held it.
 """
 
 import asyncio
+import ctypes
 import io
 import pickle
+import platform
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -22,10 +24,12 @@ import numpy as np
 from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
 
 from kscreen.engine.crews import Crew, Job, Submit
+from kscreen.engine.kernels.base import Stopped
 from kscreen.errors import Cancelled, ClusterError
 from kscreen.threads import alone
 
 _SHARED_BYTES, _COUNTING_SECONDS, _POLL_SECONDS, _CONNECTING_SECONDS = 2**19, 2.0, 0.1, 10
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class _Parcel(WorkerPlugin):
@@ -49,10 +53,22 @@ class _Parcel(WorkerPlugin):
             raise ClusterError(f"A worker has kscreen {self._own_version}, not {self.version}.")
         with self._lock:
             if self._job is None:
+                _reuse_freed_memory()
                 reader = _Reader(io.BytesIO(self.content))
                 reader.plugins = plugins
                 self._job = reader.load()
         return self._job
+
+
+def _reuse_freed_memory() -> None:
+    """Dask has glibc give back each freed array at once, which can halve a kernel's speed.
+
+    These are the limits that glibc reaches when left alone.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 2**25)
+        mallopt(_M_TRIM_THRESHOLD, 2**26)
 
 
 class _Reader(pickle.Unpickler):
@@ -85,6 +101,8 @@ def kscreen_task(name: str, item: Any) -> Any:
     try:
         with alone():
             return parcel.job(plugins)(item, parcel.stop)
+    except (Cancelled, Stopped):  # Its run has ended, and the worker should log no failure.
+        return None
     except RecursionError as error:  # Dask cannot send so long a traceback, and would hang.
         raise error.with_traceback(None) from None
 
