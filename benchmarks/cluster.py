@@ -1,5 +1,6 @@
 """Dask on loopback against threads on the same cores, the scheduler's memory, and a task's cost."""
 
+import sys
 import time
 from functools import partial
 from math import comb
@@ -73,7 +74,9 @@ def main():
         Client(cluster, set_as_default=False) as client,
     ):
         client.wait_for_workers(default_workers())
-        throughput(client, data)
+        ks.screen(data, "relapse", top_x=50, client=client)
+        if "overhead" not in sys.argv:
+            throughput(client, data)
         seconds, _ = timed(
             partial(ks.screen, data, "relapse", top_x=250, cutoff=0.8, client=client), 1
         )

@@ -32,7 +32,7 @@ def client():
 def leftovers(client):
     def look(dask_scheduler):
         names = [*dask_scheduler.worker_plugins, *dask_scheduler.plugins, *dask_scheduler.tasks]
-        return [name for name in map(str, names) if name.startswith("kscreen")]
+        return [name for name in map(str, names) if "kscreen" in name]
 
     return client.run_on_scheduler(look)
 

@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
+from itertools import count, repeat
 from threading import Event, Lock
 from typing import Any
 from uuid import uuid4
@@ -183,7 +184,9 @@ class Cluster(Crew):
         name, executor = f"{self._prefix}-job-{uuid4().hex}", self._client.get_executor(pure=False)
         try:
             self._register(_Parcel(stream.getvalue()), name)
-            yield lambda item: executor.submit(kscreen_task, name, item)
+            # One name for all: the scheduler keeps a record of each name for good.
+            keys = zip(repeat(name), count())
+            yield lambda item: executor.submit(kscreen_task, name, item, key=next(keys))
         finally:
             with suppress(Exception):
                 executor.shutdown(wait=False)
