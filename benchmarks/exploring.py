@@ -1,4 +1,4 @@
-"""The Explore and Compare views and the report: their time, and how often noise fools them.
+"""The Explore views and the report: their time, and how often noise fools them.
 
 python benchmarks/exploring.py [api] [dashboard] [noise]
 """
@@ -96,35 +96,41 @@ VIEWS = [
 ]
 
 
-def dashboard():
-    from playwright.sync_api import expect, sync_playwright
+def through_the_page(data, browser):
+    from playwright.sync_api import expect
 
     import driving
 
-    columns, clinical = [], pd.read_csv(CLINICAL, index_col=0, dtype=str)
     with (
         tempfile.TemporaryDirectory() as name,
-        sync_playwright() as playwright,
         driving.start_app(folder := Path(name)) as app,
+        driving.new_user(browser) as user,
     ):
+        matrix, labels = write(data, folder)
+        clinical = pd.read_csv(CLINICAL, index_col=0, dtype=str)
+        data.samples[["Class"]].join(clinical[list(FOLLOW_UP)]).to_csv(labels)
+        user.open(app.url)
+        user.upload("data matrix", matrix)
+        user.upload("class labels", labels)
+        user.click("Next: screen panels")
+        user.click("Analyze")
+        expect(user.page.locator(".ks-verdict")).to_contain_text("Evidence of", timeout=300_000)
+        seconds = time_views(user)
+        for button in ("Save report", "Save zip for submission"):
+            seconds[button] = f"{timed(partial(user.download, button), 1)[0]:.1f}"
+        return seconds
+
+
+def dashboard():
+    from playwright.sync_api import sync_playwright
+
+    import driving
+
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=driving.find_chromium(), args=driving.CHROMIUM_FLAGS
         )
-        for data in sizes():
-            matrix, labels = write(data, folder)
-            data.samples[["Class"]].join(clinical[list(FOLLOW_UP)]).to_csv(labels)
-            with driving.new_user(browser) as user:
-                user.open(app.url)
-                user.upload("data matrix", matrix)
-                user.upload("class labels", labels)
-                user.click("Next: screen panels")
-                user.click("Analyze")
-                expect(user.page.locator(".ks-verdict")).to_contain_text(
-                    "Evidence of", timeout=300_000
-                )
-                columns.append(time_views(user))
-                for button in ("Save report", "Save zip for submission"):
-                    columns[-1][button] = f"{timed(partial(user.download, button), 1)[0]:.1f}"
+        columns = [through_the_page(data, browser) for data in sizes()]
     print_header("Dashboard, seconds (slowest change of tab meanwhile)", "ALL1", "Ten times")
     for title in columns[0]:
         print_row(title, *(column[title] for column in columns))

@@ -5,6 +5,7 @@ python benchmarks/gpu.py [tests] [speed]
 
 import subprocess
 import sys
+from functools import partial
 from math import comb
 
 import pandas as pd
@@ -20,7 +21,7 @@ from harness import ROOT, print_header, print_row, timed, widened
 def both(run, is_same):
     """Return the cells for the GPU's and the CPU's seconds, and the GPU's result."""
     run("cuda")
-    (on_gpu, found), (on_cpu, expected) = timed(lambda: run("cuda")), timed(lambda: run("cpu"), 1)
+    (on_gpu, found), (on_cpu, expected) = (timed(partial(run, on), 1) for on in ("cuda", "cpu"))
     cells = f"{on_gpu:.2f}", f"{on_cpu:.2f}", f"{on_cpu / on_gpu:.1f}"
     return on_gpu, (*cells, "yes" if is_same(found, expected) else "NO")
 
@@ -37,12 +38,11 @@ def screens():
     all2, all1 = ks.example("ALL2"), ks.example("ALL1")
     for classifier in CLASSIFIERS:
         ks.screen(all2, "relapse", classifier=classifier)
-    cases = [(all2, "relapse", {"classifier": each, "top_x": 600}) for each in CLASSIFIERS]
+    cases = [(all2, "relapse", {"classifier": "nb", "top_x": "all"})]
+    cases += [(all2, "relapse", {"classifier": each, "top_x": 600}) for each in CLASSIFIERS]
     cases += [
-        (all2, "relapse", {"classifier": "elm", "top_x": 600, "early_stopping": False}),
-        (all1, "T", {"classifier": "elm", "top_x": 600, "cutoff": 0.99}),
+        (all1, "T", {"classifier": "elm", "top_x": 400, "cutoff": 0.99}),
         (all1, "T", {"classifier": "lda", "top_x": 400, "metric": "auc", "cutoff": 0.999}),
-        (all2, "relapse", {"classifier": "nb", "top_x": "all", "cutoff": 0.85}),
     ]
     print_header("Screen", "Million triplets a second", "GPU, s", "CPU, s", "Ratio", "Same")
     for data, positive, options in cases:
@@ -55,7 +55,7 @@ def screens():
         n_features = data.matrix.shape[1] if options["top_x"] == "all" else options["top_x"]
         print_row(f"{data.name} {options}", f"{comb(n_features, 3) / seconds / 1e6:,.0f}", *cells)
 
-    options = {"top_x": 300, "time_limit": None}
+    options = {"top_x": 150, "time_limit": None}
     _, cells = both(lambda on: ks.analyze(all2, "relapse", device=on, **options), same_screen)
     print_row(f"ALL2 with its verdict {options}", "", *cells)
 
@@ -81,5 +81,5 @@ if __name__ == "__main__":
             [sys.executable, "-m", "pytest", "-q", "tests/test_gpu.py"], cwd=ROOT, check=True
         )
     if "speed" in parts:
-        screens()
         pairs()
+        screens()

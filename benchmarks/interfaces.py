@@ -32,6 +32,7 @@ def api():
     for title, tool in (("Not shown worse, of 2,000", ks.not_worse), ("Lock", ks.lock)):
         report("API", title, partial(tool, screen(top_x=50)), 3)
     report("API", "Compare six rankers", partial(ks.compare_rankers, ks.example("ALL1"), "T"), 3)
+    report("API", "Compare the usual methods", partial(ks.compare, ks.example("ALL1"), "T"))
     report("API", "Reduce 100,000 panels", partial(ks.reduce, screen(top_x=100)), 3)
 
 
@@ -42,6 +43,9 @@ def command_line(cache):
     run = partial(subprocess.run, command, env=environment, capture_output=True, check=True)
     report("Command line", "Analyze, first run ever (compiles)", run)
     report("Command line", "Analyze, with the verdict", run, 3)
+    command[3] = "compare"
+    run()
+    report("Command line", "Compare the usual methods", run)
 
 
 def dashboard(folder):
@@ -83,6 +87,10 @@ def dashboard(folder):
                 expect(user.page.locator(".ks-equals")).to_contain_text, "cannot tell"
             )
             report("Dashboard", "Fill the Panel tab", surveyed)
+            user.click("Compare")
+            user.click("Compare methods")
+            compared = partial(expect(user.button("Export table")).to_be_visible, timeout=120_000)
+            report("Dashboard", "Compare the usual methods", compared)
             user.click("Screen")
             user.choose("Classifier", "SVM")
             user.type("Top features (Top_X)", 20)
