@@ -1,15 +1,21 @@
-"""Dask on loopback against threads on the same cores, the scheduler's memory, and a task's cost."""
+"""Dask on loopback against threads on the same cores, and a task's cost; or the scheduler's memory.
+
+python benchmarks/cluster.py [memory]
+"""
 
 import sys
 import time
 from functools import partial
+from itertools import count
 from math import comb
+from threading import Event
 
 import psutil
 from distributed import Client, SubprocessCluster
 
 import kscreen as ks
 from kscreen.engine import runner
+from kscreen.engine.cluster import Cluster
 from kscreen.threads import default_workers
 
 from harness import print_header, print_machine, print_row, timed
@@ -42,25 +48,42 @@ def throughput(client, data):
         print_row(title, f"{here:.1f}", f"{there:.1f}", f"{here / there:.0%}", is_same)
 
 
+def scheduler_of(client):
+    return psutil.Process(client.run_on_scheduler(lambda: psutil.Process().pid))
+
+
+def memory(client, data, n_tasks=130_000):
+    """During a screen of some minutes; then over empty tasks, which stand for a far longer one."""
+    scheduler, held = scheduler_of(client), {}
+
+    def note(done, total):
+        held.setdefault(f"{5 * done // total / 5:.0%}", round(scheduler.memory_info().rss / 1e6, 1))
+
+    seconds, _ = timed(
+        partial(ks.screen, data, "relapse", top_x=800, cutoff=0.8, client=client, progress=note), 1
+    )
+    print(f"The scheduler's MB over {seconds:.0f} s: {held}", flush=True)
+    print_header("Tasks", "The scheduler's MB")
+    with Cluster.of(client) as crew:
+        for done in crew.map(lambda item, _: item, range(n_tasks + 1), Event()):
+            if done % 10_000 == 0:
+                print_row(f"{done:,}", f"{scheduler.memory_info().rss / 1e6:.0f}")
+
+
 def overhead(client, data):
-    """Chunks are made a hundred times shorter, so that two minutes hold most of an hour's tasks."""
-    scheduler = psutil.Process(client.run_on_scheduler(lambda: psutil.Process().pid))
-    take, memory = runner._State.take, []
-
-    def counted(*arguments):
-        memory.append(scheduler.memory_info().rss if len(memory) % 100 == 0 else memory[-1])
-        return take(*arguments)
-
-    runner._State.take, runner.CHUNK_SECONDS, runner.MOST_CHUNKS_A_SECOND = counted, 0.002, 10**6
+    """Chunks are made a hundred times shorter, so that their cost stands out."""
+    scheduler = scheduler_of(client)
+    take, taken = runner._State.take, count()
+    runner._State.take = lambda *arguments: (next(taken), take(*arguments))[1]
+    runner._chunk_seconds = lambda *_: 0.002
     before = sum(scheduler.cpu_times()[:2]), time.process_time()
-    ks.screen(data, "relapse", top_x=520, cutoff=0.8, time_limit=None, client=client)
-    after = sum(scheduler.cpu_times()[:2]), time.process_time()
-    costs = [(end - start) / len(memory) for start, end in zip(before, after, strict=True)]
-    fifths = ", ".join(f"{memory[(len(memory) - 1) * at // 5] / 1e6:.0f}" for at in range(6))
-    print(f"\nOver {len(memory):,} tasks the scheduler held, in MB: {fifths}.")
+    ks.screen(data, "relapse", top_x=300, cutoff=0.8, time_limit=None, client=client)
+    after, n_tasks = (sum(scheduler.cpu_times()[:2]), time.process_time()), next(taken)
+    costs = [(end - start) / n_tasks for start, end in zip(before, after, strict=True)]
     print(
-        f"A task costs the scheduler {costs[0] * 1e3:.1f} ms and the client {costs[1] * 1e3:.1f} "
-        "ms."
+        "\nA task costs the scheduler {:.1f} ms and the client {:.1f} ms.".format(
+            *(1e3 * each for each in costs)
+        )
     )
     return max(costs)
 
@@ -74,9 +97,10 @@ def main():
         Client(cluster, set_as_default=False) as client,
     ):
         client.wait_for_workers(default_workers())
-        ks.screen(data, "relapse", top_x=50, client=client)
-        if "overhead" not in sys.argv:
-            throughput(client, data)
+        if "memory" in sys.argv:
+            memory(client, data)
+            return
+        throughput(client, data)
         seconds, _ = timed(
             partial(ks.screen, data, "relapse", top_x=250, cutoff=0.8, client=client), 1
         )

@@ -4,10 +4,12 @@ import sys
 from contextlib import closing
 from pathlib import Path
 from threading import Event
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 
 import kscreen as ks
 from kscreen.engine import checkpoint as checkpoints
@@ -163,3 +165,40 @@ def test_the_command_keeps_a_checkpoint(path, tmp_path):
     refused = subprocess.run([*command, "--seed", "1"], capture_output=True, text=True)
     assert refused.returncode == 1
     assert "seed was 0" in refused.stderr
+
+
+class Screening(DummyClassifier):
+    """A user's method that screens its training set."""
+
+    best: ClassVar = []
+
+    def fit(self, X, y):
+        data = ks.Dataset(pd.DataFrame(np.asarray(X)), pd.Series(y).astype(str))
+        self.best.append(ks.screen(data, data.samples["Class"].max()).best_score)
+        return super().fit(X, y)
+
+
+def test_a_screen_inside_a_method_does_not_share_the_checkpoint(path):
+    options = {"methods": [Screening()], "folds": 4, "repeats": 1, "workers": 1}
+    ks.compare(synthetic(), "case", checkpoint=path, **options, **stopping(lambda done, _: done))
+    resumed = ks.compare(synthetic(), "case", checkpoint=path, **options)
+    ks.compare(synthetic(), "case", **options)
+    assert Screening.best[:4] == Screening.best[4:]
+    assert len(set(Screening.best)) > 1
+    assert resumed.table["Seconds"].isna().all()
+
+
+def test_another_annotation_is_another_comparison(path):
+    data, options = synthetic(), {"methods": ["lda"], "repeats": 1, "checkpoint": path}
+    ks.compare(data, "case", **options)
+    genes = pd.DataFrame({"symbol": list("ABCDEFGHIJKL")})
+    with pytest.raises(InputError, match="other annotation"):
+        ks.compare(ks.Dataset(data.values, data.samples, features=genes), "case", **options)
+
+
+def test_a_run_outlives_its_checkpoint(path):
+    with pytest.warns(UserWarning, match="cannot be written"):
+        found = ks.screen(
+            synthetic(), "case", checkpoint=path, progress=lambda *_: path.unlink(True)
+        )
+    assert all_found(found) == all_found(ks.screen(synthetic(), "case"))

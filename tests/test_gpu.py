@@ -186,5 +186,9 @@ def test_asking_for_what_is_not_there_is_a_clear_error():
         ks.screen(data_of(), "case", device="cuda")
     with pytest.raises(SettingsError, match="No NVIDIA GPU"):
         ks.top_pairs(data_of(), "case", device="cuda")
+    result = ks.screen(data_of(), "case")
+    object.__setattr__(result.settings, "device", "cuda")  # as if the card had gone since
+    with pytest.raises(SettingsError, match="No NVIDIA GPU"):
+        ks.add_verdict(result)
     with pytest.raises(SettingsError, match=r"'svm' does not run on a GPU.*elm"):
         ks.screen(data_of(), "case", device="cuda", classifier="svm")

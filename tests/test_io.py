@@ -273,3 +273,15 @@ def test_sample_names_may_stand_last_and_accents_be_typed_either_way(load):
     )
     np.testing.assert_array_equal(data.matrix, [[1.5, 2], [np.nan, 4], [-np.inf, 6]])
     assert (list(data.values.columns), data.classes) == (["IL6", "CRP"], {"é": 2, "a": 1})
+
+
+def test_a_point_parts_thousands_in_a_semicolon_table_of_samples(tmp_path):
+    data = synthetic(n_cases=2, n_controls=2)
+    matrix, labels = write(data, tmp_path)
+    cells = ["a;1.300;1.300;1.300", "a;800;2,5;2.125", "b;NA;1.000,5;3", "b;12;7;4.500"]
+    rows = map("{};{}".format, data.samples.index, cells)
+    labels.write_text("\n".join(["id;Class;days;weight;ratio", *rows]))
+    expected = [[1300, 1300, 1.3], [800, 2.5, 2.125], [np.nan, 1000.5, 3], [12, 7, 4.5]]
+    np.testing.assert_array_equal(
+        ks.load(matrix, labels).samples[["days", "weight", "ratio"]], expected
+    )

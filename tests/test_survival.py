@@ -79,7 +79,8 @@ def test_curves_test_and_concordance_are_scipys_on_the_nested_calls(result):
         name: stats.CensoredData.right_censored(own["time"], ~own["event"])
         for name, own in table.groupby("group")
     }
-    assert found.p_value == pytest.approx(stats.logrank(*censored.values()).pvalue)
+    assert found.log_rank_p == pytest.approx(stats.logrank(*censored.values()).pvalue)
+    assert found.p_value == result.verdict.p_value > found.log_rank_p
     assert found.headline.startswith("The two risk groups differ")
     theirs, ours = (
         stats.ecdf(censored["Called control"]).sf,
@@ -151,3 +152,10 @@ def test_columns_that_are_no_times_or_events_are_named():
     ):
         with pytest.raises(ks.KscreenError, match=cause):
             ks.rank_survival(ks.example("ALL2"), time, event, clinical=CLINICAL)
+
+
+def test_out_of_fold_groups_without_signal_are_not_shown_to_differ(all2):
+    result = ks.analyze(all2, "relapse")
+    found = ks.survival(result, "rfs_days", "rfs_event", clinical=CLINICAL)
+    assert found.log_rank_p < 0.01 < 0.05 < found.p_value
+    assert "not shown to differ" in found.headline

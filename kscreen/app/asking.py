@@ -9,6 +9,7 @@ from kscreen.app.jobs import Action, Activity
 from kscreen.app.records import Answer, Running
 from kscreen.app.session import Session
 from kscreen.errors import ChoiceError
+from kscreen.screening.identity import annotation_of
 from kscreen.words import keywords
 
 
@@ -52,14 +53,14 @@ def ask(session: Session, trait: str, question: Question, **settled: str) -> Non
             {"progress": jobs.report, "cancel": jobs.cancelled} if question.is_long else {}
         )
         if question.is_spread:
-            extras |= {
-                "client": session.client,
-                "checkpoint": session.checkpoint_for((loaded.key, _signature(arguments))),
-            }
+            asked = loaded.key, annotation_of(loaded.data), _signature(arguments)
+            extras |= {"client": session.client, "checkpoint": session.checkpoint_for(asked)}
         try:
             found = question.call(given.pop("data", loaded.data), **given, **extras)
         except ChoiceError as choice:
             return offer(jobs, choice, partial(ask, session, trait, question, **settled))
+        if extras.get("checkpoint") and not jobs.cancelled.is_set():
+            extras["checkpoint"].unlink(missing_ok=True)
         answer = Answer(loaded.key, _signature(arguments), literals, found, code)
         return partial(setattr, session, trait, answer)
 

@@ -1,6 +1,7 @@
 """Takes in uploaded files: reads each, pairs it with its partner, and asks what is left open."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,8 @@ class Intake:
                 result = load_result(path, name=name)
             finally:
                 path.unlink()
-            request = Request("", result.study.positive, result.study.negative, result.settings)
+            settings = replace(result.settings, device=self._session.request.settings.device)
+            request = Request("", result.study.positive, result.study.negative, settings)
             return partial(
                 self._show_opened, Outcome(request, result, f"result = ks.load_result({name!r})")
             )

@@ -18,7 +18,7 @@ from kscreen.engine.gpu import require_device
 from kscreen.engine.venue import CheckpointPath, running_on
 from kscreen.errors import ClusterError, KscreenError, SettingsError
 from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
-from kscreen.screening.identity import identity_of
+from kscreen.screening.identity import annotation_of, identity_of
 from kscreen.screening.screen import Progress
 from kscreen.settings import Settings
 
@@ -74,7 +74,11 @@ def compare(
     def identity() -> dict[str, str]:
         design, own = (
             contest.design,
-            {"outer folds": str(folds), "clinical": repr(contest.clinical)},
+            {
+                "outer folds": str(folds),
+                "clinical": repr(contest.clinical),
+                "annotation": annotation_of(data),
+            },
         )
         own["methods"] = "; ".join(
             f"{title}: {entrant.text}" for title, entrant in entrants.items()

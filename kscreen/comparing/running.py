@@ -16,7 +16,7 @@ from kscreen.comparing.comparison import Run
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import Entrant
 from kscreen.engine.kernels.base import Stopped, is_stopped
-from kscreen.engine.venue import spread
+from kscreen.engine.venue import spread, venue
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.learners.base import check_stop
 from kscreen.screening.screen import Progress
@@ -63,6 +63,8 @@ def run(
 ) -> Run:
     started, members, parts = perf_counter(), [], entrant.parts(contest)
     scores = np.full((contest.splits[-1][0] + 1, len(contest.design.samples.rows)), np.nan)
+    if (kept := venue.get().checkpoint) and f"{name}/0" in kept.names:
+        started = np.nan  # Part of its time went by in an earlier run.
     results = spread(
         name, partial(_test, contest, entrant), parts, entrant.parts_at_once(contest), cancel
     )

@@ -4,6 +4,7 @@ import io
 import json
 import sqlite3
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -82,12 +83,19 @@ class Checkpoint:
 
     def flush(self) -> None:
         started, waiting, self._waiting = time.monotonic(), self._waiting, {}
-        if waiting:
-            with self._opened() as file:
-                for name, arrays in waiting.items():
-                    np.savez(content := io.BytesIO(), *arrays, allow_pickle=False)
-                    file.execute("REPLACE INTO parts VALUES (?, ?)", [name, content.getvalue()])
+        try:
+            if waiting:
+                self._write(waiting)
+        except InputError as error:  # The run is worth more than its copy.
+            self._waiting = waiting
+            warnings.warn(f"{error} The run goes on.", stacklevel=1)
         self._due = time.monotonic() + max(_SECONDS, _PATIENCE * (time.monotonic() - started))
+
+    def _write(self, parts: dict[str, Arrays]) -> None:
+        with self._opened() as file:
+            for name, arrays in parts.items():
+                np.savez(content := io.BytesIO(), *arrays, allow_pickle=False)
+                file.execute("REPLACE INTO parts VALUES (?, ?)", [name, content.getvalue()])
 
 
 def _content(file: sqlite3.Connection, name: str) -> Any:

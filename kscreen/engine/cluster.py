@@ -30,6 +30,7 @@ from kscreen.errors import Cancelled, ClusterError
 from kscreen.threads import alone
 
 _SHARED_BYTES, _COUNTING_SECONDS, _POLL_SECONDS, _CONNECTING_SECONDS = 2**19, 2.0, 0.1, 10
+_TRIES = 12  # Dask waits 30 s each time, and drops a silent worker after 300 s.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -91,7 +92,8 @@ class _Janitor(SchedulerPlugin):
 
     async def _clear(self, scheduler: Any) -> None:
         for name in [name for name in scheduler.worker_plugins if name.startswith(self._prefix)]:
-            await scheduler.unregister_worker_plugin(None, name)
+            with suppress(Exception):  # One worker may be out of reach.
+                await scheduler.unregister_worker_plugin(None, name)
         scheduler.remove_plugin(self._prefix)
 
 
@@ -150,9 +152,14 @@ class Cluster(Crew):
             )
         return self._size
 
-    def _register(self, plugin: Any, name: str) -> None:
+    def _register(self, plugin: Any, name: str, n_tries: int = _TRIES) -> None:
         try:
             self._client.register_plugin(plugin, name)
+        except OSError as error:  # A worker is gone, and the scheduler has yet to notice.
+            if n_tries == 1 or self._client.status != "running":
+                raise ClusterError(f"A worker cannot be reached: {error}") from None
+            time.sleep(1)
+            self._register(plugin, name, n_tries - 1)
         except ImportError as error:
             raise ClusterError(
                 f"Install kscreen for the scheduler and every worker: {error}."

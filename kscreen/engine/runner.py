@@ -22,7 +22,7 @@ from kscreen.threads import default_workers
 
 CHUNK_SECONDS = 0.2
 MOST_CHUNKS_A_SECOND = 50  # so that a large cluster outruns neither its scheduler nor the merge
-_POLL_SECONDS = 0.1
+_POLL_SECONDS, _LONGEST_SECONDS = 0.1, 60
 
 
 def crew_for(search: Search, workers: int | None) -> Crew:
@@ -38,7 +38,7 @@ def run(
     name, state = f"screen/{search.scorer.kernel.size}", _State(search)
     if checkpoint and (saved := checkpoint.read(name)):
         state.restore(saved)
-    running: dict[Future[Any], range] = {}
+    running, started = dict[Future[Any], range](), time.monotonic()
     with crew.hired(search, cancel) as submit:
         while True:
             try:
@@ -47,7 +47,7 @@ def run(
                 while (
                     len(running) < window
                     and not cancel.is_set()
-                    and (chunk := state.take(crew.size))
+                    and (chunk := state.take(crew.size, _chunk_seconds(crew, started)))
                 ):
                     running[submit(chunk)] = chunk[0]
                 if not running or (cancel.is_set() and crew.is_remote):
@@ -62,6 +62,12 @@ def run(
     if checkpoint and state.is_whole:
         checkpoint.keep(name, state.saved())
     return _with_details(search, state.gathered.total(), workers), state.is_complete
+
+
+def _chunk_seconds(crew: Crew, started: float) -> float:
+    """A scheduler remembers a little of each task, so a long run sends longer ones."""
+    grown = min(_LONGEST_SECONDS, (time.monotonic() - started) / 50) * crew.is_remote
+    return max(CHUNK_SECONDS, crew.size / MOST_CHUNKS_A_SECOND, grown)
 
 
 def _with_details(search: Search, tally: Tally, workers: int | None) -> Tally:
@@ -87,7 +93,7 @@ class _State:
     def is_complete(self) -> bool:
         return self.is_whole and self._next == self._total and not self._out and not self._left
 
-    def take(self, n_workers: int) -> tuple[range, int, Known] | None:
+    def take(self, n_workers: int, seconds: float) -> tuple[range, int, Known] | None:
         known, was_whole, self.is_whole = self.gathered.known, self.is_whole, False
         block = _whole_groups(
             self._limits, min(self._rate * self._limits.block_seconds, self._limits.largest_block)
@@ -95,10 +101,7 @@ class _State:
         if self._left:  # These come before some that set the bar, so a tie with it still counts.
             numbers, known = self._left.pop(), known._replace(bar=np.nextafter(known.bar, -np.inf))
         else:
-            left, seconds = (
-                self._total - self._next,
-                max(CHUNK_SECONDS, n_workers / MOST_CHUNKS_A_SECOND),
-            )
+            left = self._total - self._next
             # Chunks grow with the work done, so that early ones tell later ones the score to beat,
             # and shrink towards the end, so that the workers finish together.
             wanted = min(self._rate * seconds, self._next / 8, left / (2 * n_workers))

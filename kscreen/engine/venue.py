@@ -24,7 +24,6 @@ class Venue(NamedTuple):
         return self.cluster or Threads(workers)
 
 
-# The threads of a crew start without it, so whatever a job starts runs in that job.
 _HERE = Venue()
 venue: ContextVar[Venue] = ContextVar("venue", default=_HERE)
 
@@ -33,8 +32,9 @@ venue: ContextVar[Venue] = ContextVar("venue", default=_HERE)
 def running_on(
     client: Any, checkpoint: CheckpointPath = None, identity: Callable[[], dict[str, str]] = dict
 ) -> Iterator[None]:
+    """Nothing is inherited: a screen inside a user's estimator must not share a checkpoint."""
     with ExitStack() as stack:
-        cluster, kept = venue.get()
+        cluster = kept = None
         if checkpoint is not None:
             if not isinstance(checkpoint, str | PathLike) or not str(checkpoint):
                 raise SettingsError(f"checkpoint must be the name of a file, not {checkpoint!r}.")

@@ -25,6 +25,7 @@ from kscreen.words import counted, some_of
 
 _MOST_NAME_COLUMNS = 40
 _NUMBER = re.compile(r"(?!0\d)[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?", re.ASCII)
 
 
 def name_columns(labels: Labels | None, class_column: str | None) -> dict[str, pd.Series]:
@@ -170,11 +171,19 @@ def typed(table: pd.DataFrame, class_title: str | None, decimal: str) -> pd.Data
 
 def _typed(cells: list[str], decimal: str) -> Any:
     known = [None if cell.casefold() in MISSING_LABELS else cell for cell in cells]
+    if decimal == "," and _points_part_thousands(cells):
+        known = [cell and cell.replace(".", "") for cell in known]
     if all(cell is None or _NUMBER.fullmatch(cell.replace(decimal, ".")) for cell in known):
         numbers = np.array([cell.replace(decimal, ".") if cell else "nan" for cell in known], float)
         is_whole = all(cell and cell.isdigit() and len(cell) < 16 for cell in known)
         return numbers.astype(np.int64) if is_whole else numbers
-    return pd.array(known, "str")
+    return pd.array([cell and text for cell, text in zip(known, cells, strict=True)], "str")
+
+
+def _points_part_thousands(cells: list[str]) -> bool:
+    """As in a column of days with 800 and 1.300."""
+    is_grouped = all(_GROUPED.fullmatch(cell) for cell in cells if "." in cell)
+    return is_grouped and any("," in cell or (cell.isdigit() and len(cell) == 3) for cell in cells)
 
 
 def with_clinical(samples: pd.DataFrame, given: object, notes: list[str]) -> pd.DataFrame:

@@ -65,9 +65,11 @@ def survival_curves(survival: "Survival") -> go.Figure:
             ),
         ]
     test = "" if np.isnan(survival.p_value) else f": log-rank p = {survival.p_value:.2g}"
-    test += "<br><sub>The screen has no evidence of signal, so this may be chance</sub>" * (
-        not survival.is_supported
-    )
+    if survival.p_value > survival.log_rank_p:
+        test = (
+            f": p = {survival.p_value:.2g}<br><sub>The larger of the log-rank test's and the "
+            "verdict's</sub>"
+        )
     layout = style.layout(
         f"Kaplan-Meier curves{test}",
         xaxis=style.axis(

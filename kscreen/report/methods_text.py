@@ -220,5 +220,7 @@ def _afterwards(content: Content, cited: _Citations) -> list[str]:
         sentences.append(
             "Risk groups from calls on samples that the model had not seen were compared by the "
             f"log-rank test and Cox regression {cited['cox']}."
+            + " The larger of the log-rank and permutation p-values is given."
+            * (content.survival.p_value > content.survival.log_rank_p)
         )
     return sentences

@@ -1,6 +1,10 @@
 """What decides the result of a run, to tell its checkpoint from any other."""
 
+from hashlib import sha256
+from pickle import PicklingError
+
 from kscreen.dataset import Dataset
+from kscreen.errors import SettingsError
 from kscreen.settings import OF_THE_MACHINE, OPTIONS, Settings
 
 
@@ -15,8 +19,15 @@ def text_of(value: object) -> str:
     """scikit-learn's own text for an estimator leaves things out, and holds addresses."""
     from joblib import hash as hash_of
 
-    return (
-        f"{type(value).__name__}, with the hash {hash_of(value)}"
-        if hasattr(value, "get_params")
-        else repr(value)
-    )
+    if not hasattr(value, "get_params"):
+        return repr(value)
+    try:
+        return f"{type(value).__name__}, with the hash {hash_of(value)}"
+    except PicklingError as error:
+        raise SettingsError(
+            f"A checkpoint cannot tell this estimator from others: {error}"
+        ) from None
+
+
+def annotation_of(data: Dataset) -> str:
+    return sha256("\t".join(data.symbols.fillna("")).encode()).hexdigest()

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from kscreen.dataset import Dataset
+from kscreen.engine.gpu import require_device
 from kscreen.engine.venue import CheckpointPath, running_on
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.screening.candidates import prepare
@@ -50,7 +51,7 @@ def analyze(
     study = Study.from_data(data, positive, negative, Settings.of(options))
     with venue_for(study, client, checkpoint):
         result = carry_out(study, workload_of(study), progress, cancel)
-        return result if result.partial else add_verdict(result, progress=progress, cancel=cancel)
+        return result if result.partial else _with_verdict(result, progress, cancel)
 
 
 def add_verdict(
@@ -67,15 +68,20 @@ def add_verdict(
         raise SettingsError(
             "Only a whole screen, not a reduced or partial one, can have a verdict."
         )
+    with venue_for(result.study, client, checkpoint):
+        require_device(result.settings.device, result.settings.classifier)
+        return _with_verdict(result, progress, cancel)
+
+
+def _with_verdict(result: Result, progress: Progress | None, cancel: Event | None) -> Result:
     study, stop = result.study, cancel or Event()
     try:
-        with venue_for(study, client, checkpoint):
-            verdict = judge(study.data, study.design, progress or (lambda *_: None), stop)
+        verdict = judge(study.data, study.design, progress or (lambda *_: None), stop)
         return replace(result, verdict=verdict)
     except (Cancelled, KeyboardInterrupt):
         stop.set()
         if cancel is None:
-            warnings.warn("The verdict was stopped before its end, so there is none.", stacklevel=2)
+            warnings.warn("The verdict was stopped before its end, so there is none.", stacklevel=3)
         return result
 
 

@@ -31,7 +31,8 @@ class Survival(Summarized):
     Attributes:
         samples: By sample: `time`, `event`, the panel's `score`, and its call as the `group`.
         curves: Kaplan-Meier estimates by group and time.
-        p_value: Of the log-rank test between the groups.
+        log_rank_p: Of the log-rank test between the groups. Too small for out-of-fold calls.
+        p_value: That or, for out-of-fold calls, the verdict's p if it is larger.
         hazard_ratios: Of the score and the covariates in one Cox model, with 95% limits.
         marker_hazard_ratios: The same with the panel's members in place of the score.
         concordance: Harrell's C of the score alone. Under 0.5, a higher score means less risk.
@@ -40,12 +41,12 @@ class Survival(Summarized):
 
     samples: pd.DataFrame
     curves: pd.DataFrame
+    log_rank_p: float
     p_value: float
     hazard_ratios: pd.DataFrame
     marker_hazard_ratios: pd.DataFrame
     concordance: float
     model_concordance: float
-    is_supported: bool  # False for out-of-fold calls of a screen with no evidence of signal
     source_key: str
     time: str
     groups: tuple[str, str]  # the negative call, then the positive
@@ -63,6 +64,7 @@ class _Calls(NamedTuple):
     classes: tuple[str, str]
     groups: str | None
     notes: list[str]
+    least_p: float = 0.0
 
 
 def survival(
@@ -107,7 +109,7 @@ def survival(
         models.cox(known, pd.concat([own / own.std().replace(0, 1), *terms], axis=1))
         for own in (known["score"].to_frame(SCORE), members)
     )
-    p_value, alone = models.log_rank(known), models.concordance(known, known["score"].to_numpy())
+    log_rank_p, alone = models.log_rank(known), models.concordance(known, known["score"].to_numpy())
     if terms and (n_gappy := int(pd.concat(terms, axis=1).isna().any(axis=1).sum())):
         notes.append(
             f"The Cox models leave out {counted(n_gappy, 'sample')} with a missing covariate."
@@ -118,21 +120,21 @@ def survival(
         )
     if (n_events := int(known["event"].sum())) < _EVENTS_A_TERM * len(ratios):
         notes.append(f"{n_events} events are few for {counted(len(ratios), 'term')}.")
-    is_supported = isinstance(source, Panel) or bool(source.verdict and source.verdict.signal)
+    p_value = float(np.maximum(log_rank_p, calls.least_p))
     curves = {name: models.kaplan_meier(own) for name, own in known.groupby("group")}
     return Survival(
         known.drop(columns="unit"),
         pd.concat(curves, names=["Group"]),
+        log_rank_p,
         p_value,
         ratios,
         by_marker,
         alone,
         whole,
-        is_supported,
         key_of(source),
         time,
         (names[0], names[1]),
-        _headline(is_supported, known, p_value, alone),
+        _headline(known, p_value, alone),
         tuple(notes),
     )
 
@@ -144,18 +146,13 @@ def key_of(source: Result | Panel) -> str:
     return repr((whole.study.data_hash, whole.description, whole.verdict))
 
 
-def _headline(is_supported: bool, known: pd.DataFrame, p_value: float, alone: float) -> str:
+def _headline(known: pd.DataFrame, p_value: float, alone: float) -> str:
     counts = f"{len(known):,} samples with {known['event'].sum():,} events"
     if np.isnan(p_value):
         return f"Of {counts}, too few are in one of the risk groups to compare the two."
-    found = f"log-rank p = {p_value:.2g}; concordance {alone:.2f}; {counts}"
+    found = f"p = {p_value:.2g}; concordance {alone:.2f}; {counts}"
     if p_value > 0.05:
         return f"The two risk groups are not shown to differ ({found})."
-    if not is_supported:
-        return (
-            f"The risk groups seem to differ ({found}), but the screen has no evidence of signal, "
-            "so this may be chance."
-        )
     return f"The two risk groups differ ({found})."
 
 
@@ -170,12 +167,19 @@ def _nested(result: Result, cohort: Any) -> _Calls:
     members = pd.DataFrame(study.values[:, places], study.samples.index, list(verdict.winner))
     notes = [
         "Each sample was called by panels that were chosen and fitted without it. The folds share "
-        "their training samples, so p is approximate. The markers' own hazard ratios are those of "
-        "the winner, which these samples chose, and are optimistic."
+        "their training samples, so the log-rank test alone is too easily passed: p is the larger "
+        "of its and the verdict's, and the Cox models' intervals are too narrow. The markers' own "
+        "hazard ratios are those of the winner, which these samples chose, and are optimistic."
     ]
     scores = verdict.nested_scores.median(axis=1)
     return _Calls(
-        study.data, scores, members, (study.negative, study.positive), result.settings.groups, notes
+        study.data,
+        scores,
+        members,
+        (study.negative, study.positive),
+        result.settings.groups,
+        notes,
+        np.nan_to_num(verdict.p_value, nan=1),
     )
 
 

@@ -175,7 +175,7 @@ class Methods(Section):
         tests = found.tests(measure, against)
         table = found.table.assign(
             Features=found.table["Features"].map("{:,.0f}".format),
-            Seconds=found.table["Seconds"].map("{:,.1f}".format),
+            Seconds=found.table["Seconds"].map("{:,.1f}".format, na_action="ignore").fillna(""),
         )
         if not found.cv1.empty:
             table.insert(list(MEASURES).index(measure) + 1, f"CV1 {measure}", found.cv1[measure])
