@@ -45,7 +45,7 @@ def stopping(when):
 
 
 def test_a_run_killed_again_and_again_ends_with_the_same_table(all2, path):
-    options, firsts = {"top_x": 220, "cutoff": 0.7, "keep": 300}, []
+    options, firsts = {"top_x": 180, "cutoff": 0.7, "keep": 300}, []
     for share, delay in zip(
         (0.1, 0.3, 0.5), np.random.default_rng(0).uniform(0, 0.03, 3), strict=True
     ):

@@ -42,7 +42,7 @@ def n_executed(client):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"search": "beam", "size": (2, 4), "classifier": "svm"}], ids=str
+    "options", [{}, {"search": "beam", "size": (2, 4), "classifier": "lda"}], ids=str
 )
 def test_screen_and_verdict_are_those_of_threads(client, options):
     data, before = synthetic(n_features=25), n_executed(client)

@@ -103,13 +103,23 @@ class Jobs(traitlets.HasTraits):
             self.message = None if self.message is _WAITING else self.message
         change: Action | None = None
         with self.errors_shown():
-            change = job()
+            try:
+                change = job()
+            finally:
+                self._leave_if_exiting()
         # In one step, so that a click on what the change shows never finds the job still running.
         with self.changing():
             self.activity = None
             self.cancelled.clear()
             if change is not None:
                 change()
+
+    def _leave_if_exiting(self) -> None:
+        """A reload ends the kernel, which breaks a job. It must stay on record as unfinished."""
+        try:
+            self._thread.submit(lambda: None)
+        except RuntimeError:
+            raise SystemExit from None
 
     @contextmanager
     def errors_shown(self) -> Iterator[None]:

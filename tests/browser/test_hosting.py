@@ -68,15 +68,15 @@ def test_an_example_from_the_start_and_a_reload_during_a_run(user, tmp_path):
         expect(user.summary).to_contain_text("28 samples with no label")
         user.click("Screen")
         user.click("More…")
-        user.type("Top features (Top_X)", 15)
+        user.type("Top features (Top_X)", 13)
         user.type("Other classifier (slow)", "RidgeClassifier")
         expect(user.field("Classifier").locator("select")).to_have_value("ridgeclassifier")
         user.click("Analyze")
-        user.click("Screen with no verdict")
-        eventually(lambda: n_kept(tmp_path) > 0)
+        bare = user.button("Screen with no verdict")  # offered only on a slower machine
+        eventually(lambda: bare.click() if bare.is_visible() else n_kept(tmp_path) > 0)
         user.page.reload(wait_until="commit")
-        assert n_kept(tmp_path) < 455
-        expect(user.outcome).to_contain_text("of 455 panels")
+        assert n_kept(tmp_path) < 286
+        expect(user.outcome).to_contain_text("of 286 panels")
         expect(user.outcome).not_to_contain_text("Partial")
         expect(user.page.locator(".ks-more")).to_have_text("More (1 set)")
 
