@@ -100,7 +100,7 @@ class Session(traitlets.HasTraits):
             return
         if running.kind == "screen":
             self.request = running.request
-            self.analyze(**running.arguments)
+            self.analyze(insist=True, **running.arguments)  # It is timed only once.
         elif running.kind != "verdict":
             self.interrupted = running
         elif self.outcome and self.outcome.request == running.request:
@@ -214,7 +214,7 @@ class Session(traitlets.HasTraits):
             return partial(self._show_new, Outcome(request, result, loaded.code), verdict)
 
         jobs.overtake()
-        running = Running("screen", request, {"insist": insist, "verdict": verdict})
+        running = Running("screen", request, {"verdict": verdict})
         jobs.start(Activity("Screening panels", can_cancel=True, running=running), job)
 
     def _show_new(self, outcome: Outcome, verdict: bool) -> None:

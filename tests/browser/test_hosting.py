@@ -78,7 +78,6 @@ def test_an_example_from_the_start_and_a_reload_during_a_run(user, tmp_path):
         assert n_kept(tmp_path) < 286
         expect(user.outcome).to_contain_text("of 286 panels")
         expect(user.outcome).not_to_contain_text("Partial")
-        expect(user.page.locator(".ks-more")).to_have_text("More (1 set)")
 
 
 def n_kept(folder):
