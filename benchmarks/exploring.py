@@ -71,6 +71,7 @@ def time_views(user):
         started, longest = time.perf_counter(), 0
         user.click(button, f".ks-of-{trait}")
         while not user.page.locator(f".ks-{trait}-words").text_content().strip():
+            assert time.perf_counter() - started < 40, user.banner.text_content()
             for tab, mark in (
                 ("Data", user.summary),
                 ("Explore", user.page.locator(f".ks-of-{trait}")),
@@ -112,6 +113,12 @@ def through_the_page(data, browser):
         user.open(app.url)
         user.upload("data matrix", matrix)
         user.upload("class labels", labels)
+        expect(user.summary).to_contain_text("labelled samples")
+        data.symbols.dropna().rename("symbol").rename_axis("id").to_csv(
+            genes := folder / "genes.csv"
+        )
+        user.upload("annotation", genes)
+        expect(user.page.locator(".ks-app")).to_contain_text(genes.name)
         user.click("Next: screen panels")
         user.click("Analyze")
         expect(user.page.locator(".ks-verdict")).to_contain_text("Evidence of", timeout=300_000)
