@@ -36,26 +36,28 @@ class Counter:
 
 
 @contextmanager
-def running(cancel: Event) -> Iterator[None]:
-    """Let estimators hear of a cancel, and keep BLAS from crowding the threads of the folds."""
+def _heeding(cancel: Event) -> Iterator[None]:
     token = is_stopped.set(cancel.is_set)
     try:
-        with warnings.catch_warnings(), threadpool_limits(1, "blas"):
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.filterwarnings("ignore", module="sklearn")
-            yield
+        yield
     finally:
         is_stopped.reset(token)
+
+
+@contextmanager
+def running(cancel: Event) -> Iterator[None]:
+    """Let estimators hear of a cancel, and keep BLAS from crowding the threads of the folds."""
+    with _heeding(cancel), warnings.catch_warnings(), threadpool_limits(1, "blas"):
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", module="sklearn")
+        yield
 
 
 def _test(contest: Contest, entrant: Entrant, splits: list[Split], cancel: Event) -> list[Any]:
     """Return the scores and the members of each split in turn."""
-    token = is_stopped.set(cancel.is_set)
-    try:
+    with _heeding(cancel):
         check_stop()
         return [array for tested in entrant.test_part(contest, splits) for array in tested[:2]]
-    finally:
-        is_stopped.reset(token)
 
 
 def run(

@@ -25,11 +25,8 @@ class Checkpoint:
     """`identity` is what decides the result, by name. A part is plain arrays, and nothing runs."""
 
     def __init__(self, path: Path, identity: dict[str, str]) -> None:
-        self._path, self._waiting, self._due = (
-            path,
-            dict[str, Arrays](),
-            time.monotonic() + _SECONDS,
-        )
+        self._path, self._due = path, time.monotonic() + _SECONDS
+        self._waiting: dict[str, Arrays] = {}
         with self._opened() as file:
             file.execute("BEGIN IMMEDIATE")
             if not file.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
@@ -50,8 +47,7 @@ class Checkpoint:
         ]:
             raise InputError(
                 f"The checkpoint {path} is of another run: {'; '.join(reasons)}. Give another "
-                "name, "
-                "or delete it to start afresh."
+                "name, or delete it to start afresh."
             )
 
     @contextmanager

@@ -124,8 +124,10 @@ class _State:
     def saved(self) -> Arrays:
         """The numbers go as text, since they may not fit 64 bits."""
         gaps = [[gap.start, gap.stop] for gap in (*self._out, *self._left)]
-        *arrays, n_screened, best = vars(self.gathered.total()).values()
-        return *arrays, best, json.dumps([n_screened, self._next, gaps])
+        tally = self.gathered.total()
+        text = json.dumps([tally.n_screened, self._next, gaps])
+        counts = tally.by_score, tally.by_feature
+        return tally.subsets, tally.measured, *counts, tally.best_score, text
 
     def restore(self, saved: Arrays) -> None:
         subsets, measured, by_score, by_feature, best, text = saved
