@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 
 import kscreen as ks
+from kscreen.engine import runner
 from kscreen.engine.budget import UNLIMITED, budget_for
+from kscreen.engine.crews import Threads
 from kscreen.engine.jit import CELL_BYTES
 from kscreen.engine.kernels import CLASSIFIERS, odds_table
 from kscreen.engine.measures import score_calls
@@ -177,3 +179,15 @@ def test_the_other_vector_width_gives_the_same_tables(tmp_path):
     printed = subprocess.check_output(command, env=environment, text=True)
     tables = [ks.screen(data, "case", classifier=name).table.to_csv() for name in CLASSIFIERS]
     assert printed.split() == "\n".join(tables).split()
+
+
+def test_many_threads_do_not_mistake_their_queue_for_slow_work(all2):
+    """Each block here waits 0.4 ms for each of 64 threads, and itself takes 1 µs a subset."""
+    search = Plan(study_of(all2, "lda", "relapse", top_x=400)).search(3, None)
+    state, crew, n_blocks = runner._State(search), Threads(64), 0
+    while n_blocks < 20_000 and (chunk := state.take(crew, 64 / runner.MOST_CHUNKS_A_SECOND)):
+        numbers, block, _ = chunk
+        n_blocks += (count := -(-len(numbers) // block))
+        seconds = count * 64 * 0.0004 + len(numbers) * 1e-6
+        state.add(numbers, search.empty_tally(), len(numbers), seconds)
+    assert state.is_complete

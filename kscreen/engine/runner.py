@@ -23,6 +23,7 @@ from kscreen.threads import default_workers
 CHUNK_SECONDS = 0.2
 MOST_CHUNKS_A_SECOND = 50  # so that a large cluster outruns neither its scheduler nor the merge
 _POLL_SECONDS, _LONGEST_SECONDS = 0.1, 60
+_BLOCK_SECONDS_A_THREAD, _LONGEST_BLOCK_SECONDS = 0.01, 0.5
 
 
 def crew_for(search: Search, workers: int | None) -> Crew:
@@ -47,7 +48,7 @@ def run(
                 while (
                     len(running) < window
                     and not cancel.is_set()
-                    and (chunk := state.take(crew.size, _chunk_seconds(crew, started)))
+                    and (chunk := state.take(crew, _chunk_seconds(crew, started)))
                 ):
                     running[submit(chunk)] = chunk[0]
                 if not running or (cancel.is_set() and crew.is_remote):
@@ -68,6 +69,15 @@ def _chunk_seconds(crew: Crew, started: float) -> float:
     """A scheduler remembers a little of each task, so a long run sends longer ones."""
     grown = min(_LONGEST_SECONDS, (time.monotonic() - started) / 50) * crew.is_remote
     return max(CHUNK_SECONDS, crew.size / MOST_CHUNKS_A_SECOND, grown)
+
+
+def _block_seconds(crew: Crew, limits: Limits) -> float:
+    """Between blocks, threads queue for the GIL, so more threads need longer blocks.
+
+    Otherwise the wait passes for slowness, and the blocks shrink until nothing else is left.
+    """
+    queueing = 0 if crew.is_remote else _BLOCK_SECONDS_A_THREAD * crew.size
+    return max(limits.block_seconds, min(queueing, _LONGEST_BLOCK_SECONDS))
 
 
 def _with_details(search: Search, tally: Tally, workers: int | None) -> Tally:
@@ -93,18 +103,17 @@ class _State:
     def is_complete(self) -> bool:
         return self.is_whole and self._next == self._total and not self._out and not self._left
 
-    def take(self, n_workers: int, seconds: float) -> tuple[range, int, Known] | None:
+    def take(self, crew: Crew, seconds: float) -> tuple[range, int, Known] | None:
         known, was_whole, self.is_whole = self.gathered.known, self.is_whole, False
-        block = _whole_groups(
-            self._limits, min(self._rate * self._limits.block_seconds, self._limits.largest_block)
-        )
+        in_a_block = self._rate * _block_seconds(crew, self._limits)
+        block = _whole_groups(self._limits, min(in_a_block, self._limits.largest_block))
         if self._left:  # These come before some that set the bar, so a tie with it still counts.
             numbers, known = self._left.pop(), known._replace(bar=np.nextafter(known.bar, -np.inf))
         else:
             left = self._total - self._next
             # Chunks grow with the work done, so that early ones tell later ones the score to beat,
             # and shrink towards the end, so that the workers finish together.
-            wanted = min(self._rate * seconds, self._next / 8, left / (2 * n_workers))
+            wanted = min(self._rate * seconds, self._next / 8, left / (2 * crew.size))
             count = min(left, _whole_groups(self._limits, max(wanted, block / 4)))
             numbers, self._next = range(self._next, self._next + count), self._next + count
         self._out |= {numbers} if numbers else set()
@@ -145,8 +154,10 @@ def run_here(search: Search, cancel: Event) -> tuple[Tally, bool]:
     gathered, numbers = Gathering(search, Known()), range(search.space.n_numbers)
     limits, is_for_best = search.limits, search.cutoff > 1 and search.keep == 1
     count = min(32 * limits.fewest, 2**15)
+    # Where many threads run, their queue for the GIL must not count as this search's work.
+    clock = time.perf_counter if limits.most_threads else time.thread_time
     while numbers and not cancel.is_set():
-        started, block, numbers = time.perf_counter(), numbers[:count], numbers[count:]
+        started, block, numbers = clock(), numbers[:count], numbers[count:]
         # In a context of its own, so that the thread does not stay stopped.
         chunk, _ = copy_context().run(
             search.score_chunk, block, count, gathered.known, cancel.is_set
@@ -154,7 +165,7 @@ def run_here(search: Search, cancel: Event) -> tuple[Tally, bool]:
         gathered.add(chunk)
         if is_for_best and search.space.in_table_order and gathered.known.best >= 1:
             break
-        if time.perf_counter() - started < limits.block_seconds / 2:
+        if clock() - started < limits.block_seconds / 2:
             count = min(4 * count, limits.largest_block)
     return gathered.total(), not cancel.is_set()
 
