@@ -14,9 +14,9 @@ import psutil
 from distributed import Client, SubprocessCluster
 
 import kscreen as ks
-from kscreen.engine import runner
-from kscreen.engine.cluster import Cluster
-from kscreen.threads import default_workers
+from kscreen.common.threads import default_workers
+from kscreen.engine.running import runner
+from kscreen.engine.running.cluster import Cluster
 
 from harness import print_header, print_machine, print_row, timed
 

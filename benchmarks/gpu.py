@@ -12,8 +12,8 @@ import pandas as pd
 from numba import cuda
 
 import kscreen as ks
+from kscreen.common.threads import default_workers
 from kscreen.engine.gpu import CLASSIFIERS
-from kscreen.threads import default_workers
 
 from harness import ROOT, print_header, print_row, timed, widened
 

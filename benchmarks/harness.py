@@ -80,8 +80,8 @@ def print_header(*titles):
 def print_machine():
     from llvmlite import binding
 
+    from kscreen.common.threads import default_workers
     from kscreen.engine.jit import CELL_BYTES
-    from kscreen.threads import default_workers
 
     libraries = ", ".join(f"{n} {version(n)}" for n in ("numba", "scikit-learn", "mlxtend"))
     cpu = f"{default_workers()} cores of {binding.get_host_cpu_name()}"

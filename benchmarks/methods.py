@@ -13,9 +13,9 @@ from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import scale
 
 import kscreen as ks
-from kscreen.folds import assign_folds
+from kscreen.common.threads import default_workers
 from kscreen.learners.base import Training
-from kscreen.threads import default_workers
+from kscreen.stats.folds import assign_folds
 
 from harness import (
     NETWORKS,

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from kscreen.comparing.compare import compare as compare
     from kscreen.comparing.findings import network_forest as network_forest
     from kscreen.comparing.findings import top_pairs as top_pairs
-    from kscreen.dataset import Dataset as Dataset
+    from kscreen.data.dataset import Dataset as Dataset
     from kscreen.examples import example as example
     from kscreen.explore.clusters import cluster as cluster
     from kscreen.explore.enrichment import enrich as enrich
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from kscreen.learners.ktsp import KTSP as KTSP
     from kscreen.locking.lock import lock as lock
     from kscreen.locking.saving import load_panel as load_panel
-    from kscreen.locking.validation import validate as validate
+    from kscreen.locking.testing import validate as validate
     from kscreen.preprocess.preprocessor import Preprocessor as Preprocessor
     from kscreen.ranking.comparison import compare_rankers as compare_rankers
     from kscreen.ranking.noise import noise_floor as noise_floor
@@ -63,7 +63,7 @@ __version__ = "0.1.0"
 
 # Names are imported on first use, so that `import kscreen` loads no heavy library.
 _HOMES = {
-    "Dataset": "dataset",
+    "Dataset": "data.dataset",
     "KTSP": "learners.ktsp",
     "NetworkForest": "learners.forest.estimator",
     "PanelClassifier": "validation.classifier",
@@ -107,7 +107,7 @@ _HOMES = {
     "substitutes": "choosing.members",
     "survival": "explore.survival.risk",
     "top_pairs": "comparing.findings",
-    "validate": "locking.validation",
+    "validate": "locking.testing",
     "write_report": "report.write",
 }
 __all__ = ["KscreenError", *_HOMES]

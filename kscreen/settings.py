@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any, Literal
 
-import kscreen.checks as checks
-from kscreen.checks import Names, number_within, whole_within
+from kscreen.common import checks
+from kscreen.common.checks import Names, number_within, whole_within
+from kscreen.common.words import some_of
 from kscreen.errors import SettingsError
-from kscreen.words import some_of
 
 SEARCHES, DEVICES = ("exhaustive", "beam"), ("cpu", "cuda")
 

@@ -126,7 +126,7 @@ def test_the_command_takes_an_address_and_a_killed_one_leaves_nothing(client, tm
 
 
 def test_what_is_no_cluster_is_named(client, monkeypatch):
-    monkeypatch.setattr("kscreen.engine.cluster._CONNECTING_SECONDS", 0.2)
+    monkeypatch.setattr("kscreen.engine.running.cluster._CONNECTING_SECONDS", 0.2)
     with pytest.raises(ClusterError, match="No Dask scheduler answers"):
         ks.screen(synthetic(), "case", client=f"127.0.0.1:{free_port()}")
     with pytest.raises(ClusterError, match="must be an open"):

@@ -10,17 +10,17 @@ import numpy as np
 import pytest
 
 import kscreen as ks
-from kscreen.engine import runner
 from kscreen.engine.budget import UNLIMITED, budget_for
-from kscreen.engine.crews import Threads
 from kscreen.engine.jit import CELL_BYTES
 from kscreen.engine.kernels import CLASSIFIERS, odds_table
 from kscreen.engine.measures import score_calls
+from kscreen.engine.running import runner
+from kscreen.engine.running.crews import Threads
 from kscreen.engine.search import Known, Search
 from kscreen.engine.spaces import Exhaustive, Extensions, Rules
 from kscreen.engine.subsets import count_subsets, expand, runs_of, subset_at
-from kscreen.metrics import METRICS
 from kscreen.screening.plan import Plan
+from kscreen.stats.metrics import METRICS
 
 from helpers import KINDS, study_of, synthetic, write
 

@@ -8,8 +8,8 @@ import pytest
 from scipy.stats import chisquare
 
 import kscreen as ks
-from kscreen.engine.drawing import draw
-from kscreen.engine.shallow_trees import Sorted, Trees
+from kscreen.engine.forest.drawing import draw
+from kscreen.engine.forest.shallow_trees import Sorted, Trees
 from kscreen.learners.forest.graph import Graph
 
 from helpers import SHARED, needs_shared, synthetic

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import kscreen as ks
-from kscreen import folds
 from kscreen.engine.kernels import CLASSIFIERS
-from kscreen.metrics import METRICS
+from kscreen.stats import folds
+from kscreen.stats.metrics import METRICS
 
 import naive
 from helpers import rows_of, study_of, synthetic

@@ -9,11 +9,11 @@ from sklearn.metrics import balanced_accuracy_score, matthews_corrcoef, roc_auc_
 from sklearn.naive_bayes import GaussianNB
 
 import kscreen as ks
-from kscreen import intervals
 from kscreen.engine.kernels import CLASSIFIERS
-from kscreen.folds import assign_folds
 from kscreen.screening.design import Design
 from kscreen.settings import Settings
+from kscreen.stats import intervals
+from kscreen.stats.folds import assign_folds
 from kscreen.validation import nested as nesting
 from kscreen.validation.nested import cross_validate, outer_splits
 from kscreen.validation.permutation import Outcome, Permutations

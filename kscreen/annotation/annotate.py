@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from kscreen.annotation.links import SITES, gene_links
-from kscreen.checks import as_names
-from kscreen.dataset import Dataset
+from kscreen.common.checks import as_names
+from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError
 from kscreen.genes.symbols import look_up
 from kscreen.genes.tables import genes

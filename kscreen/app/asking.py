@@ -8,9 +8,9 @@ from kscreen.app.intake import offer
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.records import Answer, Running
 from kscreen.app.session import Session
+from kscreen.common.words import keywords
 from kscreen.errors import ChoiceError
 from kscreen.screening.identity import annotation_of
-from kscreen.words import keywords
 
 
 class Named(NamedTuple):

@@ -14,7 +14,7 @@ from kscreen.locking.cohort import join_cohort
 from kscreen.locking.lock import lock
 from kscreen.locking.panel import Panel
 from kscreen.locking.saving import load_panel
-from kscreen.locking.validation import validate
+from kscreen.locking.testing import validate
 from kscreen.screening.result import Result
 from kscreen.validation.added_value import added_value
 

@@ -1,7 +1,7 @@
 """The lines of Python that reproduce what is on screen."""
 
 from kscreen.app.records import Compared, Outcome, Refinement
-from kscreen.words import keywords
+from kscreen.common.words import keywords
 
 IMPORT = "import kscreen as ks\n"
 

@@ -19,14 +19,14 @@ from kscreen.app.session import SCREEN_TAB, Session
 from kscreen.app.store import Store
 from kscreen.app.views.compare import compare_tab
 from kscreen.app.views.context import Context
-from kscreen.app.views.data_tab import DataTab
+from kscreen.app.views.data.tab import DataTab
 from kscreen.app.views.explore import explore_tab
-from kscreen.app.views.panel_tab import PanelTab
-from kscreen.app.views.screen_tab import ScreenTab
+from kscreen.app.views.panel.tab import PanelTab
+from kscreen.app.views.screen.tab import ScreenTab
 from kscreen.app.views.status import Status
 from kscreen.app.widgets.controls import Wiring, row, show, styled, text, toggle_class
 from kscreen.app.widgets.page import Page
-from kscreen.dataset import Dataset, require_dataset
+from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.screening.result import Result
 from kscreen.screening.screen import warm_up
 

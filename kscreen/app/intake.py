@@ -10,11 +10,11 @@ from kscreen.app.jobs import Action, Activity, Jobs, Message
 from kscreen.app.loading import LABELS, MATRIX, File, Loaded, partner_of, replace_file
 from kscreen.app.records import Outcome, Request
 from kscreen.app.session import SCREEN_TAB, Session
+from kscreen.common.words import shortened
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.io.lists import read_groups, read_names
 from kscreen.io.platform import read_annotation
 from kscreen.screening.saving import load_result
-from kscreen.words import shortened
 
 _OPTION_LABELS = {
     ".": "Point (1,234.5)",

@@ -17,14 +17,14 @@ from kscreen.app.code import result_code
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.loading import LABELS, MATRIX
 from kscreen.app.session import Session
-from kscreen.dataset import Dataset
+from kscreen.common.words import keywords
+from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError, SettingsError
 from kscreen.examples import CLINICAL
 from kscreen.io.sample_table import with_clinical
 from kscreen.learners.forest import network
 from kscreen.locking.cohort import join_cohort
 from kscreen.screening.result import Result
-from kscreen.words import keywords
 
 
 class Known(NamedTuple):

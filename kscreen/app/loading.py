@@ -12,15 +12,15 @@ from uuid import uuid4
 import pandas as pd
 
 from kscreen import io
-from kscreen.dataset import Dataset
+from kscreen.common.words import keywords
+from kscreen.data.dataset import Dataset
+from kscreen.data.samples import MISSING_LABELS, looks_like_classes, n_alike
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.examples import example_named
 from kscreen.io.platform import annotation_for
 from kscreen.io.tables import Labels, Table
 from kscreen.io.titles import CLASS_TITLES
 from kscreen.preprocess.kinds import Advice, advice_for
-from kscreen.samples import MISSING_LABELS, looks_like_classes, n_alike
-from kscreen.words import keywords
 
 MATRIX, LABELS = "data matrix", "class labels"
 _CONTROL = re.compile(

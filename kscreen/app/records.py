@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from kscreen.locking.validation import Validation
+from kscreen.locking.testing import Validation
 from kscreen.ranking.comparison import RankerComparison
 from kscreen.screening.result import Result
 from kscreen.settings import EXPLORING, OPTIONS, Settings

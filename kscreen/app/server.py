@@ -25,7 +25,7 @@ from kscreen.app.hosting import (
     open_store,
 )
 from kscreen.engine.gpu import require_device
-from kscreen.engine.venue import running_on
+from kscreen.engine.running.venue import running_on
 from kscreen.examples import example_named
 from kscreen.settings import Settings
 

@@ -24,9 +24,9 @@ from kscreen.app.records import (
     Running,
     Trialled,
 )
+from kscreen.data.samples import CIRCULAR
 from kscreen.errors import InputError, TooSlowError
 from kscreen.locking.panel import Panel
-from kscreen.samples import CIRCULAR
 from kscreen.screening.plan import Workload
 from kscreen.screening.reduce import reduce
 from kscreen.screening.result import Result

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import number_within
+from kscreen.common.arrays import Floats
+from kscreen.common.checks import number_within
 from kscreen.engine.kernels import is_compiled
-from kscreen.models.base import Floats
 from kscreen.screening.result import Result, require_result
 
 MOST_PANELS = 2_000

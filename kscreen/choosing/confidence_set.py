@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import number_within
 from kscreen.choosing.calls import errors_of
-from kscreen.models.base import Floats
+from kscreen.common.arrays import Floats
+from kscreen.common.checks import number_within
 from kscreen.screening.result import Result
 
 BOOTSTRAPS = 500

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import whole_within
-from kscreen.engine.runner import measure_all
+from kscreen.common.checks import whole_within
+from kscreen.common.words import some_of
+from kscreen.engine.running.runner import measure_all
 from kscreen.errors import SettingsError
 from kscreen.genes.symbols import beside
 from kscreen.screening.result import Result, require_result
 from kscreen.screening.study import Study
-from kscreen.words import some_of
 
 RESERVES = 200
 

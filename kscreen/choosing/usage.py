@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import whole_within
 from kscreen.choosing.calls import n_good
+from kscreen.common.checks import whole_within
 from kscreen.genes.symbols import beside
 from kscreen.screening.result import Result, require_result
 

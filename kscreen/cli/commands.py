@@ -15,8 +15,8 @@ from kscreen.cli.steps import INTERRUPTED, load, options_of, say, with_a_bar, wr
 from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.errors import ChoiceError, KscreenError, TooSlowError
 from kscreen.examples import EXAMPLES
-from kscreen.metrics import METRICS
 from kscreen.settings import RANKING, SEARCHES, Settings
+from kscreen.stats.metrics import METRICS
 
 commands = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 

@@ -14,7 +14,7 @@ from kscreen.settings import OPTIONS
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kscreen.dataset import Dataset
+    from kscreen.data.dataset import Dataset
     from kscreen.locking.panel import Panel
 
 INTERRUPTED = 130

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from kscreen.checks import as_switch, whole_within
+from kscreen.common.checks import as_switch, whole_within
 from kscreen.comparing.comparison import Comparison, Entry
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import Entrant, entrant_for
 from kscreen.comparing.running import STOPS, Counter, run, running
-from kscreen.dataset import Dataset
+from kscreen.data.dataset import Dataset
 from kscreen.engine.gpu import require_device
-from kscreen.engine.venue import CheckpointPath, running_on
+from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import ClusterError, KscreenError, SettingsError
 from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
 from kscreen.screening.identity import annotation_of, identity_of

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from kscreen import intervals
+from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.common.summary import Summarized
+from kscreen.common.words import some_of
 from kscreen.comparing.contest import Contest
-from kscreen.comparing.paired import corrected_t, holm
 from kscreen.errors import SettingsError
-from kscreen.intervals import LEVEL, Floats, Mask, Range
-from kscreen.metrics import METRICS
-from kscreen.screening.design import Places
-from kscreen.summary import Summarized
+from kscreen.stats import intervals
+from kscreen.stats.intervals import LEVEL, Range
+from kscreen.stats.metrics import METRICS
+from kscreen.stats.paired import corrected_t, holm
 from kscreen.validation.nested import Nested
-from kscreen.words import some_of
 
 MEASURES = {METRICS[name].column: name for name in ("acc", "bacc", "auc", "mcc")}
 _MOST_CHOSEN = 0.5  # A method that uses more of the features has chosen none.

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import as_names, whole_within
-from kscreen.dataset import Dataset
+from kscreen.common.arrays import Floats, Places
+from kscreen.common.checks import as_names, whole_within
+from kscreen.common.words import counted, some_of
+from kscreen.data.dataset import Dataset
 from kscreen.errors import SettingsError
-from kscreen.intervals import Floats
 from kscreen.learners.catalogue import MOST_FOLDS
 from kscreen.preprocess.filling import Filling
 from kscreen.screening.candidates import prepare
-from kscreen.screening.design import Design, Places, Samples
+from kscreen.screening.design import Design, Samples
 from kscreen.settings import Settings
 from kscreen.validation.judging import obstacle
 from kscreen.validation.nested import Split, outer_splits
-from kscreen.words import counted, some_of
 
 
 class Inputs(NamedTuple):

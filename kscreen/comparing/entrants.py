@@ -10,19 +10,19 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
 
+from kscreen.common.arrays import Floats, Places
 from kscreen.comparing.contest import Contest, Inputs
-from kscreen.engine.crews import Following
 from kscreen.engine.kernels.base import is_stopped
 from kscreen.engine.kernels.estimator import seeded
+from kscreen.engine.running.crews import Following
 from kscreen.errors import SettingsError
-from kscreen.intervals import Floats
 from kscreen.learners.base import TwoClasses
 from kscreen.learners.catalogue import METHODS, PANEL, method, method_named
 from kscreen.learners.forest.estimator import NetworkForest
 from kscreen.learners.ktsp import KTSP, SHARED_FOLDS
 from kscreen.models.estimator import FittedEstimator
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT
-from kscreen.screening.design import Design, Places, Samples
+from kscreen.screening.design import Design, Samples
 from kscreen.screening.identity import text_of
 from kscreen.validation.nested import Split
 from kscreen.validation.procedure import learn, runs_at_once

@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from kscreen.common.arrays import Floats, Places
+from kscreen.common.summary import Summarized
+from kscreen.common.words import counted, shortened
 from kscreen.comparing.comparison import estimate_of
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import entrant_for
 from kscreen.comparing.running import STOPS, Counter, run, running
-from kscreen.dataset import Dataset
-from kscreen.intervals import Floats, Range
+from kscreen.data.dataset import Dataset
 from kscreen.learners.catalogue import FOLDS, REPEATS
 from kscreen.learners.forest.estimator import NetworkForest
 from kscreen.learners.ktsp import KTSP
-from kscreen.screening.design import Places
 from kscreen.screening.screen import Progress
 from kscreen.settings import SHARED_BY_METHODS, Settings
-from kscreen.summary import Summarized
-from kscreen.words import counted, shortened
+from kscreen.stats.intervals import Range
 
 
 @dataclass(frozen=True, eq=False, repr=False)

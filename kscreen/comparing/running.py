@@ -16,7 +16,7 @@ from kscreen.comparing.comparison import Run
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import Entrant
 from kscreen.engine.kernels.base import Stopped, is_stopped
-from kscreen.engine.venue import spread, venue
+from kscreen.engine.running.venue import spread, venue
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.learners.base import check_stop
 from kscreen.screening.screen import Progress

@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats, Places
 from kscreen.engine.jit import compiled, inlined
 
 _LEVEL_EDGE = 0.5
 ROUNDING = 1e-12  # Informations nearer than this are equal.
 
-Floats = NDArray[np.float64]
 Bits = NDArray[np.uint64]  # variables x levels x words
-Places = NDArray[np.intp]
 
 
 def three_levels(standardized: Floats) -> Bits:

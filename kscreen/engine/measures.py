@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import maximum, minimum
 from kscreen.engine.lanes import Cells, Lanes, absolute, allocate, full, load, sqrt, store, where
 from kscreen.engine.problem import Problem, Splits
-from kscreen.metrics import Formula
+from kscreen.stats.metrics import Formula
 
-Floats = NDArray[np.float64]
 # Sums of fractions are rounded, so that equal scores tie.
 STEPS = 1e12
 

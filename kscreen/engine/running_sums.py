@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.jit import compiled
 
-Floats = NDArray[np.float64]
 _TOTAL, _MISS, _GAINED, _HITS, _HIGH, _LOW = range(6)
 
 

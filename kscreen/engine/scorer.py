@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine import measures
 from kscreen.engine.budget import UNLIMITED, Budget, budget_for
 from kscreen.engine.kernels import classifier_for
-from kscreen.engine.kernels.base import EXACT, Floats, Kernel
+from kscreen.engine.kernels.base import EXACT, Kernel
 from kscreen.engine.lanes import Cells
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Runs, Subsets, as_runs, expand, pick
-from kscreen.metrics import metric_named
+from kscreen.stats.metrics import metric_named
 
 DETAILS = ("Sensitivity", "Specificity", "AUC")
 _DECISIONS_AT_ONCE = 2**20

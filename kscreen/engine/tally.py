@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.scorer import DETAILS, Scored
 from kscreen.engine.subsets import Runs, Subsets
@@ -15,7 +16,6 @@ _STEPS_A_UNIT = 10**DECIMALS
 STEP_SCORES = np.arange(-_STEPS_A_UNIT, _STEPS_A_UNIT + 1) / _STEPS_A_UNIT
 
 Counts = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from kscreen.common.words import some_of
 from kscreen.errors import SettingsError
-from kscreen.words import some_of
 
 if TYPE_CHECKING:
-    from kscreen.dataset import Dataset
+    from kscreen.data.dataset import Dataset
 
 _FOLDER = Path(__file__).parent / "data"
 CLINICAL = _FOLDER / "all_clinical.csv"  # with `rfs_days` and `rfs_event`, for survival

@@ -12,15 +12,15 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans, SpectralBiclustering
 from sklearn.decomposition import NMF
 
-from kscreen.checks import as_word, whole_within
-from kscreen.dataset import Dataset
+from kscreen.common.arrays import Floats
+from kscreen.common.checks import as_word, whole_within
+from kscreen.common.summary import Summarized
+from kscreen.common.words import counted
+from kscreen.data.dataset import Dataset
+from kscreen.data.samples import CIRCULAR, CLASS, cluster_name
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.explore import consensus
 from kscreen.explore.profiles import USUAL_FEATURES, Profiles
-from kscreen.intervals import Floats
-from kscreen.samples import CIRCULAR, CLASS, cluster_name
-from kscreen.summary import Summarized
-from kscreen.words import counted
 
 TITLES = {
     "consensus": "Consensus clustering",

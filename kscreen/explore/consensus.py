@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from kscreen.intervals import Floats
+from kscreen.common.arrays import Floats
 
 MOST_SUGGESTED, RESAMPLES, REFERENCES, KEPT_SHARE = 6, 60, 19, 0.8
 _MOST_TO_SUGGEST_FROM, _FLOOR = 300, 0.01

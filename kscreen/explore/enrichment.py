@@ -11,16 +11,16 @@ from scipy import sparse
 from scipy.stats import hypergeom
 
 from kscreen.annotation.gene_sets import go_sets, read_gene_sets
-from kscreen.checks import as_names
 from kscreen.choosing.calls import n_good
-from kscreen.dataset import Dataset, require_dataset
+from kscreen.common.checks import as_names
+from kscreen.common.summary import Summarized
+from kscreen.common.words import counted, some_of
+from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.errors import InputError, SettingsError
 from kscreen.genes.symbols import kinds_among, look_up
-from kscreen.intervals import LEVEL
 from kscreen.ranking.table import q_values
 from kscreen.screening.result import Result
-from kscreen.summary import Summarized
-from kscreen.words import counted, some_of
+from kscreen.stats.intervals import LEVEL
 
 SMALLEST_SET, LARGEST_SET = 5, 500
 

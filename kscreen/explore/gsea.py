@@ -12,18 +12,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import whole_within
-from kscreen.dataset import Dataset
+from kscreen.common.arrays import Floats, Mask
+from kscreen.common.checks import whole_within
+from kscreen.common.threads import in_order
+from kscreen.data.dataset import Dataset
+from kscreen.data.samples import CIRCULAR, are_clusters
 from kscreen.engine.running_sums import Memberships, enrichment_scores
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.explore.enrichment import Collection, Enrichment, genes_of, headline_of
-from kscreen.intervals import Floats, Mask
 from kscreen.preprocess.scaling import standardize
-from kscreen.samples import CIRCULAR, are_clusters
 from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design
 from kscreen.settings import OF_GSEA, Settings
-from kscreen.threads import in_order
 from kscreen.validation.shuffling import Shuffler
 
 _AT_ONCE, _MOST_NULL_SCORES = 50, 2 * 10**8

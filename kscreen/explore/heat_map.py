@@ -8,12 +8,12 @@ import pandas as pd
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import pdist
 
-from kscreen.checks import as_word
-from kscreen.dataset import Dataset
+from kscreen.common.arrays import Floats
+from kscreen.common.checks import as_word
+from kscreen.common.summary import Summarized
+from kscreen.data.dataset import Dataset
 from kscreen.errors import SettingsError
 from kscreen.explore.profiles import Profiles
-from kscreen.intervals import Floats
-from kscreen.summary import Summarized
 
 DISTANCES, USUAL_ROWS, MOST_ROWS = ("correlation", "euclidean"), 50, 2000
 _MOST_CELLS = 2_000_000

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import as_names, whole_within
-from kscreen.dataset import Dataset, require_dataset
+from kscreen.common.arrays import Floats
+from kscreen.common.checks import as_names, whole_within
+from kscreen.common.words import counted, some_of
+from kscreen.data.dataset import Dataset, require_dataset
+from kscreen.data.grouping import held_out
+from kscreen.data.samples import loose_name
 from kscreen.errors import SettingsError
-from kscreen.grouping import held_out
-from kscreen.intervals import Floats
 from kscreen.preprocess.prepared import Prepared
 from kscreen.preprocess.scaling import standardize
-from kscreen.samples import loose_name
 from kscreen.settings import EXPLORING, Settings
-from kscreen.words import counted, some_of
 
 USUAL_FEATURES, MOST_SAMPLES, FEWEST_SAMPLES = 1000, 10_000, 4
 _MOST_CELLS = 10**8

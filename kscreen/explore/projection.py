@@ -12,14 +12,14 @@ from sklearn.decomposition import FastICA
 from sklearn.manifold import Isomap
 from sklearn.neighbors import NearestNeighbors
 
-from kscreen.checks import as_word
-from kscreen.dataset import Dataset
+from kscreen.common.arrays import Floats
+from kscreen.common.checks import as_word
+from kscreen.common.summary import Summarized
+from kscreen.common.words import counted, some_of
+from kscreen.data.dataset import Dataset
+from kscreen.data.samples import CLASS
 from kscreen.errors import SettingsError
 from kscreen.explore.profiles import USUAL_FEATURES, Profiles
-from kscreen.intervals import Floats
-from kscreen.samples import CLASS
-from kscreen.summary import Summarized
-from kscreen.words import counted, some_of
 
 TITLES = {"pca": "PCA", "ica": "ICA", "pls": "PLS", "isomap": "Isomap"}
 USED_LABELS = "PLS used the class labels, so it parts the classes even in noise."

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kscreen.dataset import Dataset
+from kscreen.data.dataset import Dataset
 from kscreen.io.joining import join
 from kscreen.io.labels import read_labels
 from kscreen.io.matrix import read_matrix

@@ -10,14 +10,14 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.csv
 
+from kscreen.common.threads import in_order
+from kscreen.common.words import counted
 from kscreen.errors import InputError
 from kscreen.io import layout, limits
 from kscreen.io.cells import MISSING_CELLS
 from kscreen.io.grid import Block, FlatBlock, Grid, Piece, Row
 from kscreen.io.packed import Packed
 from kscreen.io.text import Lines, lines_of
-from kscreen.threads import in_order
-from kscreen.words import counted
 
 _SAMPLE_LINES, _MOST_TOP_LINES, _MOST_TOP_CHARACTERS = 40, 5000, 2**20
 _BLOCK_CHARACTERS, _BLOCK_LINES, _LARGEST_BLOCK = 3 * 2**19, 256, 2**24

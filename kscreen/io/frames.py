@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 import pyarrow as pa
 
+from kscreen.data.samples import label_text
 from kscreen.errors import InputError
 from kscreen.io import limits
 from kscreen.io.grid import Block, Grid, Piece, block_of
 from kscreen.io.packed import Packed, as_damage
 from kscreen.io.titles import NAME_TITLES
-from kscreen.samples import label_text
 
 Columns = list[pa.Array]
 _SAMPLE_ROWS = 60

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kscreen.common.words import counted
 from kscreen.io import limits
-from kscreen.words import counted
 
 Row = list[str]
 Piece = TypeVar("Piece")

@@ -9,7 +9,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kscreen.dataset import Dataset
+from kscreen.data.dataset import Dataset
+from kscreen.data.samples import (
+    CLASS,
+    are_row_numbers,
+    is_numbering,
+    looks_like_classes,
+    loose_name,
+    n_alike,
+)
 from kscreen.errors import InputError
 from kscreen.io import sample_table
 from kscreen.io.cells import Marks, as_numbers, is_like_a_number
@@ -22,14 +30,6 @@ from kscreen.io.titles import (
     COUNTER_TITLES,
     NAME_TITLES,
     SAMPLE_TITLES,
-)
-from kscreen.samples import (
-    CLASS,
-    are_row_numbers,
-    is_numbering,
-    looks_like_classes,
-    loose_name,
-    n_alike,
 )
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from kscreen.data.samples import CLASS
 from kscreen.errors import ChoiceError, InputError, NotATableError
 from kscreen.io.formats import gct, geo
 from kscreen.io.grid import Grid
 from kscreen.io.parts import Parts, grid_of, is_text
 from kscreen.io.tables import Labels, text_table
 from kscreen.io.titles import CLASS_TITLES, SAMPLE_TITLES
-from kscreen.samples import CLASS
 
 _MOST_ROWS_TO_TURN = 50
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from kscreen.data.samples import n_alike
 from kscreen.errors import ChoiceError, InputError
 from kscreen.io.formats import FORMATS, h5ad
 from kscreen.io.grid import Grid
@@ -12,7 +13,6 @@ from kscreen.io.numbers import numeric_columns, read_numbers
 from kscreen.io.parts import Parts, grid_of
 from kscreen.io.summaries import without_summaries
 from kscreen.io.tables import Matrix, text_table
-from kscreen.samples import n_alike
 
 
 def read_matrix(

@@ -10,15 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Mask
+from kscreen.common.words import counted, some_of
 from kscreen.errors import InputError
 from kscreen.io import limits
 from kscreen.io.cells import Marks, as_numbers, is_like_a_number, is_word, marks_of
 from kscreen.io.grid import Block, FlatBlock, Grid, text_of
 from kscreen.io.tables import Matrix, text_table
 from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, NAME_TITLES, SAMPLE_TITLES
-from kscreen.words import counted, some_of
 
-Mask = NDArray[np.bool_]
 _FIRST_CELLS = 2**25  # Pages that are never written take no memory.
 UNNAMED = "unnamed"
 _GROWTH = 1.2

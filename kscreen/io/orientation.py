@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kscreen.common.words import counted, some_of
+from kscreen.data.samples import SMALLEST_CLASS, label_text, looks_like_classes, loose_name, n_alike
 from kscreen.errors import ChoiceError, InputError, SettingsError
 from kscreen.io.tables import COLUMNS, ROWS, Matrix, text_table
 from kscreen.io.titles import (
@@ -17,8 +19,6 @@ from kscreen.io.titles import (
     NAME_TITLES,
     SAMPLE_TITLES,
 )
-from kscreen.samples import SMALLEST_CLASS, label_text, looks_like_classes, loose_name, n_alike
-from kscreen.words import counted, some_of
 
 _FEATURES_SAMPLED = 400
 _LARGEST_CODE = 9

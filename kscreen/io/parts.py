@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from kscreen.dataset import Source
+from kscreen.data.dataset import Source
 from kscreen.errors import ChoiceError, InputError
 from kscreen.io.delimited import Delimited
 from kscreen.io.frames import Typed

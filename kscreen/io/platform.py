@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from kscreen.common.words import some_of
 from kscreen.errors import InputError
 from kscreen.genes.symbols import SYMBOL_TITLE, symbols_of
 from kscreen.io.limits import MOST_NAMES
 from kscreen.io.lists import only_part, text_table
 from kscreen.io.packed import Packed
 from kscreen.io.text import lines_of
-from kscreen.words import some_of
 
 _SOFT_HEAD = 2**24
 _NAME_TITLE = re.compile(r"(?i)(gene|protein)[ ._]?(title|description)|description|name")

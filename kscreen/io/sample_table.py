@@ -6,11 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.errors import ChoiceError, InputError, SampleMismatchError
-from kscreen.io.labels import read_labels
-from kscreen.io.tables import Labels, Matrix, text_table
-from kscreen.io.titles import CLASS_TITLES, NAME_TITLES, SAMPLE_TITLES
-from kscreen.samples import (
+from kscreen.common.words import counted, some_of
+from kscreen.data.samples import (
     CLASS,
     MISSING_LABELS,
     are_row_numbers,
@@ -21,7 +18,10 @@ from kscreen.samples import (
     n_alike,
     table_for,
 )
-from kscreen.words import counted, some_of
+from kscreen.errors import ChoiceError, InputError, SampleMismatchError
+from kscreen.io.labels import read_labels
+from kscreen.io.tables import Labels, Matrix, text_table
+from kscreen.io.titles import CLASS_TITLES, NAME_TITLES, SAMPLE_TITLES
 
 _MOST_NAME_COLUMNS = 40
 _NUMBER = re.compile(r"(?!0\d)[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from kscreen.common.words import some_of
 from kscreen.io.layout import is_footnote
 from kscreen.io.tables import Matrix
 from kscreen.io.titles import Titles
-from kscreen.words import some_of
 
 _TOTALS, _MEANS = Titles("total|sum|grand total"), Titles("mean|average")
 _SPREADS = Titles("sd|std|st dev|sem|cv|median|count")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kscreen.dataset import Source
+from kscreen.data.dataset import Source
 
 ROWS, COLUMNS = "rows", "columns"
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import (
@@ -16,17 +15,14 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from kscreen.checks import as_names
+from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.common.checks import as_names
+from kscreen.common.words import some_of
 from kscreen.engine.kernels.base import Stopped, is_stopped
 from kscreen.errors import InputError, SettingsError
-from kscreen.folds import assign_folds
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.scaling import Scaling
-from kscreen.words import some_of
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
-Places = NDArray[np.intp]
+from kscreen.stats.folds import assign_folds
 
 
 def check_stop() -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
+from kscreen.common.words import some_of
 from kscreen.errors import SettingsError
-from kscreen.words import some_of
 
 FOLDS, REPEATS, MOST_FOLDS, USUAL_FEATURES = 10, 3, 100, 50
 PANEL = "panel"

@@ -11,17 +11,18 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from kscreen.checks import whole_within
+from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.common.checks import whole_within
+from kscreen.common.words import some_of
 from kscreen.engine.kernels.estimator import as_estimator, fitted, seeded
 from kscreen.errors import SettingsError
-from kscreen.learners.base import Floats, Mask, Places, Standardizing, Training
+from kscreen.learners.base import Standardizing, Training
 from kscreen.learners.catalogue import USUAL_FEATURES
 from kscreen.models.estimator import FittedEstimator
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.order import rank_features, require_suitable
 from kscreen.ranking.task import Task
 from kscreen.settings import Settings
-from kscreen.words import some_of
 
 
 class _WeightedVoting(ClassifierMixin, BaseEstimator):

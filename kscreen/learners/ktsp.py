@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from kscreen.checks import as_switch, as_word, whole_within
+from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.common.checks import as_switch, as_word, whole_within
 from kscreen.engine.pairs.pool import Pool
 from kscreen.engine.pairs.scan import DELTA, FIRST, GAMMA, MOST_FOLDS, Whole
 from kscreen.engine.pairs.search import search_pairs
 from kscreen.errors import InputError, SettingsError
-from kscreen.learners.base import Floats, Mask, Places, Training, TwoClasses, filled
+from kscreen.learners.base import Training, TwoClasses, filled
 from kscreen.models.formulas import fit_logistic
 from kscreen.models.rules import RELATIONS, PairVotes
 from kscreen.preprocess.filling import Filling

@@ -13,10 +13,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestCentroid
 from sklearn.svm import SVC
 
+from kscreen.common.arrays import Floats, Places
+from kscreen.common.words import some_of
 from kscreen.errors import SettingsError
-from kscreen.learners.base import Floats, Places, Standardizing, Training, check_stop
+from kscreen.learners.base import Standardizing, Training, check_stop
 from kscreen.models.formulas import sigmoid
-from kscreen.words import some_of
 
 Line = tuple[Floats, float]
 INNER_FOLDS = 5

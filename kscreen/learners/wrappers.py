@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from kscreen.checks import LARGEST_SIZE, whole_within
+from kscreen.common.arrays import Floats, Places
+from kscreen.common.checks import LARGEST_SIZE, whole_within
+from kscreen.common.words import some_of
 from kscreen.engine.spaces import Rules
 from kscreen.errors import SettingsError
-from kscreen.learners.base import Floats, Places, Standardizing, Training, check_stop
+from kscreen.learners.base import Standardizing, Training, check_stop
 from kscreen.learners.filtered import best_ranked
 from kscreen.models import fit_model
 from kscreen.screening.trial import Trial
 from kscreen.settings import Settings
-from kscreen.words import some_of
 
 INNER_FOLDS, POPULATION, GENERATIONS, MUTATION = 10, 100, 40, 0.15
 

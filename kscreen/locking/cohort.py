@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from kscreen import io
-from kscreen.dataset import Dataset
+from kscreen.data.dataset import Dataset
+from kscreen.data.samples import as_names
 from kscreen.io.tables import COLUMNS, ROWS, Labels, Matrix
-from kscreen.samples import as_names
 
 
 def as_cohort(cohort: Any, members: list[str], has_classes: bool) -> Dataset:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kscreen.locking.assembly import calibration_of, panel_of, threshold_of
 from kscreen.locking.panel import Panel
-from kscreen.locking.parts import calibration_of, panel_of, threshold_of
 from kscreen.screening.candidates import prepare, rules_for, values_of
 from kscreen.screening.fitted import Fitted
 from kscreen.screening.result import Result

@@ -12,18 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset
+from kscreen.common.arrays import Floats
+from kscreen.common.words import counted, some_of
+from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError
 from kscreen.io.export import write_bytes
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.fingerprints import Fingerprints
-from kscreen.models.base import Floats
 from kscreen.models.formulas import Linear, sigmoid
 from kscreen.models.rules import PairVotes
 from kscreen.preprocess.normalization import TITLES
 from kscreen.screening.columns import Column
 from kscreen.screening.fitted import Fitted
-from kscreen.words import counted, some_of
 
 LARGE_SHIFT, _FAR_ALONE = 1.0, 5.0  # training standard deviations
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from kscreen.comparing.findings import PairRules
 from kscreen.errors import InputError, SettingsError
+from kscreen.locking.assembly import calibration_of, panel_of, threshold_of
 from kscreen.locking.panel import Panel
-from kscreen.locking.parts import calibration_of, panel_of, threshold_of
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.prepared import Steps
 from kscreen.preprocess.scaling import Scaling

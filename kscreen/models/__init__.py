@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from kscreen.models.base import Floats, Labels, Model
+from kscreen.common.arrays import Floats
+from kscreen.models.base import Labels, Model
 from kscreen.models.estimator import FittedEstimator
 from kscreen.models.formulas import Elm, Linear, NaiveBayes, fit_lda, fit_logistic
 from kscreen.models.memorizing import Knn, Svm

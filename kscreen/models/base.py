@@ -6,7 +6,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from kscreen.common.arrays import Floats
+
 Labels = NDArray[np.bool_]
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from kscreen.models.base import Floats, Labels, Model
+from kscreen.common.arrays import Floats
+from kscreen.models.base import Labels, Model
 
 
 @dataclass(frozen=True, eq=False)

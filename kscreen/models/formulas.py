@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.kernels.elm import RIDGE, UNITS, hidden_layer
-from kscreen.models.base import Floats, Labels, Model
+from kscreen.models.base import Labels, Model
 
 _SMOOTHING = 1e-9
 

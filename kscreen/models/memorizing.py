@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kscreen.models.base import Floats, Labels, Model
+from kscreen.common.arrays import Floats
+from kscreen.models.base import Labels, Model
 
 _NEIGHBOURS, _FEWER_NEIGHBOURS = 5, 3
 

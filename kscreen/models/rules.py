@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from kscreen.models.base import Floats, Model
+from kscreen.common.arrays import Floats
+from kscreen.models.base import Model
 
 RELATIONS = ("<", "=", ">")
 

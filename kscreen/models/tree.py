@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.ascending import entries_of
 from kscreen.engine.cuts import NO_CUT, best_cuts
 from kscreen.engine.kernels.tree import INDISTINCT
-from kscreen.models.base import Floats, Labels, Model
+from kscreen.models.base import Labels, Model
 
 _LEAF = -1
 

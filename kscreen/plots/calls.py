@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kscreen.intervals import auc_of, roc_points
+from kscreen.common.words import shortened
 from kscreen.plots import style
-from kscreen.words import shortened
+from kscreen.stats.intervals import auc_of, roc_points
 
 UNIT = {"range": [-0.03, 1.03]}
 _N_CALL_COLUMNS = 3

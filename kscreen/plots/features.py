@@ -5,9 +5,9 @@ from itertools import cycle
 import numpy as np
 import plotly.graph_objects as go
 
-from kscreen.dataset import Dataset
+from kscreen.data.dataset import Dataset
+from kscreen.data.samples import CLASS
 from kscreen.plots import style
-from kscreen.samples import CLASS
 
 
 def histogram(data: Dataset, feature: str) -> go.Figure:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
+from kscreen.common.words import shortened
 from kscreen.plots import style
-from kscreen.words import shortened
 
 if TYPE_CHECKING:
     from kscreen.explore.enrichment import Enrichment

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kscreen.checks import as_names
+from kscreen.common.checks import as_names
+from kscreen.data.samples import CLASS
 from kscreen.plots import style
 from kscreen.plots.calls import short_text
 from kscreen.plots.samples import colours_of, column_of, levels_of
-from kscreen.samples import CLASS
 
 if TYPE_CHECKING:
     from kscreen.explore.heat_map import HeatMap

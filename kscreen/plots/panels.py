@@ -11,10 +11,10 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
+from kscreen.common.words import counted, shortened
 from kscreen.plots import style
 from kscreen.plots.results import Position, hover_labels, ring, score_title, titled
 from kscreen.screening.result import Result
-from kscreen.words import counted, shortened
 
 MOST_POINTS = 20_000
 _MOST_MAP_PANELS = 300

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from kscreen.data.samples import CLASS, label_text
 from kscreen.errors import SettingsError
 from kscreen.plots import style
 from kscreen.plots.calls import short_text
-from kscreen.samples import CLASS, label_text
 
 if TYPE_CHECKING:  # They load scikit-learn.
     from kscreen.explore.clusters import Clusters

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from kscreen.common.words import shortened
 from kscreen.plots import style
 from kscreen.plots.calls import short_text
-from kscreen.words import shortened
 
 if TYPE_CHECKING:  # It loads statsmodels.
     from kscreen.explore.survival.risk import Survival

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset
+from kscreen.data.dataset import Dataset
 from kscreen.preprocess.prepared import Prepared
 from kscreen.settings import PREPROCESSING, Settings
 

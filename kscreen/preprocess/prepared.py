@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.threads import in_order
+from kscreen.common.words import counted
 from kscreen.errors import InputError, SettingsError
 from kscreen.preprocess.blocks import Block, block_width
 from kscreen.preprocess.filling import FEWEST_MEASUREMENTS, Filling
@@ -16,8 +18,6 @@ from kscreen.preprocess.kinds import Matrix, Rows, looks_logged
 from kscreen.preprocess.logarithm import Logarithm
 from kscreen.preprocess.normalization import TITLES, Normalization
 from kscreen.settings import Settings
-from kscreen.threads import in_order
-from kscreen.words import counted
 
 Found = TypeVar("Found")
 _SMALLEST_RANGE = 1e-100  # squares of less than this underflow

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset, require_dataset
+from kscreen.common.words import counted, some_of
+from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.errors import InputError
 from kscreen.preprocess.prepared import Prepared
 from kscreen.settings import PREPROCESSING, Settings
-from kscreen.words import counted, some_of
 
 
 class Preprocessor:

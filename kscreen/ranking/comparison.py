@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import whole_within
-from kscreen.dataset import Dataset
+from kscreen.common.checks import whole_within
+from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError
 from kscreen.genes.symbols import beside
 from kscreen.ranking.methods import RANKERS, objection_to

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kscreen.dataset import Dataset
+from kscreen.common.arrays import Floats
+from kscreen.common.words import counted
+from kscreen.data.dataset import Dataset
 from kscreen.errors import SettingsError
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.methods import RANKERS
 from kscreen.ranking.order import rank_features, task_for
 from kscreen.ranking.table import question
-from kscreen.ranking.task import Floats, Labels, Task
+from kscreen.ranking.task import Labels, Task
 from kscreen.settings import Settings
-from kscreen.words import counted
 
 N_NOISE, RANGE = 10_000, 100.0
 # The best of 10,000 varies so much that one draw can make a larger study look the weaker.

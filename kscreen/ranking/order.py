@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kscreen.contrast import Contrast
+from kscreen.common.arrays import Floats, Places
+from kscreen.common.words import counted
+from kscreen.data.contrast import Contrast
 from kscreen.errors import SettingsError
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.methods import RANKERS, objection_to
 from kscreen.ranking.methods.moments import log2_fold_changes
-from kscreen.ranking.task import Floats, Places, Scores, Task
+from kscreen.ranking.task import Scores, Task
 from kscreen.settings import Settings
-from kscreen.words import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,13 +6,14 @@ from threading import Event
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import number_within, whole_within
+from kscreen.common.arrays import Floats
+from kscreen.common.checks import number_within, whole_within
+from kscreen.data.samples import SMALLEST_CLASS
 from kscreen.errors import SettingsError
 from kscreen.ranking.methods import RANKERS, ranker_named
 from kscreen.ranking.noise import RANGE, beats, simulated, thresholds_of
 from kscreen.ranking.order import require_suitable
-from kscreen.ranking.task import Floats, Labels
-from kscreen.samples import SMALLEST_CLASS
+from kscreen.ranking.task import Labels
 from kscreen.settings import Settings
 
 SIZES, GAPS = (30, 45, 60, 90, 150, 300), (10, 15, 20, 25, 30, 35, 40)

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.contrast import Contrast
-from kscreen.dataset import Dataset, require_dataset
+from kscreen.common.arrays import Floats
+from kscreen.data.contrast import Contrast
+from kscreen.data.dataset import Dataset, require_dataset
+from kscreen.data.grouping import held_out
+from kscreen.data.samples import CIRCULAR, are_clusters
 from kscreen.errors import InputError, SettingsError
 from kscreen.genes.symbols import beside
-from kscreen.grouping import held_out
 from kscreen.ranking.methods.moments import log2_fold_changes
 from kscreen.ranking.order import rank_features, task_for
-from kscreen.ranking.task import Floats, Scores, Task
-from kscreen.samples import CIRCULAR, are_clusters
+from kscreen.ranking.task import Scores, Task
 from kscreen.settings import RANKING, Settings
 
 

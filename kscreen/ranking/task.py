@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats, Places
 from kscreen.preprocess.blocks import Block
 from kscreen.preprocess.prepared import Prepared
 
-Floats = NDArray[np.float64]
 Labels = NDArray[np.uint8]
-Places = NDArray[np.intp]
 _BITS = 38
 
 

@@ -16,7 +16,7 @@ from kscreen.errors import InputError
 from kscreen.explore.enrichment import Enrichment, enrich
 from kscreen.locking.lock import lock
 from kscreen.locking.panel import Panel
-from kscreen.locking.validation import Validation
+from kscreen.locking.testing import Validation
 from kscreen.screening.result import Result, require_result
 
 _MOST_DRAWN = 1500

@@ -3,6 +3,7 @@
 import platform
 from importlib.metadata import version
 
+from kscreen.common.words import counted
 from kscreen.engine.kernels import is_compiled
 from kscreen.engine.kernels.estimator import as_estimator
 from kscreen.preprocess.normalization import TITLES
@@ -10,7 +11,6 @@ from kscreen.ranking.methods import RANKERS
 from kscreen.ranking.order import names_of
 from kscreen.report.content import Content
 from kscreen.screening.result import Result
-from kscreen.words import counted
 
 SOURCES = {
     "screen": (

@@ -11,11 +11,11 @@ from plotly.offline import get_plotlyjs
 from kscreen.annotation.links import SITES, panel_links
 from kscreen.choosing.members import contributions
 from kscreen.choosing.usage import marker_usage
+from kscreen.common.words import title_of_column
 from kscreen.genes.symbols import with_labels
 from kscreen.plots import CONFIG
 from kscreen.report.content import Content
 from kscreen.report.methods_text import methods_text
-from kscreen.words import title_of_column
 
 _PANELS_LISTED, _ROWS = 15, 10
 _TEMPLATES = Environment(

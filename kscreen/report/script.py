@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pprint import pformat
 from typing import Any
 
-from kscreen.dataset import Dataset
+from kscreen.data.dataset import Dataset
 from kscreen.examples import EXAMPLES, example
 from kscreen.screening.result import Result
 from kscreen.settings import OF_THE_MACHINE

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from kscreen.errors import InputError
 from kscreen.io.export import write_bytes
-from kscreen.locking.validation import Validation, validate
+from kscreen.locking.testing import Validation, validate
 from kscreen.report.content import Content
 from kscreen.report.page import page_of
 from kscreen.report.submission import require_repeatable, zip_of

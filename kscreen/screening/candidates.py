@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from kscreen.common.arrays import Places
+from kscreen.common.words import counted
 from kscreen.engine.spaces import Rules
 from kscreen.errors import SettingsError
 from kscreen.preprocess.filling import Filling
@@ -12,8 +14,7 @@ from kscreen.preprocess.kinds import Matrix
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.order import rank_features
 from kscreen.ranking.task import Task
-from kscreen.screening.design import Design, Places, Samples
-from kscreen.words import counted
+from kscreen.screening.design import Design, Samples
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kscreen.common.words import counted, some_of
+from kscreen.data.grouping import keys_of
+from kscreen.data.samples import CLASS
 from kscreen.errors import InputError, SettingsError
-from kscreen.grouping import keys_of
 from kscreen.preprocess.filling import FEWEST_MEASUREMENTS
-from kscreen.samples import CLASS
-from kscreen.words import counted, some_of
 
 
 @dataclass(frozen=True)

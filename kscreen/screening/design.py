@@ -7,20 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kscreen.contrast import Contrast
-from kscreen.dataset import Dataset, require_dataset
+from kscreen.common.arrays import Mask, Places
+from kscreen.common.words import counted, some_of
+from kscreen.data.contrast import Contrast
+from kscreen.data.dataset import Dataset, require_dataset
+from kscreen.data.grouping import codes_of, held_out, named_column
+from kscreen.data.samples import CIRCULAR, CLASS, SMALLEST_CLASS, are_clusters
 from kscreen.engine.kernels import classifier_for
 from kscreen.errors import SettingsError
-from kscreen.grouping import codes_of, held_out, named_column
-from kscreen.metrics import metric_named
 from kscreen.ranking.order import require_suitable
-from kscreen.samples import CIRCULAR, CLASS, SMALLEST_CLASS, are_clusters
 from kscreen.screening.columns import Column
 from kscreen.settings import Settings
-from kscreen.words import counted, some_of
-
-Places = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from kscreen.stats.metrics import metric_named
 
 
 class Samples(NamedTuple):

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.models import fit_model
-from kscreen.models.base import Floats, Model
+from kscreen.models.base import Model
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.kinds import Matrix
 from kscreen.preprocess.prepared import Prepared, Steps
 from kscreen.preprocess.scaling import Scaling
 from kscreen.screening.candidates import values_of
-from kscreen.screening.design import Design, Mask, Places, Samples
+from kscreen.screening.design import Design, Samples
 
 
 @dataclass(frozen=True, eq=False)

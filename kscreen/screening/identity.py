@@ -3,7 +3,7 @@
 from hashlib import sha256
 from pickle import PicklingError
 
-from kscreen.dataset import Dataset
+from kscreen.data.dataset import Dataset
 from kscreen.errors import SettingsError
 from kscreen.settings import OF_THE_MACHINE, OPTIONS, Settings
 

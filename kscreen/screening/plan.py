@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kscreen.common.words import counted, duration, large_count
 from kscreen.engine.gpu import require_device
-from kscreen.engine.runner import run_here
+from kscreen.engine.running.runner import run_here
+from kscreen.engine.running.timing import predict_seconds
 from kscreen.engine.search import Search
 from kscreen.engine.spaces import Exhaustive, Extensions
 from kscreen.engine.subsets import Subsets, expand, runs_of
 from kscreen.engine.tally import Tally
-from kscreen.engine.timing import predict_seconds
 from kscreen.screening.trial import Trial
-from kscreen.words import counted, duration, large_count
 
 _SAMPLING_SECONDS = 0.3
 _SAFETY = 0.7

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kscreen.engine.runner import measure_all
+from kscreen.engine.running.runner import measure_all
 from kscreen.engine.scorer import Scored
 from kscreen.engine.subsets import as_runs
 from kscreen.engine.tally import Tally

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.information import ROUNDING, as_bits, information, three_levels
 from kscreen.engine.problem import Problem
-
-Floats = NDArray[np.float64]
 
 
 def members_to_keep(

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kscreen.dataset import Dataset
+from kscreen.common.words import counted, shortened
+from kscreen.data.dataset import Dataset
+from kscreen.data.grouping import held_out_data
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
 from kscreen.errors import InputError, SettingsError
-from kscreen.grouping import held_out_data
 from kscreen.ranking.order import title_of
 from kscreen.screening.study import Study
 from kscreen.screening.verdict import UNTESTABLE, Verdict
 from kscreen.settings import Settings
-from kscreen.words import counted, shortened
 
 _ROWS_IN_SUMMARY = 10
 OPTIMISM = "Screening scores are optimistic: the same samples chose the features and the panels."

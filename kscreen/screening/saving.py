@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset, require_dataset
+from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.spaces import Rules
 from kscreen.engine.tally import STEP_SCORES, Tally

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset
+from kscreen.common.words import duration
+from kscreen.data.dataset import Dataset
 from kscreen.engine.jit import Function
-from kscreen.engine.runner import run
-from kscreen.engine.venue import CheckpointPath, running_on
+from kscreen.engine.running.runner import run
+from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import TooSlowError
 from kscreen.ranking.table import rank
 from kscreen.screening.identity import identity_of
@@ -20,7 +21,6 @@ from kscreen.screening.plan import Plan, Workload
 from kscreen.screening.result import Result
 from kscreen.screening.study import Study
 from kscreen.settings import OPTIONS, Settings
-from kscreen.words import duration
 
 Progress = Callable[[int, int], None]
 # A search that a first glance puts this far under the time limit starts without more timing.

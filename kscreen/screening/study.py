@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset
+from kscreen.common.words import some_of
+from kscreen.data.dataset import Dataset
 from kscreen.engine.kernels import classifier_for
 from kscreen.errors import InputError, SettingsError
 from kscreen.genes.symbols import symbols_of, with_symbols
@@ -15,7 +16,6 @@ from kscreen.screening.candidates import choose_candidates, prepare
 from kscreen.screening.design import Design
 from kscreen.screening.trial import Trial, folds_for
 from kscreen.settings import Settings
-from kscreen.words import some_of
 
 
 @dataclass(frozen=True, eq=False)

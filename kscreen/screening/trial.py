@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from kscreen.common.arrays import Mask, Places
 from kscreen.engine.kernels import classifier_for
 from kscreen.engine.kernels.base import Kernel
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.scorer import Recipe, Scorer
 from kscreen.engine.spaces import Rules
-from kscreen.folds import Rows, assign_folds, pairs_to_leave_out, rows_of_folds
-from kscreen.metrics import Metric, metric_named
 from kscreen.preprocess.kinds import Matrix
 from kscreen.preprocess.scaling import standardize
-from kscreen.screening.design import Mask, Places, Samples
+from kscreen.screening.design import Samples
 from kscreen.settings import Settings
+from kscreen.stats.folds import Rows, assign_folds, pairs_to_leave_out, rows_of_folds
+from kscreen.stats.metrics import Metric, metric_named
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from kscreen.dataset import Dataset
+from kscreen.data.dataset import Dataset
 from kscreen.engine.gpu import require_device
-from kscreen.engine.venue import CheckpointPath, running_on
+from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.screening.candidates import prepare
 from kscreen.screening.plan import Estimate, Plan, Workload

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset
-from kscreen.learners.base import Floats, Training, TwoClasses
+from kscreen.common.arrays import Floats
+from kscreen.data.dataset import Dataset
+from kscreen.learners.base import Training, TwoClasses
 from kscreen.screening.design import Design
 from kscreen.settings import Settings
 from kscreen.validation.procedure import learn

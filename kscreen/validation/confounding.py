@@ -6,11 +6,11 @@ from math import erfc, sqrt
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset, require_dataset
-from kscreen.grouping import keys_of
-from kscreen.intervals import auc_of
-from kscreen.samples import CLASS
-from kscreen.screening.design import Mask
+from kscreen.common.arrays import Mask
+from kscreen.data.dataset import Dataset, require_dataset
+from kscreen.data.grouping import keys_of
+from kscreen.data.samples import CLASS
+from kscreen.stats.intervals import auc_of
 
 _SUBJECT = re.compile(
     r"(?i)patient|subject|donor|famil|individual|participant|person|animal|mouse|litter|cage|pair|twin|(?:\b|_)p?id\b"

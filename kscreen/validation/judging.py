@@ -9,13 +9,13 @@ from threading import Event
 import numpy as np
 import pandas as pd
 
-from kscreen.dataset import Dataset
-from kscreen.intervals import LEVEL
-from kscreen.metrics import metric_named
-from kscreen.samples import CIRCULAR, are_clusters
+from kscreen.data.dataset import Dataset
+from kscreen.data.samples import CIRCULAR, are_clusters
 from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design
 from kscreen.screening.verdict import NO_EVIDENCE, OF_CLUSTERS, SIGNAL, TOO_FEW, UNTESTABLE, Verdict
+from kscreen.stats.intervals import LEVEL
+from kscreen.stats.metrics import metric_named
 from kscreen.validation import wording
 from kscreen.validation.confounding import confounders_among
 from kscreen.validation.nested import (

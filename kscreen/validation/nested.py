@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kscreen import intervals
-from kscreen.engine.venue import spread
-from kscreen.folds import Rows, assign_folds
-from kscreen.intervals import Floats, Range
-from kscreen.screening.design import Design, Mask, Places
+from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.engine.running.venue import spread
+from kscreen.screening.design import Design
+from kscreen.stats import intervals
+from kscreen.stats.folds import Rows, assign_folds
+from kscreen.stats.intervals import Range
 from kscreen.validation.procedure import learn_if_able, runs_at_once
 
 OUTER_FOLDS = 10

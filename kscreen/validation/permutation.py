@@ -9,17 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from kscreen.common.arrays import Floats, Places
+from kscreen.engine.running.venue import spread
 from kscreen.engine.spaces import Exhaustive
 from kscreen.engine.subsets import expand
-from kscreen.engine.tally import STEP_SCORES, Floats
-from kscreen.engine.venue import spread
+from kscreen.engine.tally import STEP_SCORES
 from kscreen.errors import SettingsError
-from kscreen.intervals import LEVEL
 from kscreen.preprocess.prepared import Prepared
 from kscreen.screening.candidates import prepare, values_of
 from kscreen.screening.columns import Column
-from kscreen.screening.design import Design, Places, Samples
+from kscreen.screening.design import Design, Samples
 from kscreen.screening.trial import Trial
+from kscreen.stats.intervals import LEVEL
 from kscreen.validation.procedure import Run, runs_at_once
 from kscreen.validation.shuffling import Shuffler
 

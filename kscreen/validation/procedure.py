@@ -5,12 +5,13 @@ from threading import Event
 
 import numpy as np
 
+from kscreen.common.arrays import Places
 from kscreen.engine.kernels import is_compiled
 from kscreen.engine.tally import Tally
 from kscreen.errors import Cancelled, KscreenError
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT, Prepared
 from kscreen.screening.candidates import Candidates, choose_candidates, prepare
-from kscreen.screening.design import Design, Places, Samples
+from kscreen.screening.design import Design, Samples
 from kscreen.screening.fitted import Fitted, threshold_at
 from kscreen.screening.plan import Plan
 from kscreen.screening.trial import Trial, folds_for

@@ -6,10 +6,10 @@ from math import lgamma, log
 
 import numpy as np
 
-from kscreen.models.base import Floats
+from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.models.formulas import fit_logistic, sigmoid
 from kscreen.preprocess.scaling import standardize
-from kscreen.screening.design import Mask, Places, Samples
+from kscreen.screening.design import Samples
 
 _STRATUM = 6  # subjects; in coarser strata, a feature that follows the covariates could predict
 _AMPLE = log(10_000)

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from kscreen.metrics import metric_named
+from kscreen.common.words import counted, some_of
 from kscreen.screening.design import Design
 from kscreen.screening.verdict import NO_EVIDENCE, Verdict
 from kscreen.settings import Settings
+from kscreen.stats.metrics import metric_named
 from kscreen.validation.nested import FEWEST_UNITS, Nested
-from kscreen.words import counted, some_of
 
 _UNEQUAL = 0.7
 

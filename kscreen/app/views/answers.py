@@ -23,8 +23,8 @@ from kscreen.app.widgets.controls import (
     toggle_class,
 )
 from kscreen.app.widgets.table import PagedTable, Rows
+from kscreen.common.words import title_of_column
 from kscreen.io.export import table_bytes
-from kscreen.words import title_of_column
 
 
 class Section:

@@ -7,7 +7,7 @@ import ipywidgets as w
 from kscreen.app.jobs import Activity
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, row, show, text, toggle_class
-from kscreen.words import duration, large_count
+from kscreen.common.words import duration, large_count
 
 
 class Status:

@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets as w
 import pandas as pd
 
-from kscreen.words import shortened, title_of_column
+from kscreen.common.words import shortened, title_of_column
 
 Guard = Callable[[], AbstractContextManager[None]]
 

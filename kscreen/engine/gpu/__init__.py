@@ -2,9 +2,9 @@
 
 from importlib.util import find_spec
 
-from kscreen.engine.venue import venue
+from kscreen.common.words import some_of
+from kscreen.engine.running.venue import venue
 from kscreen.errors import SettingsError
-from kscreen.words import some_of
 
 CLASSIFIERS = ("elm", "nb", "lda", "logistic")
 

@@ -15,7 +15,7 @@ from kscreen.engine.kernels.base import LaneKernel
 from kscreen.engine.lanes import Cells, load, rint, store
 from kscreen.engine.measures import Counting, score_calls
 from kscreen.engine.tally import step_of
-from kscreen.metrics import Formula
+from kscreen.stats.metrics import Formula
 
 _SCRATCH_BYTES, _MOST_THREADS = 2**31, 2**20
 N_KEPT, N_DOUBTFUL = range(2)

@@ -6,8 +6,8 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from kscreen.common.words import some_of
 from kscreen.errors import SettingsError
-from kscreen.words import some_of
 
 if TYPE_CHECKING:
     from kscreen.engine.kernels.base import Kernel

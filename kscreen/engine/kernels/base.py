@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.budget import UNLIMITED, Budget
 from kscreen.engine.jit import inlined
 from kscreen.engine.lanes import (
@@ -23,9 +24,8 @@ from kscreen.engine.lanes import (
 )
 from kscreen.engine.problem import Problem
 from kscreen.engine.subsets import Runs, Subsets
-from kscreen.metrics import Formula
+from kscreen.stats.metrics import Formula
 
-Floats = NDArray[np.float64]
 Members = NDArray[np.int32]  # size x subsets, filling whole groups of lanes
 EXACT = -1.0
 # A kernel in Python, where one subset can take seconds, asks this and raises Stopped.

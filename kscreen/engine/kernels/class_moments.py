@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.jit import inlined
-from kscreen.engine.kernels.base import Floats
 from kscreen.engine.lanes import Cells, Lanes, full, load, where
 from kscreen.engine.problem import Problem, Splits
 

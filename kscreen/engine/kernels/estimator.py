@@ -10,8 +10,9 @@ from numpy.typing import DTypeLike, NDArray
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import all_estimators
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.budget import Budget
-from kscreen.engine.kernels.base import Floats, SerialKernel, Stopped, is_stopped
+from kscreen.engine.kernels.base import SerialKernel, Stopped, is_stopped
 from kscreen.engine.lanes import Cells
 from kscreen.engine.problem import Problem
 from kscreen.engine.subsets import Subsets

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.budget import Budget
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import Floats, LaneKernel, Members, gather_members
+from kscreen.engine.kernels.base import LaneKernel, Members, gather_members
 from kscreen.engine.kernels.class_moments import (
     NEGATIVE,
     POSITIVE,

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.budget import UNLIMITED, Budget
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import Floats, LaneKernel, Members, gather_members
+from kscreen.engine.kernels.base import LaneKernel, Members, gather_members
 from kscreen.engine.kernels.class_moments import (
     NEGATIVE,
     POSITIVE,
@@ -40,7 +41,7 @@ from kscreen.engine.lanes import (
 )
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Runs, Subsets
-from kscreen.metrics import Formula
+from kscreen.stats.metrics import Formula
 
 SMOOTHING = 1e-9
 _CONSTANT = 1e-20

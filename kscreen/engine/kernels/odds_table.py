@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.budget import UNLIMITED, Budget
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import Floats
 from kscreen.engine.lane_math import minimum
 from kscreen.engine.lanes import (
     STRIP,
@@ -34,7 +34,7 @@ from kscreen.engine.lanes import (
 from kscreen.engine.measures import score_calls
 from kscreen.engine.problem import Problem
 from kscreen.engine.subsets import Runs, Subsets, append_run, as_runs, count_subsets
-from kscreen.metrics import Formula
+from kscreen.stats.metrics import Formula
 
 MOST_BYTES = 300e6
 _BYTES_AN_ENTRY = 8 + 8 + 2 + 1

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.jit import inlined
-from kscreen.engine.kernels.base import Floats
 from kscreen.engine.lane_math import exp2, maximum
 from kscreen.engine.lanes import (
     Cells,

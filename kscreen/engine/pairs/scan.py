@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.ascending import Entries, ends_a_tie, sample_of
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import maximum, minimum
@@ -34,7 +35,6 @@ from kscreen.engine.lanes import (
 )
 
 Whole = NDArray[np.int64]
-Floats = NDArray[np.float64]
 # The columns of a found pair. Both criteria are multiplied by the two class sizes.
 SET, DELTA, GAMMA, FIRST, SECOND = range(5)
 MOST_FOLDS = 10

@@ -6,22 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
+from kscreen.common.threads import default_workers, in_order
 from kscreen.engine.ascending import Entries, ends_a_tie, entries_of, sample_of
 from kscreen.engine.gpu import require_device
 from kscreen.engine.jit import compiled
 from kscreen.engine.kernels.base import Stopped, is_stopped
 from kscreen.engine.lanes import STRIP, in_lanes, lane_count
 from kscreen.engine.pairs.pool import Pool
-from kscreen.engine.pairs.scan import (
-    SECOND,
-    Floats,
-    Ranks,
-    Scratch,
-    Sets,
-    Whole,
-    scan_tile,
-)
-from kscreen.threads import default_workers, in_order
+from kscreen.engine.pairs.scan import SECOND, Ranks, Scratch, Sets, Whole, scan_tile
 
 _MOST_NARROW_FEATURES, _MOST_NARROW_SAMPLES = 2**16, 1000
 _UNITS = {np.int16: 2**14, np.float32: 2**22}

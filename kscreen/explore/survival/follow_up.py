@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from kscreen.common.words import counted, some_of
+from kscreen.data.grouping import keys_of
 from kscreen.errors import ChoiceError, InputError, SettingsError
-from kscreen.grouping import keys_of
-from kscreen.words import counted, some_of
 
 FEWEST_EVENTS = 3
 _EVENTS = {

@@ -7,10 +7,11 @@ import pandas as pd
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
+from kscreen.common.arrays import Floats
+from kscreen.common.words import some_of
+from kscreen.data.grouping import keys_of
 from kscreen.errors import SettingsError
-from kscreen.grouping import keys_of
-from kscreen.intervals import Floats, Z
-from kscreen.words import some_of
+from kscreen.stats.intervals import Z
 
 _MOST_LEVELS, _LARGEST_ERROR = 8, 10
 

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from kscreen.dataset import Dataset
+from kscreen.common.arrays import Floats, Mask
+from kscreen.data.dataset import Dataset
+from kscreen.data.grouping import codes_of, named_column
 from kscreen.errors import SettingsError
 from kscreen.explore.profiles import in_view
 from kscreen.explore.survival.follow_up import follow_up
 from kscreen.genes.symbols import beside
-from kscreen.grouping import codes_of, named_column
-from kscreen.intervals import Floats, Mask
 from kscreen.io.sample_table import with_clinical
 from kscreen.preprocess.blocks import Block
 from kscreen.preprocess.prepared import Prepared

@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import as_names
-from kscreen.dataset import Dataset
+from kscreen.common.checks import as_names
+from kscreen.common.summary import Summarized
+from kscreen.common.words import counted
+from kscreen.data.dataset import Dataset
+from kscreen.data.grouping import codes_of, named_column
 from kscreen.errors import InputError, SettingsError
 from kscreen.explore.survival import models
 from kscreen.explore.survival.follow_up import follow_up
-from kscreen.grouping import codes_of, named_column
 from kscreen.io.sample_table import with_clinical
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.panel import Panel
-from kscreen.locking.validation import refuse_training_samples
+from kscreen.locking.testing import refuse_training_samples
 from kscreen.screening.result import Result
-from kscreen.summary import Summarized
-from kscreen.words import counted
 
 SCORE = "Panel score, per SD"
 _EVENTS_A_TERM = 10

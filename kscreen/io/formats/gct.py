@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from kscreen.common.words import some_of
+from kscreen.data.samples import CLASS
 from kscreen.errors import InputError
 from kscreen.io.grid import Grid
 from kscreen.io.layout import GCT_VERSIONS, trimmed
@@ -10,8 +12,6 @@ from kscreen.io.numbers import read_numbers
 from kscreen.io.packed import Packed
 from kscreen.io.tables import COLUMNS, Labels, Matrix, text_table
 from kscreen.io.text import lines_of
-from kscreen.samples import CLASS
-from kscreen.words import some_of
 
 _CLS_TOP = re.compile(r"\s*(\d+)\s+(\d+)\s+1\s*\n\s*#([^\n]*)\n(.*)", re.DOTALL)
 _LONGEST_CLS = 2**22

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kscreen.data.samples import label_text
 from kscreen.errors import InputError
 from kscreen.io import limits
 from kscreen.io.packed import Packed, as_damage
 from kscreen.io.tables import ROWS, Matrix, text_table
-from kscreen.samples import label_text
 
 _HDF5 = b"\x89HDF"
 

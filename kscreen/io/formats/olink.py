@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from kscreen.common.words import counted
 from kscreen.errors import InputError
 from kscreen.io import limits
 from kscreen.io.cells import as_numbers, marks_of
 from kscreen.io.grid import Grid
 from kscreen.io.numbers import stray_text
 from kscreen.io.tables import ROWS, Matrix, text_table
-from kscreen.words import counted
 
 _VALUES = ("npx", "quantifiedvalue")
 _ABOUT_ASSAYS = ("assay", "uniprot", "panel")

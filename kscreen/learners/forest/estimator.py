@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.checks import whole_within
-from kscreen.engine.drawing import draw
-from kscreen.engine.shallow_trees import LEAF, Sorted, Trees
+from kscreen.common.arrays import Floats, Places
+from kscreen.common.checks import whole_within
+from kscreen.common.threads import in_order
+from kscreen.engine.forest.drawing import draw
+from kscreen.engine.forest.shallow_trees import LEAF, Sorted, Trees
 from kscreen.errors import InputError
-from kscreen.learners.base import Floats, Places, Training, TwoClasses, check_stop, filled
+from kscreen.learners.base import Training, TwoClasses, check_stop, filled
 from kscreen.learners.forest.graph import Graph
 from kscreen.learners.forest.network import Network, load_network
 from kscreen.preprocess.filling import Filling
-from kscreen.threads import in_order
 
 LONGEST_WALK, LEAST_FALL = 9, 0.01
 _TREES_AT_ONCE = 125

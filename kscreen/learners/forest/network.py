@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from kscreen.annotation.gene_sets import go_sets
-from kscreen.checks import as_names
+from kscreen.common.checks import as_names
+from kscreen.common.words import counted
+from kscreen.data.samples import is_numbering
 from kscreen.errors import InputError
 from kscreen.genes.symbols import kinds_among, look_up
 from kscreen.genes.tables import genes
 from kscreen.io.lists import read_names, text_table
 from kscreen.io.platform import read_annotation
-from kscreen.samples import is_numbering
-from kscreen.words import counted
 
 MIRNA = r"(?i)(?:^|[-_.])(?:mir|let)[-_.]?\d"
 MOST_EDGES, MOST_CANDIDATES, LARGEST_GO_SET = 20_000_000, 2000, 25

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from kscreen.common.words import some_of
 from kscreen.errors import SettingsError
 from kscreen.ranking.methods import (
     catboot,
@@ -16,7 +17,6 @@ from kscreen.ranking.methods import (
     ranks,
 )
 from kscreen.ranking.task import Scores, Task
-from kscreen.words import some_of
 
 
 @dataclass(frozen=True)

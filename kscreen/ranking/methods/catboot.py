@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.jit import compiled
 from kscreen.engine.lanes import Cells, absolute, allocate, full, in_lanes, lane_count, load, store
 from kscreen.preprocess.blocks import Block
 from kscreen.preprocess.scaling import standardize
-from kscreen.ranking.task import Floats, Labels, Scores, Task
+from kscreen.ranking.task import Labels, Scores, Task
 
 BOOTSTRAPS = 100
 NEAREST = 1e-9  # standard deviations; nothing is nearer, so that no distance is zero

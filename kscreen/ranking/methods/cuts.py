@@ -1,11 +1,12 @@
 """The best single threshold of each feature, as a decision tree would choose it."""
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.ascending import Entries, ends_a_tie, sample_of
 from kscreen.engine.cuts import best_cuts
 from kscreen.engine.information import count_logs
 from kscreen.engine.jit import compiled
 from kscreen.ranking.methods.scanning import Counts, scan
-from kscreen.ranking.task import Floats, Labels, Scores, Task
+from kscreen.ranking.task import Labels, Scores, Task
 
 _DECIMALS = 9  # Equal gains, summed in another order, should still tie.
 

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.ascending import Entries, ends_a_tie, sample_of
 from kscreen.engine.jit import compiled, inlined
 from kscreen.ranking.methods.ranks import chi_square_tail
 from kscreen.ranking.methods.scanning import Counts, scan
-from kscreen.ranking.task import Floats, Labels, Scores, Task
+from kscreen.ranking.task import Labels, Scores, Task
 
 _MOST_EXACT_PAIRS = 100_000
 _EXPECTED = 5

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from kscreen.common.arrays import Floats
 from kscreen.ranking.methods.moments import Moments, f_test, t_test
-from kscreen.ranking.task import Floats, Scores, Task
+from kscreen.ranking.task import Scores, Task
 
 _SMALLEST_VARIANCE = 1e-5  # of the median; a zero has no logarithm
 

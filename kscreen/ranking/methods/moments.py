@@ -7,10 +7,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats, Places
+from kscreen.common.threads import in_parts
 from kscreen.engine.jit import compiled
 from kscreen.preprocess.blocks import Block
-from kscreen.ranking.task import Floats, Labels, Places, Scores, Task
-from kscreen.threads import in_parts
+from kscreen.ranking.task import Labels, Scores, Task
 
 
 @dataclass(frozen=True, eq=False)

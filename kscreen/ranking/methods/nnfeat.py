@@ -6,12 +6,13 @@ The start is its own mirror image, so that a feature and its negative score the 
 
 import numpy as np
 
+from kscreen.common.arrays import Floats
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import LOG2_E, scaled_sigmoid
 from kscreen.engine.lanes import Cells, Lanes, allocate, full, in_lanes, lane_count, load, store
 from kscreen.preprocess.blocks import Block
 from kscreen.preprocess.scaling import standardize
-from kscreen.ranking.task import Floats, Labels, Scores, Task
+from kscreen.ranking.task import Labels, Scores, Task
 
 EPOCHS, RATE, MOMENTUM = 30, 2.0, 0.8
 # Each hidden unit's slope and bias; then the output's two weights and its bias.

@@ -9,10 +9,11 @@ is in single precision and only finds the partner; the score is then worked out 
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats, Places
 from kscreen.engine.jit import compiled
 from kscreen.preprocess.blocks import Block, block_width
 from kscreen.ranking.methods.moments import Moments, ratio
-from kscreen.ranking.task import Floats, Places, Scores, Task
+from kscreen.ranking.task import Scores, Task
 
 Singles = NDArray[np.float32]
 MOST_PAIRS = 400_000_000

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from kscreen.common.arrays import Floats
+from kscreen.common.threads import in_parts
 from kscreen.engine.ascending import Entries, ends_a_tie, sample_of
 from kscreen.engine.jit import compiled
 from kscreen.ranking.methods.scanning import Counts, scan
-from kscreen.ranking.task import Floats, Labels, Scores, Task
-from kscreen.threads import in_parts
+from kscreen.ranking.task import Labels, Scores, Task
 
 _LARGEST_EXACT_CLASS = 8  # as in scipy
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats
 from kscreen.preprocess.blocks import Block
-from kscreen.ranking.task import Floats, Task
+from kscreen.ranking.task import Task
 
 Counts = NDArray[np.int64]
 

@@ -6,10 +6,10 @@ from kscreen.app import comparing
 from kscreen.app.views.compare.rankings import Rankings
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, field, row, show, styled, text
+from kscreen.common.words import shortened
+from kscreen.data.samples import SMALLEST_CLASS
 from kscreen.ranking.comparison import USUAL_METHODS
 from kscreen.ranking.methods import RANKERS, objection_to
-from kscreen.samples import SMALLEST_CLASS
-from kscreen.words import shortened
 
 
 class Rankers:

@@ -28,10 +28,10 @@ from kscreen.app.widgets.controls import (
     toggle_class,
 )
 from kscreen.app.widgets.table import PagedTable
+from kscreen.common.words import shortened
 from kscreen.io.export import table_bytes
 from kscreen.ranking.comparison import CONSENSUS, RankerComparison
 from kscreen.ranking.noise import N_NOISE
-from kscreen.words import shortened
 
 _OVERLAP_OF, _MOST_COLUMNS = 50, 9
 _TITLES = {

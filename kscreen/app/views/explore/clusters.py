@@ -11,11 +11,11 @@ from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, row, set_options, show, table_html, text
+from kscreen.data.samples import CLASS
 from kscreen.errors import SettingsError
 from kscreen.explore.clusters import TITLES, Clusters, cluster
 from kscreen.explore.profiles import USUAL_FEATURES
 from kscreen.plots.samples import MOST_LEVELS
-from kscreen.samples import CLASS
 
 
 class Clustering(Section):

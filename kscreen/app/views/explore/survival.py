@@ -14,11 +14,11 @@ from kscreen.app.views.context import Context
 from kscreen.app.views.known_file import known_file
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, numbers_html, row, set_options, show, text
+from kscreen.data.samples import CLASS
 from kscreen.errors import SettingsError
 from kscreen.explore.survival.ranking import rank_survival
 from kscreen.explore.survival.risk import Survival, survival
 from kscreen.plots.samples import MOST_LEVELS
-from kscreen.samples import CLASS
 
 _LIKELY_TIME = re.compile(r"(?i)time|days|months|years|surv|follow")
 _LIKELY_EVENT = re.compile(r"(?i)event|status|dea[dt]")

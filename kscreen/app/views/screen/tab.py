@@ -1,0 +1,198 @@
+"""Choose the classes and settings, and start the screen."""
+
+from functools import partial
+from html import escape
+from typing import Any
+
+import ipywidgets as w
+
+from kscreen.app.derived import Derived
+from kscreen.app.records import Request
+from kscreen.app.views.context import Context, upload_control
+from kscreen.app.views.data.preprocessing import advice_strip
+from kscreen.app.views.screen.results import Results
+from kscreen.app.views.screen.sample_fields import SampleFields
+from kscreen.app.views.settings_fields import SettingsFields
+from kscreen.app.widgets.controls import column, field, row, show, text, toggle_class
+from kscreen.common.checks import LARGEST_SIZE
+from kscreen.common.words import counted, shortened
+from kscreen.data.dataset import Dataset
+from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.ranking.methods import RANKERS
+from kscreen.screening.plan import Estimate
+from kscreen.settings import PREPROCESSING, Settings
+from kscreen.stats.metrics import METRICS
+from kscreen.validation.analyze import estimate
+
+_TOP_X_SLIDER_END = 200
+_FOLDS = [*((f"{count} folds", count) for count in (3, 5, 10, 20)), ("Leave-one-out", "loo")]
+_SEARCHES = [("Every panel", "exhaustive"), ("Beam (not exhaustive)", "beam")]
+_IN_MAIN_ROW = {
+    "top_x",
+    "size",
+    "classifier",
+    "metric",
+    "cutoff",
+    "specificity",
+    "prior_list",
+    *PREPROCESSING,
+}
+
+
+def _forecast(client: object, data: Dataset, request: Request) -> Estimate:
+    """Timing a sample also compiles the chosen classifier, ahead of the click."""
+    options = request.settings.changed()
+    return estimate(data, request.positive, negative=request.negative, client=client, **options)
+
+
+class ScreenTab:
+    def __init__(self, context: Context) -> None:
+        self._session, self._wiring = session, wiring = context.session, context.wiring
+        self._fields = SettingsFields(context)
+        self._forecast = Derived(
+            session,
+            "request",
+            lambda: (session.loaded.data, session.request) if session.loaded else None,
+            partial(_forecast, session.client),
+            is_timed=True,
+        )
+        self._classes = {
+            role: wiring.on_value(w.Dropdown(), partial(session.choose_class, role))
+            for role in ("positive", "negative")
+        }
+        self._analyze = wiring.button("Analyze", session.analyze, "ks-primary")
+        self._workload = text(classes="ks-muted ks-workload")
+        advanced = self._advanced(context)
+        show(advanced, False)
+        self._more = wiring.button("", lambda: show(advanced, advanced.layout.display), "ks-more")
+        last = column(self._workload, row(self._more, self._analyze), classes="ks-field")
+        settings = column(row(*self._main(), last, classes="ks-fields"), advanced)
+        self._settings = column(settings, classes="ks-card ks-settings")
+        self.widget = column(
+            self._settings,
+            advice_strip(context),
+            Results(context).widget,
+        )
+        self._fields.refresh()
+        session.watch("loaded request", self._show)
+        session.jobs.observe(
+            lambda _: setattr(self._analyze, "disabled", session.jobs.is_busy), "activity"
+        )
+        self._forecast.watch(self._show_forecast)
+
+    def _main(self) -> list[w.Widget]:
+        fields = self._fields
+        classifiers = [(classifier.title, name) for name, classifier in CLASSIFIERS.items()]
+        metrics = [(metric.column, name) for name, metric in METRICS.items()]
+        self._specificity = fields.slider(
+            "specificity", "At specificity", 0.01, lambda _: (0.01, 1)
+        )
+        measure = w.Dropdown(options=metrics)
+        measure.tooltip = "; ".join(f"{m.column}: {m.title}" for m in METRICS.values())
+        return [
+            field("Class Positive", "The class to detect.", self._classes["positive"]),
+            field("Class Negative", "The class to tell it from.", self._classes["negative"]),
+            fields.slider("top_x", "Top features (Top_X)", 1, self._top_x_limits),
+            self._sizes(),
+            fields.stock("classifier", "Classifier", w.Dropdown(options=classifiers), 122),
+            fields.stock("metric", "Measure", measure, 110),
+            self._specificity,
+            fields.slider("cutoff", "Cutoff", 0.01, lambda s: (-1 if s.metric == "mcc" else 0, 1)),
+        ]
+
+    def _sizes(self) -> Any:
+        ends = [
+            w.Dropdown(options=range(1, LARGEST_SIZE + 1), layout={"width": "52px"}) for _ in "ab"
+        ]
+
+        def set_smallest(size: int) -> None:
+            sizes = self._session.request.settings.sizes
+            self._fields.change(size=size if len(sizes) == 1 else (size, max(size, sizes[-1])))
+
+        def set_largest(size: int) -> None:
+            self._fields.change(size=(min(size, self._session.request.settings.sizes[0]), size))
+
+        def show_sizes(settings: Settings) -> None:
+            ends[0].value, ends[1].value = settings.sizes[0], settings.sizes[-1]
+
+        self._wiring.on_value(ends[0], set_smallest)
+        self._wiring.on_value(ends[1], set_largest)
+        control = row(ends[0], text("to"), ends[1], classes="ks-tight")
+        return self._fields.add("size", "Panel size", control, show_sizes)
+
+    def _advanced(self, context: Context) -> w.Widget:
+        fields, button = self._fields, self._wiring.button
+        other = w.Text(placeholder="RandomForestClassifier", continuous_update=False)
+        self._wiring.on_value(other, lambda name: fields.change(classifier=name.strip() or "elm"))
+        self._beam_width = fields.number("beam_width", "Beam width")
+        self._groups = upload_control(
+            context, "Load groups", partial(context.intake.load_list, "one_per")
+        )
+        listed = upload_control(
+            context, "Load a list", partial(context.intake.load_list, "candidates")
+        )
+        rankers = [(ranker.title, name) for name, ranker in RANKERS.items()]
+        self._no_groups = button("Remove", partial(fields.change, one_per=()), "ks-small")
+        groups = column(self._groups, self._no_groups)
+        how = row(
+            fields.stock("ranker", "Rank features by", w.Dropdown(options=rankers), 175),
+            fields.fraction("min_fold_change", "Min. fold change"),
+            button("Use all features", lambda: fields.change(top_x=self._n_features())),
+            fields.stock("folds", "Cross-validation", w.Dropdown(options=_FOLDS), 130),
+            fields.number("repeats", "Repeats"),
+            fields.number("seed", "Seed"),
+            fields.stock("search", "Search", w.Dropdown(options=_SEARCHES), 175),
+            self._beam_width,
+            fields.number("keep", "Panels to list"),
+            field("Other classifier (slow)", "The name of any scikit-learn classifier.", other),
+            classes="ks-fields",
+        )
+        which = row(
+            column(
+                fields.names("candidates", "Only these features", "Paste names, in place of Top_X"),
+                listed,
+            ),
+            fields.names("include", "Always include", "Features, or label columns such as age"),
+            fields.names("exclude", "Never include", "One name on each line"),
+            fields.add("one_per", "At most one of a group", groups, lambda _: None),
+            classes="ks-fields ks-lists",
+        )
+        samples = row(
+            *SampleFields(context, fields).widgets,
+            fields.number("shuffles", "Shuffles"),
+            fields.number("outer_repeats", "Outer repeats"),
+            classes="ks-fields",
+        )
+        return column(how, samples, which, classes="ks-advanced")
+
+    def _n_features(self) -> int:
+        return self._session.loaded.data.matrix.shape[1] if self._session.loaded else 1
+
+    def _top_x_limits(self, settings: Settings) -> tuple[int, int, int]:
+        return 1, self._n_features(), _TOP_X_SLIDER_END
+
+    def _show(self) -> None:
+        show(self._settings, self._session.loaded)
+        if not self._session.loaded:
+            return
+        request, counts = self._session.request, self._session.loaded.data.classes
+        settings = request.settings
+        classes = tuple((f"{shortened(name, 14)} ({n})", name) for name, n in counts.items())
+        with self._wiring.muted():
+            for role, dropdown in self._classes.items():
+                if dropdown.options != classes:
+                    dropdown.options = classes
+                dropdown.index = list(counts).index(getattr(request, role))
+        n_hidden = len(settings.changed().keys() - _IN_MAIN_ROW)
+        self._more.description = f"More ({n_hidden} set)" if n_hidden else "More…"
+        grouped = f"{counted(len(settings.one_per), 'row')} in use"
+        self._groups.caption = grouped if settings.one_per else "Two columns: feature and group"
+        show(self._no_groups, settings.one_per)
+        show(self._specificity, settings.metric == "sens")
+        show(self._beam_width, settings.search == "beam")
+
+    def _show_forecast(self) -> None:
+        value = self._forecast.value
+        self._workload.value = escape(str(value or "Estimating the time…"))
+        is_fine = value is None or (isinstance(value, Estimate) and not value.is_refused)
+        toggle_class(self._workload, "ks-failed", not is_fine)

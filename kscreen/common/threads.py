@@ -1,0 +1,76 @@
+"""Work that releases the GIL, spread over the cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from threading import current_thread
+from typing import TypeVar
+
+import numpy as np
+
+from kscreen.common.arrays import Floats
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+_FEWEST_TO_SHARE = 4000
+_NAME = "kscreen-helper"
+_is_alone = ContextVar("is_alone", default=False)
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keep to this thread, since the other cores have work of their own."""
+    token = _is_alone.set(True)
+    try:
+        yield
+    finally:
+        _is_alone.reset(token)
+
+
+@cache
+def default_workers() -> int:
+    """Return the cores that this process may use, a container's quota included."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+def in_parts(function: Callable[..., Floats], *arguments: Floats | float) -> Floats:
+    """Apply a slow elementwise function to arrays of one length, a part on each thread."""
+    arrays = np.broadcast_arrays(*arguments)
+    n_parts = min(default_workers(), 1 + len(arrays[0]) // _FEWEST_TO_SHARE)
+    parts = zip(*(np.array_split(array, n_parts) for array in arrays), strict=True)
+    return np.concatenate(list(in_order(lambda part: function(*part), parts, n_parts)))
+
+
+def in_order(
+    work: Callable[[Item], Done], items: Iterable[Item], workers: int | None = None, most: int = 16
+) -> Iterator[Done]:
+    """Like `map`, on threads. Items are drawn only as threads come free, which bounds memory."""
+    workers = min(workers or default_workers(), most)
+    if (
+        workers == 1 or _is_alone.get() or current_thread().name.startswith(_NAME)
+    ):  # It would wait for itself.
+        yield from map(work, items)
+        return
+    pool, running = _pool(workers, os.getpid()), deque[Future[Done]]()
+    try:
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+@cache
+def _pool(workers: int, process: int) -> ThreadPoolExecutor:
+    """New threads share a core for their first milliseconds. A forked process needs its own."""
+    return ThreadPoolExecutor(workers, thread_name_prefix=_NAME)

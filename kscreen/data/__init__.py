@@ -1,0 +1,1 @@
+"""A matrix joined with its labels, and the ways to pick samples from it."""

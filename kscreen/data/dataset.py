@@ -1,0 +1,342 @@
+"""A matrix joined with its labels."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from copy import copy as shallow_copy
+from functools import cached_property
+from hashlib import sha256
+from html import escape
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from kscreen.common.words import counted, some_of
+from kscreen.data import samples as labelling
+from kscreen.data.contrast import Contrast
+from kscreen.data.measurements import checked_matrix, names_of
+from kscreen.data.samples import CLASS, SMALLEST_CLASS
+from kscreen.errors import InputError, SettingsError
+from kscreen.genes.symbols import symbols_of, with_symbols
+
+MOST_CLASSES = 100
+
+
+class Source(NamedTuple):
+    """A file that data came from."""
+
+    name: str
+    n_bytes: int
+
+
+class Dataset:
+    """Measurements and labels of the same samples. It cannot be changed.
+
+    Args:
+        values: Samples x features. NaN is a missing value.
+        samples: One row a sample, with a `Class` column; or a Series of labels. It is matched to
+            `values` by index. Samples without a label are left out, and listed in `unlabelled`.
+        class_column: The column of labels, if it has another title; None if there is none.
+        below_limit: Of the shape of `values`: True where a value was too low to measure.
+        features: A row for each feature, in order, with whatever describes it.
+        read_with: The keywords of `kscreen.load` that give these data from their sources.
+        copy: False if nothing will write to `values` again, which saves memory.
+    """
+
+    def __init__(
+        self,
+        values: pd.DataFrame,
+        samples: pd.DataFrame | pd.Series | None = None,
+        *,
+        class_column: str | None = CLASS,
+        below_limit: ArrayLike | None = None,
+        features: pd.DataFrame | None = None,
+        notes: Iterable[str] = (),
+        sources: Sequence[Source] = (),
+        read_with: Iterable[tuple[str, str]] = (),
+        name: str | None = None,
+        copy: bool = True,
+    ) -> None:
+        if not isinstance(values, pd.DataFrame) or not isinstance(
+            samples, pd.DataFrame | pd.Series | None
+        ):
+            raise InputError(
+                "Dataset takes a DataFrame of samples x features and a DataFrame or Series of "
+                "labels, both indexed by sample name. To read files, use kscreen.load."
+            )
+        found = list(notes)
+        measured, self._feature_names = names_of(values, found)
+        matrix, has_values = checked_matrix(values, below_limit, copy, found)
+        if empty := measured[~has_values].tolist():
+            found.append(
+                f"Left out {counted(len(empty), 'sample')} with no values: {some_of(empty)}."
+            )
+        if samples is None:
+            samples, class_column = pd.DataFrame(index=measured), None
+        table = labelling.table_for(measured.tolist(), samples, class_column, found).drop(
+            empty, errors="ignore"
+        )
+        self.listed = measured  # every sample of the matrix, also those left out
+        self.unlabelled = tuple(measured[has_values].difference(table.index, sort=False))
+        if self.unlabelled:
+            found.append(
+                f"Left out {counted(len(self.unlabelled), 'sample')} with no label: "
+                f"{some_of(self.unlabelled)}."
+            )
+        if table.index.empty:
+            raise InputError("No sample has both a label and values.")
+        self._matrix = matrix if len(table) == len(matrix) else matrix[measured.isin(table.index)]
+        self._has_low = below_limit is not None and bool(np.any(below_limit))
+        self._samples = table
+        if features is not None and len(features) != len(self._feature_names):
+            raise InputError("features needs a row for each column of the values.")
+        described = pd.DataFrame(index=self._feature_names) if features is None else features
+        self._features = described.set_axis(self._feature_names)
+        self.notes, self.sources, self.read_with = tuple(found), tuple(sources), dict(read_with)
+        self.name = name or (sources[0].name if sources else "your data")
+
+    @property
+    def matrix(self) -> NDArray[np.float64]:
+        """Samples x features, read-only. NaN is missing, and -inf below the detection limit."""
+        view = self._matrix.view()
+        view.flags.writeable = False
+        return view
+
+    @cached_property
+    def _values(self) -> pd.DataFrame:
+        matrix = (
+            np.where(self.matrix == -np.inf, np.nan, self.matrix) if self._has_low else self.matrix
+        )
+        return pd.DataFrame(matrix, self._samples.index, self._feature_names, copy=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_values"}
+
+    @property
+    def values(self) -> pd.DataFrame:
+        """Samples x features. NaN is missing, or below the detection limit."""
+        return self._values.copy(deep=False)
+
+    @property
+    def below_limit(self) -> pd.DataFrame:
+        return pd.DataFrame(self._matrix == -np.inf, self._samples.index, self._feature_names)
+
+    @property
+    def samples(self) -> pd.DataFrame:
+        return self._samples.copy(deep=False)
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """A row for each feature, with the annotations that its file had."""
+        return self._features.copy(deep=False)
+
+    @cached_property
+    def _symbols(self) -> pd.Series:
+        return symbols_of(self._features)
+
+    @property
+    def symbols(self) -> pd.Series:
+        """Each feature's gene symbol, or NaN: from its annotation, or from the bundled tables."""
+        return self._symbols.copy(deep=False)
+
+    def labels_of(self, names: Iterable[str]) -> list[str]:
+        """Return names with their symbols, such as '38319_at (CD3D)'."""
+        return with_symbols(pd.Index(list(names)), self._symbols)
+
+    @property
+    def classes(self) -> dict[str, int]:
+        """The number of samples in each class, largest first."""
+        counts = Counter(self._samples[CLASS].tolist() if CLASS in self._samples else ())
+        return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+    @property
+    def column_names(self) -> set[str]:
+        """The names of the features and of the sample columns."""
+        return {*self._feature_names.tolist(), *self._samples.columns}
+
+    @cached_property
+    def n_missing(self) -> int:
+        """How many values are missing, those below the detection limit included."""
+        return int(self._matrix.size - np.count_nonzero(np.isfinite(self._matrix)))
+
+    @cached_property
+    def hash(self) -> str:
+        """SHA-256 of the values, names and sample columns, whatever the order of the samples."""
+        table = self._samples.sort_index()
+        columns = sorted(
+            [str(title), *map(labelling.label_text, cells)] for title, cells in table.items()
+        )
+        digest = sha256(
+            json.dumps([self._feature_names.tolist(), table.index.tolist(), columns]).encode()
+        )
+        for row in self._samples.index.get_indexer(table.index):
+            values = self._matrix[row] + 0.0  # one kind of zero, and below, one kind of NaN
+            digest.update(np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def subset(self, samples: Iterable[str], name: str | None = None) -> "Dataset":
+        """Return a Dataset of some of the samples."""
+        names = pd.Index(list(samples))
+        if (rows := self._samples.index.get_indexer(names)).min(initial=0) < 0:
+            raise InputError(f"{self.name} has no sample {some_of(names[rows < 0])}.")
+        return Dataset(
+            self._values.take(rows),
+            self._samples.take(rows),
+            class_column=CLASS if self.classes else None,
+            below_limit=self._matrix[rows] == -np.inf if self._has_low else None,
+            features=self._features,
+            sources=self.sources,
+            read_with=self.read_with.items(),
+            name=name or self.name,
+            copy=False,
+        )
+
+    def with_annotation(self, genes: pd.DataFrame) -> "Dataset":
+        """Return the data with the `symbol`, and any `name`, of a table indexed by feature."""
+        if "symbol" not in genes:
+            raise InputError("The annotation needs a column 'symbol', as from kscreen.annotate.")
+        own, data = (
+            genes.filter(["symbol", "name"]).reindex(self._feature_names),
+            shallow_copy(self),
+        )
+        data._features = own.join(self._features.drop(columns=own.columns, errors="ignore"))
+        vars(data).pop("_symbols", None)
+        return data
+
+    def with_classes(self, labels: pd.Series, name: str, note: str) -> "Dataset":
+        """Return the data with other labels for all samples. The old ones become a column."""
+        data, table = shallow_copy(self), self._samples.rename(columns={CLASS: "Former class"})
+        table = table.loc[:, ~table.columns.duplicated(keep="first")]
+        data._samples = labels.reindex(table.index).astype("str").to_frame(CLASS).join(table)
+        data.name, data.notes, data.sources = name, (note,), ()
+        vars(data).pop("hash", None)
+        return data
+
+    def with_features(self, other: "Dataset") -> "Dataset":
+        """Add another assay of the same samples, such as miRNAs. Samples are matched by name."""
+        require_dataset(other)
+        notes = [*self.notes, *(f"{other.name}: {note}" for note in other.notes)]
+        places = pd.Series(range(len(other.matrix)), other.samples.index, name="row")
+        rows = labelling.table_for(self._samples.index.tolist(), places.to_frame(), None, notes)
+        if len(absent := self._samples.index.difference(rows.index, sort=False)):
+            raise InputError(
+                f"{other.name} lacks {counted(len(absent), 'sample')} of {self.name}: "
+                f"{some_of(absent)}. Both matrices must hold the same samples."
+            )
+        if len(both := self._feature_names.intersection(other.features.index)):
+            raise InputError(f"{some_of(both)} stand in both {self.name} and {other.name}.")
+        matrix = np.hstack(
+            [self.matrix, other.matrix[rows["row"].astype(int)[self._samples.index]]]
+        )
+        features = pd.concat([self._features, other.features])
+        features = features.assign(symbol=pd.concat([self._symbols, other.symbols]))
+        is_low = matrix == -np.inf
+        return Dataset(
+            pd.DataFrame(np.where(is_low, np.nan, matrix), self._samples.index, features.index),
+            self._samples,
+            class_column=CLASS if self.classes else None,
+            below_limit=is_low if is_low.any() else None,
+            features=features,
+            notes=notes,
+            name=f"{self.name} and {other.name}",
+            copy=False,
+        )
+
+    def find_features(self, keyword: str = "") -> list[str]:
+        """Return the features with the keyword in their name or annotation, exact matches first."""
+        keyword, names = keyword.strip().lower(), self._feature_names
+        exact, found = np.zeros((2, len(self._features)), bool)
+        for _, cells in [("", names.to_series()), ("", self._symbols), *self._features.items()]:
+            text = cells.astype("str").fillna("").str.lower()
+            exact |= np.asarray(text == keyword) & bool(keyword)
+            found |= np.asarray(text.str.contains(keyword, regex=False), bool)
+        return [*names[exact].tolist(), *names[found & ~exact].tolist()]
+
+    def summarize(self, feature: str) -> pd.DataFrame:
+        """Return a feature's statistics in each class, and over all samples in the last row."""
+        if feature not in self._values.columns:
+            raise SettingsError(f"There is no feature named '{feature}'.")
+        values, labels = self._values[feature], self._samples.get(CLASS)
+        groups = [values[labels == name] for name in self.classes] + [values]
+        rows = [
+            (g.count(), g.isna().sum(), g.mean(), g.std(), g.min(), g.dropna().median(), g.max())
+            for g in groups
+        ]
+        columns = ["Measured", "Missing", "Mean", "SD", "Min", "Median", "Max"]
+        return pd.DataFrame(rows, index=[*self.classes, "All samples"], columns=columns)
+
+    def contrast(self, positive: object, negative: object = None) -> Contrast:
+        """Select two classes. `negative` may be left out when there is only one other."""
+        return self._contrast(self._two_classes(positive, negative)[::-1])
+
+    def all_classes(self) -> Contrast:
+        """Select every class that is large enough to compare."""
+        self._require_classes()
+        names = [name for name, count in self.classes.items() if count >= SMALLEST_CLASS]
+        if not 2 <= len(names) <= MOST_CLASSES:
+            raise SettingsError(
+                f"It takes 2 to {MOST_CLASSES} classes of at least {SMALLEST_CLASS} samples, "
+                f"but there are {len(names):,}."
+            )
+        return self._contrast(tuple(names))
+
+    def _contrast(self, classes: tuple[str, ...]) -> Contrast:
+        labels = self._samples[CLASS]
+        names = sorted(labels.index[labels.isin(classes)].tolist(), key=_sorting_name)
+        rows = labels.index.get_indexer(pd.Index(names))
+        codes = np.array([classes.index(name) for name in labels.to_numpy()[rows]], np.uint8)
+        return Contrast(classes, labels.index[rows], self._feature_names, self.matrix, rows, codes)
+
+    def _require_classes(self) -> None:
+        if not (classes := self.classes):
+            columns = self._samples.columns
+            choice = f", or name one of {some_of(columns, 12)} as the class column" * len(
+                columns[:1]
+            )
+            raise SettingsError(f"{self.name} has no class labels. Load a file of labels{choice}.")
+        if len(classes) < 2:
+            raise SettingsError(f"Two classes are needed, but every sample is {some_of(classes)}.")
+
+    def _two_classes(self, positive: object, negative: object) -> tuple[str, str]:
+        self._require_classes()
+        classes = self.classes
+        for name in (positive,) if negative is None else (positive, negative):
+            if str(name) not in classes:
+                raise SettingsError(f"There is no class '{name}'. Choose from {some_of(classes)}.")
+        others = [name for name in classes if name != str(positive)]
+        if negative is None and len(others) > 1:
+            raise SettingsError(
+                f"There are {len(classes)} classes, so name the negative class too: "
+                f"one of {some_of(others)}."
+            )
+        pair = str(positive), others[0] if negative is None else str(negative)
+        if pair[0] == pair[1]:
+            raise SettingsError(f"The positive and the negative class are both '{positive}'.")
+        for name in pair:
+            if classes[name] < SMALLEST_CLASS:
+                raise SettingsError(
+                    f"Class '{name}' is too small to cross-validate: it has "
+                    f"{counted(classes[name], 'sample')}, and needs at least {SMALLEST_CLASS}."
+                )
+        return pair
+
+    def __repr__(self) -> str:
+        n_samples, n_features = self._matrix.shape
+        classes = ", ".join(f"{name} ({count})" for name, count in self.classes.items())
+        headline = f"{counted(n_features, 'feature')} x {counted(n_samples, 'sample')}"
+        return "\n".join([f"{self.name}: {headline}. Classes: {classes or 'none'}.", *self.notes])
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{escape(line)}</p>" for line in repr(self).splitlines())
+
+
+def require_dataset(data: object) -> None:
+    if not isinstance(data, Dataset):
+        raise InputError("The data must be a Dataset, from kscreen.load or kscreen.Dataset.")
+
+
+def _sorting_name(name: str) -> tuple[str, str]:
+    # The loose name keeps the folds the same after R or Excel has respelled the samples.
+    return labelling.loose_name(name), name

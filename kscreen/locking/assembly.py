@@ -1,0 +1,70 @@
+"""What a locked panel needs beside its model: a threshold, a calibration and its record."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kscreen.common.arrays import Floats, Mask
+from kscreen.data.dataset import Dataset
+from kscreen.data.grouping import held_out_data
+from kscreen.errors import SettingsError
+from kscreen.locking.fingerprints import fingerprints_of
+from kscreen.locking.panel import Panel
+from kscreen.models.formulas import fit_logistic
+from kscreen.screening.design import Design
+from kscreen.screening.fitted import Fitted, threshold_at
+
+
+def threshold_of(design: Design, decisions: Floats, is_positive: Mask) -> float:
+    settings = design.settings
+    if settings.metric != "sens":
+        return 0.0
+    threshold = threshold_at(settings.specificity, decisions, is_positive)
+    if not (decisions[is_positive] > threshold).any():
+        raise SettingsError(
+            f"At a specificity of {settings.specificity:g} this panel would call no sample "
+            f"{design.contrast.positive}. Ask for less, or use a classifier with finer scores."
+        )
+    return threshold
+
+
+def panel_of(
+    data: Dataset,
+    design: Design,
+    classifier: str,
+    fitted: Fitted,
+    values: Floats,
+    calibration: tuple[float, float],
+    expectation: str,
+) -> Panel:
+    settings, samples, contrast = design.settings, design.samples, design.contrast
+    members, markers = fitted.members, fitted.steps.features
+    if not settings.normalize:  # Number the markers as they will stand in a cohort.
+        own = np.where(members < 0, members, np.cumsum(members >= 0) - 1)
+        steps = replace(fitted.steps, features=np.arange(len(markers)))
+        fitted = replace(fitted, members=own, steps=steps)
+    return Panel(
+        contrast.positive,
+        contrast.negative,
+        classifier,
+        tuple((contrast.features if settings.normalize else contrast.features[markers]).tolist()),
+        design.columns,
+        fitted,
+        calibration,
+        (int((~samples.is_positive).sum()), int(samples.is_positive.sum())),
+        np.array([values[samples.is_positive == side].mean(axis=0) for side in (False, True)]),
+        fingerprints_of(contrast.matrix, samples.rows, contrast.features, markers),
+        expectation,
+        tuple(name for name in design.names_of(members) if f"{name} (2)" in contrast.features),
+        held_out_data(data, contrast.positive, contrast.negative, settings)
+        if settings.holdout
+        else None,
+        settings.groups,
+    )
+
+
+def calibration_of(scores: Floats, is_positive: Mask) -> tuple[float, float]:
+    """Platt's scaling. The penalty keeps a panel that made no error short of certainty."""
+    unit = float(np.median(np.abs(scores))) or 1.0
+    line = fit_logistic(np.clip(scores / unit, -10, 10)[:, None], is_positive, 0, penalty=0.1)
+    return float(line.weights[0] / unit), float(line.intercept[0])

@@ -1,0 +1,236 @@
+"""A locked panel on samples that it has never seen."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kscreen.common.arrays import Floats, Mask
+from kscreen.common.checks import number_within
+from kscreen.common.words import counted, some_of
+from kscreen.data.dataset import Dataset
+from kscreen.data.grouping import codes_of, named_column
+from kscreen.data.samples import CLASS
+from kscreen.errors import ChoiceError, InputError, SettingsError
+from kscreen.locking.cohort import as_cohort
+from kscreen.locking.panel import LARGE_SHIFT, Panel
+from kscreen.stats import intervals
+from kscreen.stats.intervals import Range
+
+LARGE_RATIO = 2.5
+_MOST_BINS, _BIN_SAMPLES = 10, 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation:
+    headline: str
+    table: pd.DataFrame  # a row for each measure: its `estimate`, and its 95% `low` and `high`
+    calls: pd.DataFrame  # by sample: `actual`, `predicted`, `score`, `probability`
+    # By member, in training standard deviations: how far the cohort's mean is from what its mix
+    # of classes should give, and the ratio of the spreads.
+    shift: pd.DataFrame
+    prevalence: float
+    positive: str
+    negative: str
+    notes: tuple[str, ...]
+    panel_key: str
+
+    @property
+    def auc(self) -> float:
+        return float(self.table["estimate"]["AUC"])
+
+    @property
+    def sensitivity(self) -> float:
+        return float(self.table["estimate"]["Sensitivity"])
+
+    @property
+    def specificity(self) -> float:
+        return float(self.table["estimate"]["Specificity"])
+
+    @property
+    def calibration(self) -> pd.DataFrame:
+        """For bins of samples: the mean `probability`, and the share that is positive."""
+        calls = self.calls.sort_values("probability")
+        n_bins, rows = int(np.clip(len(calls) // _BIN_SAMPLES, 2, _MOST_BINS)), []
+        bins = (calls["probability"].rank(method="min") - 1) * n_bins // len(calls)
+        for _, part in calls.groupby(bins):
+            share = intervals.wilson(float((part["actual"] == self.positive).mean()), len(part))
+            rows.append((part["probability"].mean(), len(part), *share))
+        return pd.DataFrame(rows, columns=["probability", "n", "observed", "low", "high"])
+
+    def __repr__(self) -> str:
+        return "\n".join([self.headline, self.table.round(3).to_string(), *self.notes])
+
+    def _repr_html_(self) -> str:
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        return f"<p><b>{escape(self.headline)}</b></p>{self.table.round(3).to_html()}{notes}"
+
+
+def validate(
+    panel: Panel,
+    cohort: Any = None,
+    *,
+    prevalence: float | None = None,
+    positive: object = None,
+    negative: object = None,
+    groups: str | None = None,
+) -> Validation:
+    """Test a locked panel on labelled samples that it was not trained on.
+
+    Args:
+        panel: From `lock` or `load_panel`.
+        cohort: A Dataset, or a table that holds its labels. By default, the screen's holdout.
+        prevalence: The share of positives where the test would be used, for the predictive
+            values. By default, that in the cohort.
+        positive: The cohort's name for the positive class, if it is not the panel's.
+        negative: Likewise.
+        groups: A sample column. The intervals then count each of its groups once.
+    """
+    if not isinstance(panel, Panel):
+        raise InputError("validate takes a locked panel, from kscreen.lock or kscreen.load_panel.")
+    if cohort is None and panel.holdout is None:
+        raise SettingsError("Give a cohort to validate on: this panel has no held-out samples.")
+    groups = groups or (panel.holdout_groups if cohort is None else None)
+    data = as_cohort(panel.holdout if cohort is None else cohort, panel.members, has_classes=True)
+    scores, inputs, notes = panel.score(data)
+    refuse_training_samples(panel, data)
+    classes = _classes_in(data, panel, positive, negative)
+    labels = data.samples[CLASS]
+    is_used = labels.isin(classes).to_numpy() & ~np.isnan(scores)
+    if n_other := int((~labels.isin(classes)).sum()):
+        notes.append(f"Left out {counted(n_other, 'sample')} of other classes.")
+    scores, inputs, is_positive = (
+        scores[is_used],
+        inputs[is_used],
+        (labels == classes[0]).to_numpy()[is_used],
+    )
+    if not 0 < is_positive.sum() < len(is_positive):
+        raise InputError(f"{data.name} needs measured samples of both {some_of(classes)}.")
+    units = (
+        codes_of(named_column(data.samples, groups), notes)[is_used]
+        if groups
+        else np.arange(len(scores))
+    )
+    share = (
+        float(is_positive.mean())
+        if prevalence is None
+        else number_within("prevalence, a share such as 0.05,", prevalence, 1e-6, 1 - 1e-6)
+    )
+    table, shift = _measures(scores, is_positive, units, share), _shift(panel, inputs, is_positive)
+    notes.append(
+        "The predictive values are for a prevalence of "
+        f"{100 * share:.3g}%{', as in this cohort' * (prevalence is None)}."
+    )
+    if len(moved := shift.index[shift["is_large"]]):
+        notes.insert(0, panel.scale_warning(moved))
+    calls = {
+        "actual": np.where(is_positive, panel.positive, panel.negative),
+        "predicted": np.where(scores > 0, panel.positive, panel.negative),
+        "score": scores,
+        "probability": panel.probability(scores),
+    }
+    auc = table.loc["AUC"].to_numpy()
+    headline = (
+        f"On {data.name} ({is_positive.sum():,} {panel.positive}, {(~is_positive).sum():,} "
+        f"{panel.negative}) the AUC is {auc[0]:.2f} (95% interval {auc[1]:.2f} to {auc[2]:.2f})."
+    )
+    headline += (
+        f" The accuracy is {table['estimate']['Accuracy']:.2f}, where guessing the larger class "
+        f"gives {max(is_positive.mean(), 1 - is_positive.mean()):.2f}."
+    )
+    by_sample = pd.DataFrame(calls, labels.index[is_used])
+    return Validation(
+        headline,
+        table,
+        by_sample,
+        shift,
+        share,
+        panel.positive,
+        panel.negative,
+        tuple(notes),
+        panel.key,
+    )
+
+
+def refuse_training_samples(panel: Panel, data: Dataset) -> None:
+    is_known = np.logical_or.reduce(
+        [each.recognise(data.matrix, data.features.index) for each in panel.fingerprints]
+    )
+    if is_known.any():
+        raise InputError(
+            f"{data.name} holds {counted(int(is_known.sum()), 'sample')} that the panel was "
+            "trained "
+            f"on: {some_of(data.samples.index[is_known])}. Validation needs new samples only."
+        )
+
+
+def _classes_in(data: Dataset, panel: Panel, positive: object, negative: object) -> list[str]:
+    if not data.classes:
+        raise InputError(
+            f"{data.name} has no class labels. They are needed to validate, but not to predict."
+        )
+    spelled = {name.casefold(): name for name in data.classes} | {
+        name: name for name in data.classes
+    }
+    wanted = [
+        str(own if given is None else given)
+        for given, own in ((positive, panel.positive), (negative, panel.negative))
+    ]
+    found = [spelled.get(name, spelled.get(name.casefold())) for name in wanted]
+    if (
+        found[0]
+        and not found[1]
+        and positive is not None
+        and negative is None
+        and len(data.classes) == 2
+    ):
+        found[1] = next(name for name in data.classes if name != found[0])
+    if not found[0] or not found[1] or found[0] == found[1]:
+        if len(data.classes) < 2:
+            raise InputError(f"The labels of {data.name} must include both {some_of(wanted)}.")
+        role = "negative" if found[0] else "positive"
+        question = (
+            f"The labels of {data.name} are not {some_of(wanted)}. Say which means "
+            f"'{getattr(panel, role)}'"
+        )
+        raise ChoiceError(question, role, [name for name in data.classes if name != found[0]])
+    return [found[0], found[1]]
+
+
+def _measures(
+    scores: Floats, is_positive: Mask, units: np.ndarray, prevalence: float
+) -> pd.DataFrame:
+    n_positive, n_negative = (len(np.unique(units[side])) for side in (is_positive, ~is_positive))
+    is_called = scores > 0
+    sensitivity = intervals.wilson(is_called[is_positive].mean(), n_positive)
+    specificity = intervals.wilson((~is_called[~is_positive]).mean(), n_negative)
+
+    def other(share: Range) -> Range:
+        return Range(1 - share.estimate, 1 - share.high, 1 - share.low)
+
+    rows = {
+        "AUC": intervals.auc_range(intervals.auc_of(scores, is_positive), n_positive, n_negative),
+        "Sensitivity": sensitivity,
+        "Specificity": specificity,
+        "Accuracy": intervals.wilson((is_called == is_positive).mean(), len(np.unique(units))),
+        "PPV": intervals.predictive_value(sensitivity, other(specificity), prevalence),
+        "NPV": intervals.predictive_value(specificity, other(sensitivity), 1 - prevalence),
+    }
+    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="Measure"))
+
+
+def _shift(panel: Panel, inputs: Floats, is_positive: Mask) -> pd.DataFrame:
+    scaling, share = panel.fitted.scaling, is_positive.mean()
+    shift = (
+        inputs.mean(axis=0) - np.array([1 - share, share]) @ panel.class_means
+    ) / scaling.deviations
+    ratio = inputs.std(axis=0) / scaling.deviations
+    # A handful of samples strays this far by chance.
+    is_large = np.abs(shift) > max(LARGE_SHIFT, 3 / len(inputs) ** 0.5)
+    is_large |= (np.maximum(ratio, 1 / ratio.clip(1e-9)) > LARGE_RATIO) & (len(inputs) >= 10)
+    return pd.DataFrame(
+        {"shift": shift, "spread_ratio": ratio, "is_large": is_large},
+        pd.Index(panel.members, name="Member"),
+    )

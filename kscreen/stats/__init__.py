@@ -1,0 +1,1 @@
+"""Folds, measures and intervals. Importing this package loads no library."""
