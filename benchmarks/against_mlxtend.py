@@ -8,7 +8,7 @@ from functools import partial
 from statistics import median
 
 import kscreen as ks
-from kscreen.screening.screen import warm_up
+from kscreen.screening.warming import warm_up
 
 from harness import (
     peak_megabytes,

@@ -7,7 +7,7 @@ from threading import Event, Timer
 
 import kscreen as ks
 from kscreen.engine.kernels import CLASSIFIERS
-from kscreen.screening.screen import warm_up
+from kscreen.screening.warming import warm_up
 
 from harness import peak_megabytes, print_header, print_machine, print_row, timed
 

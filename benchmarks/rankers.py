@@ -66,10 +66,8 @@ def measure(name, data):
 
     task, random = task_for(contrast, Settings()), np.random.default_rng(0)
     seconds_to_score()
-    ours, whole = (
-        median(seconds_to_score() for _ in range(5)),
-        timed(lambda: ks.rank(data, "T", method=name), 5)[0],
-    )
+    ours = median(seconds_to_score() for _ in range(5))
+    whole = timed(lambda: ks.rank(data, "T", method=name), 5)[0]
     shuffled, _ = timed(
         lambda: RANKERS[name].scores(
             Task(task.features, random.permutation(task.labels), n_wanted=10)

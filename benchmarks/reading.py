@@ -27,10 +27,8 @@ LARGEST = [
 
 def write_study(folder, n_features, n_samples, samples_in="columns"):
     random = np.random.default_rng(0)
-    samples, features = (
-        [f"S{n}" for n in range(n_samples)],
-        [f"cg{n:08}" for n in range(n_features)],
-    )
+    samples = [f"S{n}" for n in range(n_samples)]
+    features = [f"cg{n:08}" for n in range(n_features)]
     pd.Series(np.resize(["a", "b"], n_samples), samples, name="Class").to_csv(folder / "labels.csv")
     rows, columns = (features, samples) if samples_in == "columns" else (samples, features)
     plain = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")

@@ -3,7 +3,7 @@
 import numpy as np
 
 import kscreen as ks
-from kscreen.screening.screen import warm_up
+from kscreen.screening.warming import warm_up
 
 from harness import peak_megabytes, peer_rate, print_machine, timed
 

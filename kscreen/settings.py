@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from kscreen.common import checks
 from kscreen.common.checks import Names, number_within, whole_within
@@ -15,6 +15,9 @@ SEARCHES, DEVICES = ("exhaustive", "beam"), ("cpu", "cuda")
 NORMALIZATIONS = ("cpm", "total", "median", "quantile")
 IMPUTATIONS = ("auto", "median", "half-min")
 SCALES = ("auto", "log", "linear")
+FEWEST_SHUFFLES = 39  # enough for the band that the plot shows
+
+_Function = TypeVar("_Function")
 
 
 def _option(default: Any, check: Callable[..., Any], help: str, **limits: Any) -> Any:
@@ -141,7 +144,11 @@ class Settings:
         "Whether the features that you listed were chosen without these labels.",
     )
     shuffles: int = _option(
-        199, whole_within, "The most shuffles of the labels in the verdict.", least=39, most=99_999
+        199,
+        whole_within,
+        "The most shuffles of the labels in the verdict.",
+        least=FEWEST_SHUFFLES,
+        most=99_999,
     )
     outer_repeats: int = _option(
         5,
@@ -244,3 +251,12 @@ SHARED_BY_METHODS = (
 )
 EXPLORING = (*PREPROCESSING, "holdout", "groups", "seed", "workers")
 OF_GSEA = (*EXPLORING, "batch")
+
+
+def with_options(function: _Function) -> _Function:
+    """End a function's docstring with every option."""
+    function.__doc__ = (function.__doc__ or "").rstrip() + "".join(
+        f"\n        {name}: {option['help']} Default: {getattr(Settings, name)!r}."
+        for name, option in OPTIONS.items()
+    )
+    return function

@@ -50,10 +50,8 @@ def beside_age(seed, n_features, through_age=0.0):
 def beside_a_curve(seed, n_features):
     """The cases' ages lie in the middle of the controls', which no straight line can tell."""
     random, is_case = np.random.default_rng(seed), np.arange(80) < 40
-    age, bmi = (
-        np.where(is_case, 5, 18) * random.normal(size=80) + 58,
-        random.normal(size=80) + is_case / 2,
-    )
+    age = np.where(is_case, 5, 18) * random.normal(size=80) + 58
+    bmi = random.normal(size=80) + is_case / 2
     return study(random.normal(size=(80, n_features)), is_case, age=age, bmi=bmi)
 
 
@@ -74,10 +72,8 @@ def in_batches(seed, n_features):
 
 
 def planted(seed, n_features=2000, shifts=(4,), n_samples=60):
-    values, is_case = (
-        np.random.default_rng(seed).normal(size=(n_samples, n_features)),
-        np.arange(n_samples) % 2 == 0,
-    )
+    values = np.random.default_rng(seed).normal(size=(n_samples, n_features))
+    is_case = np.arange(n_samples) % 2 == 0
     values[is_case, : len(shifts)] += shifts
     return study(values, is_case)
 

@@ -173,10 +173,8 @@ def test_adaptive_immunity_leads_against_the_measured_genes(all1):
 
 def test_gsea_scores_as_gseapy_does_and_finds_a_planted_set(tmp_path):
     data, random = synthetic(n_features=300, shift=0), np.random.default_rng(0)
-    values, sets = (
-        data.values.copy(),
-        {f"set {at}": random.choice(data.values.columns, 20, False).tolist() for at in range(30)},
-    )
+    values = data.values.copy()
+    sets = {f"set {at}": random.choice(data.values.columns, 20, False).tolist() for at in range(30)}
     values.loc[data.samples["Class"] == "case", sets["set 7"]] -= 0.7
     lines = ["\t".join([name, "", *genes, ""]) for name, genes in sets.items()]
     (tmp_path / "sets.gmt").write_text("\r\n".join(lines), "utf-8-sig")
@@ -211,10 +209,8 @@ def test_gsea_scores_as_gseapy_does_and_finds_a_planted_set(tmp_path):
 def test_gsea_is_not_fooled_by_genes_that_move_together():
     p_values = []
     for seed in range(10):
-        data, random = (
-            synthetic(seed=seed, n_features=400, shift=0),
-            np.random.default_rng(seed + 99),
-        )
+        data = synthetic(seed=seed, n_features=400, shift=0)
+        random = np.random.default_rng(seed + 99)
         values = data.values + random.normal(size=(43, 20)).repeat(20, axis=1)
         sets = {str(at): values.columns[20 * at : 20 * at + 20] for at in range(20)}
         p_values += (

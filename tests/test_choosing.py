@@ -98,10 +98,8 @@ def test_the_confidence_set_keeps_the_best_and_drops_panels_with_no_marker(resul
 @pytest.mark.parametrize("seed", range(4))
 def test_the_elimination_is_that_of_the_papers_algorithm(seed):
     random = np.random.default_rng(seed)
-    losses, weights = (
-        random.normal(np.linspace(0, 0.8, 15)[:, None], 1, (15, 40)),
-        bootstrap_weights(np.arange(40) // 2, seed),
-    )
+    losses = random.normal(np.linspace(0, 0.8, 15)[:, None], 1, (15, 40))
+    weights = bootstrap_weights(np.arange(40) // 2, seed)
     assert np.array_equal(weights[:, 0::2], weights[:, 1::2])
     left, expected, highest = list(range(15)), np.ones(15), 0
     while len(left) > 1:

@@ -54,10 +54,8 @@ def test_screen_and_verdict_are_those_of_threads(client, options):
 
 
 def test_a_comparison_is_that_of_threads_and_survives_a_failure(client):
-    data, options = (
-        synthetic(n_features=25),
-        {"methods": ["panel", "ktsp", "lda", "network_forest"], "repeats": 1, "cv1": True},
-    )
+    data = synthetic(n_features=25)
+    options = {"methods": ["panel", "ktsp", "lda", "network_forest"], "repeats": 1, "cv1": True}
     before = sum(n_executed(client).values())
     found, expected = (ks.compare(data, "case", client=each, **options) for each in (client, None))
     pd.testing.assert_frame_equal(found.by_fold, expected.by_fold)

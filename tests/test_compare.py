@@ -34,10 +34,8 @@ def with_gaps(data):
 def test_the_table_is_what_scikit_learn_gets_on_the_same_folds():
     data, mine = with_gaps(synthetic(n_features=40)), make_pipeline(SelectKBest(k=4), GaussianNB())
     found = ks.compare(data, "case", methods={"mine": mine}, repeats=1, folds=5)
-    values, labels = (
-        data.values.loc[found.folds.index],
-        data.samples["Class"][found.folds.index] == "case",
-    )
+    values = data.values.loc[found.folds.index]
+    labels = data.samples["Class"][found.folds.index] == "case"
     theirs, folds = make_pipeline(SimpleImputer(strategy="median"), mine), found.folds[0]
     chances = pd.Series(
         cross_val_predict(
@@ -74,11 +72,9 @@ def test_no_held_out_label_or_value_reaches_a_method_and_clinical_columns_do(met
     age = np.random.default_rng(0).normal(size=43) + 6 * (data.samples["Class"] == "case")
     data = ks.Dataset(data.values, data.samples.assign(age=age))
     contest = Contest.of(data, "case", None, 4, 1, "age", Settings(classifier="lda"))
-    entrant, samples, (_, _, tested) = (
-        entrant_for(method, {})[1],
-        contest.design.samples,
-        contest.splits[0],
-    )
+    entrant = entrant_for(method, {})[1]
+    samples = contest.design.samples
+    (_, _, tested) = contest.splits[0]
     with running(Event()):
         before = run(contest, entrant, lambda: None, Event())
         assert all(~0 in members for members in before.members)

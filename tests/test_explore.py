@@ -91,10 +91,8 @@ def test_one_long_cloud_is_not_called_clusters():
 
 
 def test_fuzzy_memberships_minimise_bezdeks_objective():
-    points, power = (
-        np.random.default_rng(0).normal(size=(30, 2)) + np.arange(30)[:, None] % 2 * 3,
-        1 / (1 - clusters.FUZZINESS),
-    )
+    points = np.random.default_rng(0).normal(size=(30, 2)) + np.arange(30)[:, None] % 2 * 3
+    power = 1 / (1 - clusters.FUZZINESS)
 
     def nearness(centres):
         return cdist(points, centres.reshape(2, 2), "sqeuclidean") ** power

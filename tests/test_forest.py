@@ -24,10 +24,8 @@ CHAIN = pd.DataFrame([(f"G{at}", f"G{at + 1}") for at in range(199)], columns=["
     [("plain", 2, 2), ("tied", 2, 2), ("zero-heavy", 3, 5), ("plain", 1, 1)],
 )
 def test_the_trees_are_scikit_learns(kind, depth, leaf):
-    data, random = (
-        synthetic(kind, n_features=60, n_cases=70, n_controls=90, shift=0.4),
-        np.random.default_rng(0),
-    )
+    data = synthetic(kind, n_features=60, n_cases=70, n_controls=90, shift=0.4)
+    random = np.random.default_rng(0)
     values = data.values.to_numpy().astype(np.float32).astype(float)
     labels = (data.samples["Class"] == "case").to_numpy()
     seen = np.array([[*random.permutation(60)[:6], -1] for _ in range(60)])

@@ -67,10 +67,8 @@ def test_few_and_many_samples(classifier, class_sizes):
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_random_shapes_decide_as_the_twin(classifier, seed):
     random = np.random.default_rng(seed)
-    class_sizes, size = (
-        random.permutation([random.integers(3, 8), random.integers(5, 40)]),
-        1 + seed % 4,
-    )
+    class_sizes = random.permutation([random.integers(3, 8), random.integers(5, 40)])
+    size = 1 + seed % 4
     data = synthetic(
         random.choice(["plain", "tied", "duplicated"]),
         seed,

@@ -100,10 +100,8 @@ def test_a_chosen_specificity_holds_in_new_samples():
 
 
 def test_a_cohort_of_only_the_markers_needs_a_refit_after_normalisation(tmp_path):
-    result, cohort = (
-        ks.analyze(amounts(0), "case", normalize="median", shuffles=39, outer_repeats=1),
-        amounts(1),
-    )
+    result = ks.analyze(amounts(0), "case", normalize="median", shuffles=39, outer_repeats=1)
+    cohort = amounts(1)
     markers = cohort.values[result.panel(0)].dropna()
     with pytest.raises(ks.KscreenError, match="normalises each sample over 30.*markers_only=True"):
         ks.lock(result).predict(markers)

@@ -99,10 +99,8 @@ def test_the_pair_score_finds_features_that_only_work_together():
     data = synthetic(n_features=2000, shift=0)
     values, is_case = data.values, data.samples["Class"] == "case"
     shared = values["g0"] - values["g0"].groupby(is_case).transform("mean")
-    values["g0"], values["g1"] = (
-        shared + 0.25 * is_case,
-        0.05 * values["g1"] - shared + 0.25 * is_case,
-    )
+    values["g0"] = shared + 0.25 * is_case
+    values["g1"] = 0.05 * values["g1"] - shared + 0.25 * is_case
     data = ks.Dataset(values, data.samples)
     assert not {"g0", "g1"} & set(ks.rank(data, "case").index[:200])
     result = ks.screen(data, "case", ranker="pairs", size=2, classifier="lda")

@@ -82,10 +82,8 @@ def test_curves_test_and_concordance_are_scipys_on_the_nested_calls(result):
     assert found.log_rank_p == pytest.approx(stats.logrank(*censored.values()).pvalue)
     assert found.p_value == result.verdict.p_value > found.log_rank_p
     assert found.headline.startswith("The two risk groups differ")
-    theirs, ours = (
-        stats.ecdf(censored["Called control"]).sf,
-        found.curves.loc["Called control"].query("0 < event_free < 1"),
-    )
+    theirs = stats.ecdf(censored["Called control"]).sf
+    ours = found.curves.loc["Called control"].query("0 < event_free < 1")
     np.testing.assert_allclose(ours["event_free"], theirs.evaluate(ours.index))
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(

@@ -200,10 +200,8 @@ def test_the_nested_score_is_that_of_screening_each_training_set_by_hand():
 
 
 def test_each_shuffle_is_a_whole_new_screen_whatever_the_threads():
-    data, options = (
-        synthetic(n_features=60, shift=0.3),
-        {"top_x": 14, "size": (2, 3), "cutoff": 0.6},
-    )
+    data = synthetic(n_features=60, shift=0.3)
+    options = {"top_x": 14, "size": (2, 3), "cutoff": 0.6}
     verdict = ks.analyze(data, "case", workers=3, **options, **QUICK).verdict
     design = design_of(data)
     shuffler, screens = Shuffler(design.samples), []
@@ -252,10 +250,8 @@ def test_a_batch_keeps_its_classes_in_shuffles_and_is_left_out_whole():
     data = simulations.in_batches(0, 50)
     design = design_of(data, batch="plate")
     shuffler = Shuffler(design.samples)
-    labels, batches = (
-        shuffler.shuffled(np.random.default_rng(0)).is_positive,
-        design.samples.batches,
-    )
+    labels = shuffler.shuffled(np.random.default_rng(0)).is_positive
+    batches = design.samples.batches
     assert np.array_equal(
         np.bincount(batches, labels), np.bincount(batches, design.samples.is_positive)
     )
@@ -275,10 +271,8 @@ def test_confounders_are_tested_as_scipy_does():
     samples = data.samples.assign(
         site=np.resize(list("aabc"), 60), age=data.samples["age"].round(), note="x"
     )
-    found, is_case = (
-        ks.confounders(ks.Dataset(data.values, samples), "case"),
-        samples["Class"] == "case",
-    )
+    found = ks.confounders(ks.Dataset(data.values, samples), "case")
+    is_case = samples["Class"] == "case"
     ages = stats.mannwhitneyu(
         samples["age"][is_case], samples["age"][~is_case], use_continuity=False
     )

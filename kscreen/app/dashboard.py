@@ -28,7 +28,7 @@ from kscreen.app.widgets.controls import Wiring, row, show, styled, text, toggle
 from kscreen.app.widgets.page import Page
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.screening.result import Result
-from kscreen.screening.screen import warm_up
+from kscreen.screening.warming import warm_up
 
 _TABS: dict[str, Callable[[Context], Any]] = {
     "Data": DataTab,
@@ -98,10 +98,8 @@ def dashboard(
     """
     if data is not None:
         require_dataset(data)
-    session, store = (
-        Session(client or os.environ.get(SCHEDULER_VARIABLE) or None),
-        Store.of_this_page(),
-    )
+    session = Session(client or os.environ.get(SCHEDULER_VARIABLE) or None)
+    store = Store.of_this_page()
     session.change_settings(device=device or os.environ.get(DEVICE_VARIABLE, "cpu"))
     if store:
         store.attach(session)

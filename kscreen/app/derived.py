@@ -36,12 +36,10 @@ class Derived(traitlets.HasTraits):
         is_timed: bool = False,
     ) -> None:
         super().__init__()
-        self._jobs, self._arguments, self._work, self._is_timed = (
-            session.jobs,
-            arguments,
-            work,
-            is_timed,
-        )
+        self._jobs = session.jobs
+        self._arguments = arguments
+        self._work = work
+        self._is_timed = is_timed
         self._asked: Arguments = ()
         session.watch(watched, self.renew)
         session.jobs.observe(self._resume, "activity")

@@ -21,7 +21,8 @@ from kscreen.common.words import keywords
 from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError, SettingsError
 from kscreen.examples import CLINICAL
-from kscreen.io.sample_table import with_clinical
+from kscreen.io.clinical import with_clinical
+from kscreen.io.edges import read_edges, read_targets
 from kscreen.learners.forest import network
 from kscreen.locking.cohort import join_cohort
 from kscreen.screening.result import Result
@@ -34,8 +35,8 @@ class Known(NamedTuple):
 
 
 _READERS: dict[str, Callable[[Path, str], Any]] = {
-    "interactions": lambda path, name: network.read_edges(path, name)[0],
-    "targets": network.read_targets,
+    "interactions": lambda path, name: read_edges(path, name)[0],
+    "targets": read_targets,
     "candidates": network.read_candidates,
     "mirna": lambda path, name: io.join(io.read_matrix(path, name), None, ignores_class=True).data,
     "gene_sets": read_gene_sets,

@@ -14,7 +14,8 @@ import pandas as pd
 from kscreen import io
 from kscreen.common.words import keywords
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import MISSING_LABELS, looks_like_classes, n_alike
+from kscreen.data.labels import MISSING_LABELS, looks_like_classes
+from kscreen.data.samples import n_alike
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.examples import example_named
 from kscreen.io.platform import annotation_for

@@ -8,6 +8,6 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)
     from kscreen.ranking.methods import RANKERS
-    from kscreen.screening.screen import warm_up
+    from kscreen.screening.warming import warm_up
 
     warm_up(CLASSIFIERS, RANKERS)

@@ -24,7 +24,7 @@ from kscreen.app.records import (
     Running,
     Trialled,
 )
-from kscreen.data.samples import CIRCULAR
+from kscreen.data.labels import CIRCULAR
 from kscreen.errors import InputError, TooSlowError
 from kscreen.locking.panel import Panel
 from kscreen.screening.plan import Workload

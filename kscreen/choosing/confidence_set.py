@@ -17,10 +17,8 @@ def not_worse(result: Result, level: float = 0.05, errors: Floats | None = None)
     It compares the errors of the best 2,000 panels, sample by sample, and adds each one's
     `p_value`. Those panels were chosen on the same samples, so this describes and does not prove.
     """
-    level, losses = (
-        number_within("level", level, 0, 1),
-        errors_of(result) if errors is None else errors,
-    )
+    level = number_within("level", level, 0, 1)
+    losses = errors_of(result) if errors is None else errors
     is_positive, units = (result.study.samples[name].to_numpy() for name in ("is_positive", "unit"))
     if result.settings.metric != "acc":
         losses = losses / np.where(is_positive, is_positive.mean(), 1 - is_positive.mean()) / 2

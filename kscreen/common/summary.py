@@ -7,23 +7,24 @@ import pandas as pd
 
 
 class Summarized:
-    """A headline, some notes, and the top of a table."""
+    """A headline, some notes, and the top of any table."""
 
     _most_rows = 10
+    _number_form = "{:.3g}"
 
     def summary(self) -> list[str]:
         own: Any = self
         return [own.headline, *own.notes]
 
     def _shown(self) -> pd.DataFrame:
-        raise NotImplementedError
+        return pd.DataFrame()
 
     def _table(self, form: str) -> str:
         table = self._shown().head(self._most_rows)
         with pd.option_context("display.max_colwidth", 100):
-            return str(getattr(table, form)(float_format="{:.3g}".format, na_rep="")) * bool(
-                len(table)
-            )
+            return str(
+                getattr(table, form)(float_format=self._number_form.format, na_rep="")
+            ) * bool(len(table))
 
     def __repr__(self) -> str:
         return "\n".join(filter(None, [*self.summary(), self._table("to_string")]))

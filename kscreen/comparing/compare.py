@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from kscreen.common.checks import as_switch, whole_within
+from kscreen.common.progress import Progress, Ticker
 from kscreen.comparing.comparison import Comparison, Entry
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import Entrant, entrant_for
-from kscreen.comparing.running import STOPS, Counter, run, running
+from kscreen.comparing.running import STOPS, run, running
 from kscreen.data.dataset import Dataset
 from kscreen.engine.gpu import require_device
 from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import ClusterError, KscreenError, SettingsError
 from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
 from kscreen.screening.identity import annotation_of, identity_of
-from kscreen.screening.screen import Progress
 from kscreen.settings import Settings
 
 _log = logging.getLogger("kscreen")
@@ -69,17 +69,15 @@ def compare(
     entrants = _entrants(methods, shared | {"seed": settings.seed})
     contest = Contest.of(data, positive, negative, folds, repeats, clinical, settings)
     n_runs = [len(contest.splits) * (1 + (cv1 and each.selects)) for each in entrants.values()]
-    counter, entries, failures = Counter(sum(n_runs), progress), {}, {}
+    ticker, entries, failures = Ticker(sum(n_runs), progress), {}, {}
 
     def identity() -> dict[str, str]:
-        design, own = (
-            contest.design,
-            {
-                "outer folds": str(folds),
-                "clinical": repr(contest.clinical),
-                "annotation": annotation_of(data),
-            },
-        )
+        design = contest.design
+        own = {
+            "outer folds": str(folds),
+            "clinical": repr(contest.clinical),
+            "annotation": annotation_of(data),
+        }
         own["methods"] = "; ".join(
             f"{title}: {entrant.text}" for title, entrant in entrants.items()
         )
@@ -92,7 +90,7 @@ def compare(
         require_device(settings.device)
         for (title, entrant), end in zip(entrants.items(), np.cumsum(n_runs), strict=True):
             try:
-                entries[title] = _entry(contest, entrant, cv1, counter.step, stop, title)
+                entries[title] = _entry(contest, entrant, cv1, ticker.step, stop, title)
             except STOPS:
                 stop.set()
                 break
@@ -102,7 +100,7 @@ def compare(
                 _log.info("%s failed", title, exc_info=True)
                 kind = "" if isinstance(error, KscreenError) else f"{type(error).__name__}: "
                 failures[title] = f"{kind}{error}"
-            counter.step(int(end) - counter.done)
+            ticker.step(int(end) - ticker.done)
     undone = [title for title in entrants if title not in entries and title not in failures]
     comparison = Comparison.of(contest, entries, failures, undone)
     if undone and cancel is None:

@@ -8,8 +8,9 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats, Places
 from kscreen.common.checks import as_names, whole_within
-from kscreen.common.words import counted, some_of
+from kscreen.common.words import counted
 from kscreen.data.dataset import Dataset
+from kscreen.data.grouping import require_columns
 from kscreen.errors import SettingsError
 from kscreen.learners.catalogue import MOST_FOLDS
 from kscreen.preprocess.filling import Filling
@@ -49,11 +50,7 @@ class Contest:
         settings = replace(settings, outer_repeats=whole_within("repeats", repeats, 1, 100))
         design = Design.of(data, positive, negative, settings)
         if wanted := as_names("clinical", clinical):
-            if unknown := [name for name in wanted if name not in data.samples]:
-                columns = some_of(data.samples.columns.drop("Class"), 12) or "none"
-                raise SettingsError(
-                    f"There is no sample column {some_of(unknown)}, only {columns}."
-                )
+            require_columns(data.samples, wanted)
             included = tuple(dict.fromkeys(settings.include + wanted))
             design = Design.of(
                 data, positive, negative, replace(settings, include=included, size=10)

@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
 
 from kscreen.common.arrays import Floats, Places
+from kscreen.common.stopping import is_stopped
 from kscreen.comparing.contest import Contest, Inputs
-from kscreen.engine.kernels.base import is_stopped
-from kscreen.engine.kernels.estimator import seeded
+from kscreen.engine.estimators import seeded
 from kscreen.engine.running.crews import Following
 from kscreen.errors import SettingsError
 from kscreen.learners.base import TwoClasses

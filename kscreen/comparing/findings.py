@@ -10,17 +10,17 @@ import pandas as pd
 from sklearn.base import clone
 
 from kscreen.common.arrays import Floats, Places
+from kscreen.common.progress import Progress, Ticker
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, shortened
 from kscreen.comparing.comparison import estimate_of
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import entrant_for
-from kscreen.comparing.running import STOPS, Counter, run, running
+from kscreen.comparing.running import STOPS, run, running
 from kscreen.data.dataset import Dataset
 from kscreen.learners.catalogue import FOLDS, REPEATS
 from kscreen.learners.forest.estimator import NetworkForest
 from kscreen.learners.ktsp import KTSP
-from kscreen.screening.screen import Progress
 from kscreen.settings import SHARED_BY_METHODS, Settings
 from kscreen.stats.intervals import Range
 
@@ -217,7 +217,7 @@ def _fit_and_test(
         _, members, model = entrant_for(whole, {})[1].on_all_samples(contest)
     try:
         with running(stop):
-            step = Counter(len(contest.splits), progress).step
+            step = Ticker(len(contest.splits), progress).step
             tested = run(contest, entrant_for(in_folds, {})[1], step, stop)
     except STOPS:
         stop.set()

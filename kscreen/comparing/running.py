@@ -12,42 +12,21 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
+from kscreen.common.stopping import check_stop, heeding
 from kscreen.comparing.comparison import Run
 from kscreen.comparing.contest import Contest
 from kscreen.comparing.entrants import Entrant
-from kscreen.engine.kernels.base import Stopped, is_stopped
 from kscreen.engine.running.venue import spread, venue
 from kscreen.errors import Cancelled, SettingsError
-from kscreen.learners.base import check_stop
-from kscreen.screening.screen import Progress
 from kscreen.validation.nested import Split
 
-STOPS = (Stopped, Cancelled, KeyboardInterrupt)
-
-
-class Counter:
-    def __init__(self, total: int, progress: Progress | None) -> None:
-        self.done, self._total, self._progress = 0, total, progress
-
-    def step(self, count: int = 1) -> None:
-        self.done += count
-        if self._progress and count:
-            self._progress(self.done, self._total)
-
-
-@contextmanager
-def _heeding(cancel: Event) -> Iterator[None]:
-    token = is_stopped.set(cancel.is_set)
-    try:
-        yield
-    finally:
-        is_stopped.reset(token)
+STOPS = (Cancelled, KeyboardInterrupt)
 
 
 @contextmanager
 def running(cancel: Event) -> Iterator[None]:
     """Let estimators hear of a cancel, and keep BLAS from crowding the threads of the folds."""
-    with _heeding(cancel), warnings.catch_warnings(), threadpool_limits(1, "blas"):
+    with heeding(cancel.is_set), warnings.catch_warnings(), threadpool_limits(1, "blas"):
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", module="sklearn")
         yield
@@ -55,7 +34,7 @@ def running(cancel: Event) -> Iterator[None]:
 
 def _test(contest: Contest, entrant: Entrant, splits: list[Split], cancel: Event) -> list[Any]:
     """Return the scores and the members of each split in turn."""
-    with _heeding(cancel):
+    with heeding(cancel.is_set):
         check_stop()
         return [array for tested in entrant.test_part(contest, splits) for array in tested[:2]]
 

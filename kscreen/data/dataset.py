@@ -14,10 +14,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from kscreen.common.words import counted, some_of
-from kscreen.data import samples as labelling
+from kscreen.data import samples as naming
 from kscreen.data.contrast import Contrast
+from kscreen.data.labels import CLASS, SMALLEST_CLASS, label_text
 from kscreen.data.measurements import checked_matrix, names_of
-from kscreen.data.samples import CLASS, SMALLEST_CLASS
 from kscreen.errors import InputError, SettingsError
 from kscreen.genes.symbols import symbols_of, with_symbols
 
@@ -75,7 +75,7 @@ class Dataset:
             )
         if samples is None:
             samples, class_column = pd.DataFrame(index=measured), None
-        table = labelling.table_for(measured.tolist(), samples, class_column, found).drop(
+        table = naming.table_for(measured.tolist(), samples, class_column, found).drop(
             empty, errors="ignore"
         )
         self.listed = measured  # every sample of the matrix, also those left out
@@ -165,9 +165,7 @@ class Dataset:
     def hash(self) -> str:
         """SHA-256 of the values, names and sample columns, whatever the order of the samples."""
         table = self._samples.sort_index()
-        columns = sorted(
-            [str(title), *map(labelling.label_text, cells)] for title, cells in table.items()
-        )
+        columns = sorted([str(title), *map(label_text, cells)] for title, cells in table.items())
         digest = sha256(
             json.dumps([self._feature_names.tolist(), table.index.tolist(), columns]).encode()
         )
@@ -197,10 +195,8 @@ class Dataset:
         """Return the data with the `symbol`, and any `name`, of a table indexed by feature."""
         if "symbol" not in genes:
             raise InputError("The annotation needs a column 'symbol', as from kscreen.annotate.")
-        own, data = (
-            genes.filter(["symbol", "name"]).reindex(self._feature_names),
-            shallow_copy(self),
-        )
+        own = genes.filter(["symbol", "name"]).reindex(self._feature_names)
+        data = shallow_copy(self)
         data._features = own.join(self._features.drop(columns=own.columns, errors="ignore"))
         vars(data).pop("_symbols", None)
         return data
@@ -219,7 +215,7 @@ class Dataset:
         require_dataset(other)
         notes = [*self.notes, *(f"{other.name}: {note}" for note in other.notes)]
         places = pd.Series(range(len(other.matrix)), other.samples.index, name="row")
-        rows = labelling.table_for(self._samples.index.tolist(), places.to_frame(), None, notes)
+        rows = naming.table_for(self._samples.index.tolist(), places.to_frame(), None, notes)
         if len(absent := self._samples.index.difference(rows.index, sort=False)):
             raise InputError(
                 f"{other.name} lacks {counted(len(absent), 'sample')} of {self.name}: "
@@ -284,7 +280,7 @@ class Dataset:
 
     def _contrast(self, classes: tuple[str, ...]) -> Contrast:
         labels = self._samples[CLASS]
-        names = sorted(labels.index[labels.isin(classes)].tolist(), key=_sorting_name)
+        names = sorted(labels.index[labels.isin(classes)].tolist(), key=naming.sorting_name)
         rows = labels.index.get_indexer(pd.Index(names))
         codes = np.array([classes.index(name) for name in labels.to_numpy()[rows]], np.uint8)
         return Contrast(classes, labels.index[rows], self._feature_names, self.matrix, rows, codes)
@@ -335,8 +331,3 @@ class Dataset:
 def require_dataset(data: object) -> None:
     if not isinstance(data, Dataset):
         raise InputError("The data must be a Dataset, from kscreen.load or kscreen.Dataset.")
-
-
-def _sorting_name(name: str) -> tuple[str, str]:
-    # The loose name keeps the folds the same after R or Excel has respelled the samples.
-    return labelling.loose_name(name), name

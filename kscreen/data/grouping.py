@@ -1,5 +1,7 @@
 """Sample columns that group the samples, or hold some out."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -7,7 +9,7 @@ from numpy.typing import NDArray
 from kscreen.common.words import counted, some_of
 from kscreen.data.contrast import Contrast
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import CLASS, MISSING_LABELS, SMALLEST_CLASS, label_text
+from kscreen.data.labels import CLASS, MISSING_LABELS, SMALLEST_CLASS, label_text
 from kscreen.errors import SettingsError
 from kscreen.settings import Settings
 from kscreen.stats.folds import held_out_share
@@ -21,12 +23,18 @@ def keys_of(cells: pd.Series) -> list[str]:
     return ["" if key in MISSING_LABELS else key for key in keys]
 
 
+def require_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
+    if unknown := [name for name in names if name not in table.columns]:
+        columns = some_of(table.columns.drop(CLASS, errors="ignore"), most=30) or "none"
+        raise SettingsError(
+            f"There is no sample column {some_of(unknown)}. Sample columns: {columns}."
+        )
+
+
 def named_column(table: pd.DataFrame, name: str) -> pd.Series:
     if name == CLASS:
         raise SettingsError("The class cannot be a member of the panels, nor group the samples.")
-    if name not in table.columns:
-        columns = some_of(table.columns.drop(CLASS, errors="ignore"), most=12) or "none"
-        raise SettingsError(f"There is no sample column '{name}'. Sample columns: {columns}.")
+    require_columns(table, [name])
     return table[name]
 
 
@@ -60,8 +68,7 @@ def held_out(data: Dataset, contrast: Contrast, settings: Settings) -> pd.Index:
     if subjects is not None and (split := np.isin(subjects, subjects[is_aside]) & ~is_aside).any():
         raise SettingsError(
             f"Samples {some_of(contrast.samples[split])} share their {settings.groups} with a "
-            "sample "
-            "that is held out. Hold out all of a group, or none."
+            "sample that is held out. Hold out all of a group, or none."
         )
     if (
         np.bincount(contrast.labels[~is_aside], minlength=len(contrast.classes)).min()
@@ -69,6 +76,16 @@ def held_out(data: Dataset, contrast: Contrast, settings: Settings) -> pd.Index:
     ):
         raise SettingsError(f"The holdout leaves a class with under {SMALLEST_CLASS} samples.")
     return contrast.samples[is_aside]
+
+
+def held_out_of(
+    data: Dataset, positive: object, negative: object, settings: Settings
+) -> tuple[Contrast, pd.Index]:
+    """Select two classes or, without `positive`, all. Also return any samples to set aside."""
+    contrast = data.all_classes() if positive is None else data.contrast(positive, negative)
+    if isinstance(settings.holdout, float) and len(contrast.classes) > 2:
+        raise SettingsError("A random holdout is drawn from two classes, so name them.")
+    return contrast, held_out(data, contrast, settings) if settings.holdout else pd.Index([])
 
 
 def held_out_data(data: Dataset, positive: str, negative: str, settings: Settings) -> Dataset:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from kscreen.common.words import counted, some_of
-from kscreen.data.samples import as_names, require_unique
+from kscreen.data.samples import names_as_text, require_unique
 from kscreen.errors import InputError
 
 LARGEST_VALUE = 1e100
@@ -26,11 +26,11 @@ def names_of(values: pd.DataFrame, notes: list[str]) -> tuple[pd.Index, pd.Index
     """Return the names of the samples and of the features: text, and no two alike."""
     if values.empty:
         raise InputError("The matrix is empty: it needs at least one sample and one feature.")
-    samples = as_names(values.index)
+    samples = names_as_text(values.index)
     require_unique(samples, "the matrix")
     features = values.columns
     if features.dtype != "str" or features.hasnans:
-        features = pd.Index(as_names(features))
+        features = pd.Index(names_as_text(features))
     features = features.str.strip()
     _note_dates(features, notes)
     if len(pc.unique(pa.array(features))) < len(features):

@@ -165,10 +165,8 @@ class Scorer:
         lanes, width, n_slots = wanted, decisions.shape[1], self.main.problem.n_slots
         if len(wanted) < len(subsets) / width:  # Few enough to be worth picking out their groups.
             groups = decisions.reshape(-1, n_slots, width).take(wanted // width, axis=0)
-            decisions, lanes = (
-                groups.reshape(-1, width),
-                np.arange(len(wanted)) * width + wanted % width,
-            )
+            decisions = groups.reshape(-1, width)
+            lanes = np.arange(len(wanted)) * width + wanted % width
 
         def apply(measure: Callable[..., Any], kernel: Kernel) -> Floats:
             if kernel is self.main:

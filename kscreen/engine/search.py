@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kscreen.engine.kernels.base import Stopped, is_stopped
+from kscreen.common.stopping import heeding
 from kscreen.engine.scorer import Scorer
 from kscreen.engine.spaces import Space
 from kscreen.engine.subsets import Runs, count_subsets
 from kscreen.engine.tally import Tally
+from kscreen.errors import Cancelled
 
 
 class Known(NamedTuple):
@@ -62,8 +63,7 @@ class Search:
     ) -> tuple[Tally, int]:
         """Tally a range of subsets in blocks. Also return how many of its numbers were reached."""
         gathered, reached = Gathering(self, known), 0
-        is_stopped.set(stopped)
-        with suppress(Stopped):
+        with heeding(stopped), suppress(Cancelled):
             while (block := numbers[reached : reached + block_size]) and not stopped():
                 gathered.add(self.score_block(block, gathered.known))
                 reached += len(block)

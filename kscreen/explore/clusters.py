@@ -17,7 +17,8 @@ from kscreen.common.checks import as_word, whole_within
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import CIRCULAR, CLASS, cluster_name
+from kscreen.data.grouping import require_columns
+from kscreen.data.labels import CIRCULAR, CLASS, cluster_name
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.explore import consensus
 from kscreen.explore.profiles import USUAL_FEATURES, Profiles
@@ -66,8 +67,7 @@ class Clusters(Summarized):
 
     def against(self, column: str = CLASS) -> pd.DataFrame:
         """Count the samples by cluster, and by the values of a sample column."""
-        if column not in self.samples:
-            raise SettingsError(f"There is no sample column '{column}'.")
+        require_columns(self.samples, [column])
         return pd.crosstab(self.table["cluster"].rename("Cluster"), self.samples[column])
 
     def as_classes(self) -> Dataset:
@@ -102,10 +102,8 @@ def cluster(
         cancel: Set it from another thread to raise `kscreen.errors.Cancelled`.
         options: Preprocessing, `holdout` and `seed`, as in `screen`.
     """
-    name, profiles = (
-        str(as_word("method", method, tuple(TITLES))),
-        Profiles.of(data, features, options, 10**5),
-    )
+    name = str(as_word("method", method, tuple(TITLES)))
+    profiles = Profiles.of(data, features, options, 10**5)
     values, points = profiles.values, profiles.components[0]
     k = whole_within("k", k, 2, min(MOST_CLUSTERS, len(values) // 2), "auto")
 

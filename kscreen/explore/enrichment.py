@@ -133,10 +133,8 @@ def enrich(source: Any, data: Dataset | None = None, *, gene_sets: Any = None) -
     if len(unknown := features[~named.isin(measured)]):
         notes.append(f"Left out {some_of(unknown)}: no measured gene is known.")
     sets, is_chosen = Collection.of(gene_sets, measured), measured.isin(chosen)
-    found, sizes = (
-        (sets.holds @ is_chosen.astype(float)).astype(int),
-        sets.holds.sum(axis=1).astype(int),
-    )
+    found = (sets.holds @ is_chosen.astype(float)).astype(int)
+    sizes = sets.holds.sum(axis=1).astype(int)
     rows, p_values = np.flatnonzero(found), np.ones(len(found))
     p_values[rows] = hypergeom.sf(found[rows] - 1, len(measured), sizes[rows], len(chosen))
     columns = {

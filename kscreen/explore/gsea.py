@@ -16,7 +16,7 @@ from kscreen.common.arrays import Floats, Mask
 from kscreen.common.checks import whole_within
 from kscreen.common.threads import in_order
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import CIRCULAR, are_clusters
+from kscreen.data.labels import CIRCULAR, are_clusters
 from kscreen.engine.running_sums import Memberships, enrichment_scores
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.explore.enrichment import Collection, Enrichment, genes_of, headline_of
@@ -74,11 +74,9 @@ def gsea(
         class that it is `higher_in`, and the `genes` of its leading edge.
     """
     design = Design.of(data, positive, negative, Settings.of(options, OF_GSEA))
-    shuffles, contrast, notes = (
-        whole_within("shuffles", shuffles, 100, 10**5),
-        design.contrast,
-        list(design.notes),
-    )
+    shuffles = whole_within("shuffles", shuffles, 100, 10**5)
+    contrast = design.contrast
+    notes = list(design.notes)
     if are_clusters(contrast.classes):
         raise SettingsError(f"{CIRCULAR} Rank its features instead.")
     genes, values = _by_gene(data, design, gene_sets, notes)

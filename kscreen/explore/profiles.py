@@ -11,8 +11,8 @@ from kscreen.common.arrays import Floats
 from kscreen.common.checks import as_names, whole_within
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset, require_dataset
-from kscreen.data.grouping import held_out
-from kscreen.data.samples import loose_name
+from kscreen.data.grouping import held_out_of
+from kscreen.data.samples import sorting_name
 from kscreen.errors import SettingsError
 from kscreen.preprocess.prepared import Prepared
 from kscreen.preprocess.scaling import standardize
@@ -31,14 +31,9 @@ def in_view(
     options = dict(options)
     positive, negative = options.pop("positive", None), options.pop("negative", None)
     settings, names = Settings.of(options, EXPLORING), data.samples.index
-    rows = np.array(sorted(range(len(names)), key=lambda at: (loose_name(names[at]), names[at])))
+    rows = np.array(sorted(range(len(names)), key=lambda at: sorting_name(names[at])))
     if settings.holdout:
-        contrast = data.all_classes() if positive is None else data.contrast(positive, negative)
-        if isinstance(settings.holdout, float) and len(contrast.classes) > 2:
-            raise SettingsError(
-                "A random holdout is drawn from two classes: give positive and negative."
-            )
-        aside = held_out(data, contrast, settings)
+        _, aside = held_out_of(data, positive, negative, settings)
         rows = rows[~names[rows].isin(aside)]
         notes.append(f"Left out {counted(len(aside), 'held-out sample')}.")
     return settings, rows

@@ -17,7 +17,7 @@ from kscreen.common.checks import as_word
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.errors import SettingsError
 from kscreen.explore.profiles import USUAL_FEATURES, Profiles
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 import pyarrow as pa
 
-from kscreen.data.samples import label_text
+from kscreen.data.labels import label_text
 from kscreen.errors import InputError
 from kscreen.io import limits
 from kscreen.io.grid import Block, Grid, Piece, block_of

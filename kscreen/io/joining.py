@@ -10,14 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import (
-    CLASS,
-    are_row_numbers,
-    is_numbering,
-    looks_like_classes,
-    loose_name,
-    n_alike,
-)
+from kscreen.data.labels import CLASS, looks_like_classes
+from kscreen.data.samples import are_row_numbers, is_numbering, loose_name, n_alike
 from kscreen.errors import InputError
 from kscreen.io import sample_table
 from kscreen.io.cells import Marks, as_numbers, is_like_a_number

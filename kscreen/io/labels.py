@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.errors import ChoiceError, InputError, NotATableError
 from kscreen.io.formats import gct, geo
 from kscreen.io.grid import Grid

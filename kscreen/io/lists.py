@@ -71,7 +71,7 @@ def read_groups(path: Path, name: str | None = None) -> list[tuple[str, str]]:
     return [(feature, group) for feature, group in pairs if group not in ("", "NA")]
 
 
-def text_table(given: object, name: str | None, role: str) -> pd.DataFrame:
+def read_as_text(given: object, name: str | None, role: str) -> pd.DataFrame:
     """Return a file or DataFrame as text under its header. `attrs["name"]` is what to call it."""
     is_path = isinstance(given, str | PathLike)
     part, name = only_part(given, name) if is_path else (given, name or f"your {role}")

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kscreen.common.words import counted, some_of
-from kscreen.data.samples import SMALLEST_CLASS, label_text, looks_like_classes, loose_name, n_alike
+from kscreen.data.labels import SMALLEST_CLASS, label_text, looks_like_classes
+from kscreen.data.samples import loose_name, n_alike
 from kscreen.errors import ChoiceError, InputError, SettingsError
 from kscreen.io.tables import COLUMNS, ROWS, Matrix, text_table
 from kscreen.io.titles import (

@@ -11,7 +11,7 @@ from kscreen.common.words import some_of
 from kscreen.errors import InputError
 from kscreen.genes.symbols import SYMBOL_TITLE, symbols_of
 from kscreen.io.limits import MOST_NAMES
-from kscreen.io.lists import only_part, text_table
+from kscreen.io.lists import only_part, read_as_text
 from kscreen.io.packed import Packed
 from kscreen.io.text import lines_of
 
@@ -27,7 +27,7 @@ def read_annotation(given: Any, name: str | None = None) -> pd.DataFrame:
         part, name = only_part(given, name)
         if b"!platform_table_begin" in part.head(_SOFT_HEAD) and part.head(1) == b"^":
             return _soft_table(part, name)
-    return text_table(given, name, "annotation")
+    return read_as_text(given, name, "annotation")
 
 
 def _soft_table(part: Packed, name: str) -> pd.DataFrame:

@@ -6,20 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.common.words import counted, some_of
+from kscreen.data.labels import CLASS, MISSING_LABELS, looks_like_classes
 from kscreen.data.samples import (
-    CLASS,
-    MISSING_LABELS,
     are_row_numbers,
     is_numbering,
-    looks_like_classes,
     loose_name,
     match_names,
     n_alike,
-    table_for,
 )
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
-from kscreen.io.labels import read_labels
 from kscreen.io.tables import Labels, Matrix, text_table
 from kscreen.io.titles import CLASS_TITLES, NAME_TITLES, SAMPLE_TITLES
 
@@ -184,22 +179,3 @@ def _points_part_thousands(cells: list[str]) -> bool:
     """As in a column of days with 800 and 1.300."""
     is_grouped = all(_GROUPED.fullmatch(cell) for cell in cells if "." in cell)
     return is_grouped and any("," in cell or (cell.isdigit() and len(cell) == 3) for cell in cells)
-
-
-def with_clinical(samples: pd.DataFrame, given: object, notes: list[str]) -> pd.DataFrame:
-    """Add the columns of any clinical table, with gaps where it lacks a sample."""
-    if given is None:
-        return samples
-    labels = given if isinstance(given, Labels) else read_labels(given)
-    names, frame = samples.index.tolist(), labels.frame
-    key = max(frame.columns[:10], key=lambda title: n_alike(frame[title], names))
-    text = frame[frame[key] != ""].set_index(key).drop(columns=CLASS, errors="ignore")
-    if not n_alike(text.index, names):
-        raise InputError(
-            f"{labels.source.name} lists none of the samples. They are named like "
-            f"{some_of(names, 3)}; it has {some_of(text.index, 3)}."
-        )
-    found = table_for(names, typed(text, None, labels.decimal), None, [])
-    if len(found) < len(names):
-        notes.append(f"{labels.source.name} lacks {counted(len(names) - len(found), 'sample')}.")
-    return samples.drop(columns=found.columns, errors="ignore").join(found)

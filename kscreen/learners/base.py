@@ -17,17 +17,12 @@ from sklearn.utils.validation import (
 
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.common.checks import as_names
+from kscreen.common.stopping import check_stop
 from kscreen.common.words import some_of
-from kscreen.engine.kernels.base import Stopped, is_stopped
 from kscreen.errors import InputError, SettingsError
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.scaling import Scaling
 from kscreen.stats.folds import assign_folds
-
-
-def check_stop() -> None:
-    if is_stopped.get()():
-        raise Stopped
 
 
 class Training(NamedTuple):

@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.common.checks import whole_within
 from kscreen.common.words import some_of
-from kscreen.engine.kernels.estimator import as_estimator, fitted, seeded
+from kscreen.engine.estimators import as_estimator, fitted, seeded
 from kscreen.errors import SettingsError
 from kscreen.learners.base import Standardizing, Training
 from kscreen.learners.catalogue import USUAL_FEATURES

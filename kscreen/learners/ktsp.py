@@ -189,10 +189,8 @@ class _Search:
             training.values[:, self._columns] if training.is_clinical.any() else training.values
         )
         self.training = training
-        self._values, self._is_modified = (
-            _without_gaps(values),
-            as_switch("modified", model.modified),
-        )
+        self._values = _without_gaps(values)
+        self._is_modified = as_switch("modified", model.modified)
         self.folds = np.zeros(len(values), np.intp) if folds is None else folds
         self._sets = {out: at for at, out in enumerate([(), *left_out])}
         self.pool: Pool = search_pairs(

@@ -14,9 +14,10 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.svm import SVC
 
 from kscreen.common.arrays import Floats, Places
+from kscreen.common.stopping import check_stop
 from kscreen.common.words import some_of
 from kscreen.errors import SettingsError
-from kscreen.learners.base import Standardizing, Training, check_stop
+from kscreen.learners.base import Standardizing, Training
 from kscreen.models.formulas import sigmoid
 
 Line = tuple[Floats, float]
@@ -37,10 +38,8 @@ def svm_rfe(training: Training) -> Iterator[Line]:
         if lines:
             merit = np.where(is_clinical[kept], np.inf, np.abs(lines[-1][0][kept]))
             kept = np.sort(kept[np.argsort(-merit, kind="stable")[: size + is_clinical.sum()]])
-        own, weights = (
-            values if len(kept) == values.shape[1] else values[:, kept],
-            np.zeros(values.shape[1]),
-        )
+        own = values if len(kept) == values.shape[1] else values[:, kept]
+        weights = np.zeros(values.shape[1])
         model = SVC(kernel="precomputed").fit(own @ own.T, training.is_positive)
         weights[kept] = model.dual_coef_[0] @ own[model.support_]
         lines.append((weights, float(model.intercept_[0])))

@@ -8,10 +8,11 @@ import numpy as np
 
 from kscreen.common.arrays import Floats, Places
 from kscreen.common.checks import LARGEST_SIZE, whole_within
+from kscreen.common.stopping import check_stop
 from kscreen.common.words import some_of
 from kscreen.engine.spaces import Rules
 from kscreen.errors import SettingsError
-from kscreen.learners.base import Standardizing, Training, check_stop
+from kscreen.learners.base import Standardizing, Training
 from kscreen.learners.filtered import best_ranked
 from kscreen.models import fit_model
 from kscreen.screening.trial import Trial

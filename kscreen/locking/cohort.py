@@ -6,7 +6,7 @@ import pandas as pd
 
 from kscreen import io
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import as_names
+from kscreen.data.samples import names_as_text
 from kscreen.io.tables import COLUMNS, ROWS, Labels, Matrix
 
 
@@ -15,8 +15,10 @@ def as_cohort(cohort: Any, members: list[str], has_classes: bool) -> Dataset:
         return cohort
     if isinstance(cohort, pd.Series):
         cohort = cohort.to_frame("sample" if cohort.name is None else cohort.name).T.infer_objects()
-    if isinstance(cohort, pd.DataFrame) and set(members) & set(as_names(cohort.columns[:1])):
-        cohort = cohort.set_axis(pd.Index(as_names(cohort.index)))  # Its first column is no name.
+    if isinstance(cohort, pd.DataFrame) and set(members) & set(names_as_text(cohort.columns[:1])):
+        cohort = cohort.set_axis(
+            pd.Index(names_as_text(cohort.index))
+        )  # Its first column is no name.
     return join_cohort(io.read_matrix(cohort), None, members, None, has_classes)
 
 

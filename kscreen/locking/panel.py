@@ -118,8 +118,7 @@ class Panel:
             notes.append(
                 f"Each sample is scaled to {TITLES[normalization.method]} over all "
                 f"{len(self.features):,} features, so a cohort needs them all. For an assay of "
-                "only "
-                "the markers, lock it on the markers alone (markers_only)."
+                "only the markers, lock it on the markers alone (markers_only)."
             )
         return tuple(notes)
 

@@ -1,7 +1,6 @@
 """A locked panel on samples that it has never seen."""
 
 from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,11 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.common.checks import number_within
+from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
 from kscreen.data.grouping import codes_of, named_column
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.errors import ChoiceError, InputError, SettingsError
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.panel import LARGE_SHIFT, Panel
@@ -24,7 +24,7 @@ _MOST_BINS, _BIN_SAMPLES = 10, 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Validation:
+class Validation(Summarized):
     headline: str
     table: pd.DataFrame  # a row for each measure: its `estimate`, and its 95% `low` and `high`
     calls: pd.DataFrame  # by sample: `actual`, `predicted`, `score`, `probability`
@@ -36,6 +36,8 @@ class Validation:
     negative: str
     notes: tuple[str, ...]
     panel_key: str
+
+    _number_form = "{:.3f}"
 
     @property
     def auc(self) -> float:
@@ -60,12 +62,8 @@ class Validation:
             rows.append((part["probability"].mean(), len(part), *share))
         return pd.DataFrame(rows, columns=["probability", "n", "observed", "low", "high"])
 
-    def __repr__(self) -> str:
-        return "\n".join([self.headline, self.table.round(3).to_string(), *self.notes])
-
-    def _repr_html_(self) -> str:
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        return f"<p><b>{escape(self.headline)}</b></p>{self.table.round(3).to_html()}{notes}"
+    def _shown(self) -> pd.DataFrame:
+        return self.table
 
 
 def validate(
@@ -101,11 +99,9 @@ def validate(
     is_used = labels.isin(classes).to_numpy() & ~np.isnan(scores)
     if n_other := int((~labels.isin(classes)).sum()):
         notes.append(f"Left out {counted(n_other, 'sample')} of other classes.")
-    scores, inputs, is_positive = (
-        scores[is_used],
-        inputs[is_used],
-        (labels == classes[0]).to_numpy()[is_used],
-    )
+    scores = scores[is_used]
+    inputs = inputs[is_used]
+    is_positive = (labels == classes[0]).to_numpy()[is_used]
     if not 0 < is_positive.sum() < len(is_positive):
         raise InputError(f"{data.name} needs measured samples of both {some_of(classes)}.")
     units = (
@@ -161,8 +157,8 @@ def refuse_training_samples(panel: Panel, data: Dataset) -> None:
     if is_known.any():
         raise InputError(
             f"{data.name} holds {counted(int(is_known.sum()), 'sample')} that the panel was "
-            "trained "
-            f"on: {some_of(data.samples.index[is_known])}. Validation needs new samples only."
+            f"trained on: {some_of(data.samples.index[is_known])}. Validation needs new samples "
+            "only."
         )
 
 

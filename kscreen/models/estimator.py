@@ -15,7 +15,7 @@ class FittedEstimator(Model):
 
     @classmethod
     def fit(cls, choice: Any, values: Floats, is_positive: Labels, seed: int) -> "FittedEstimator":
-        from kscreen.engine.kernels.estimator import as_estimator, fitted, seeded
+        from kscreen.engine.estimators import as_estimator, fitted, seeded
 
         return cls(fitted(seeded(as_estimator(choice), seed), values, is_positive))
 
@@ -23,7 +23,7 @@ class FittedEstimator(Model):
         return float(self.decide_together(sample[None, :])[0])
 
     def decide_together(self, values: Floats) -> Floats:
-        from kscreen.engine.kernels.estimator import scores_of
+        from kscreen.engine.estimators import scores_of
 
         scores, is_called = scores_of(self.estimator, values), self.estimator.predict(values) == 1
         # Where it has a threshold of its own, that decides.

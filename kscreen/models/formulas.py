@@ -6,9 +6,8 @@ import numpy as np
 
 from kscreen.common.arrays import Floats
 from kscreen.engine.kernels.elm import RIDGE, UNITS, hidden_layer
+from kscreen.engine.kernels.naive_bayes import SMOOTHING
 from kscreen.models.base import Labels, Model
-
-_SMOOTHING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +88,7 @@ class NaiveBayes(Model):
     @classmethod
     def fit(cls, values: Floats, is_positive: Labels, seed: int) -> "NaiveBayes":
         classes = values[~is_positive], values[is_positive]
-        smoothing = _SMOOTHING * (values.var(axis=0).max() or 1)
+        smoothing = SMOOTHING * (values.var(axis=0).max() or 1)
         return cls(
             np.array([part.mean(axis=0) for part in classes]),
             np.array([part.var(axis=0) + smoothing for part in classes]),

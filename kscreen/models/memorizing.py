@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from kscreen.common.arrays import Floats
+from kscreen.engine.kernels.knn import NEIGHBOURS
 from kscreen.models.base import Labels, Model
 
-_NEIGHBOURS, _FEWER_NEIGHBOURS = 5, 3
+_FEWER_NEIGHBOURS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Knn(Model):
 
     def decide_one(self, sample: Floats) -> float:
         distances = ((self.samples - sample) ** 2).sum(axis=1)
-        n_votes = _NEIGHBOURS if len(distances) >= _NEIGHBOURS else _FEWER_NEIGHBOURS
+        n_votes = NEIGHBOURS if len(distances) >= NEIGHBOURS else _FEWER_NEIGHBOURS
         edge = np.sort(distances)[n_votes - 1]
         is_tied = np.abs(distances - edge) <= 1e-9 * edge + 1e-24
         nearer, tied = self.labels[(distances < edge) & ~is_tied], self.labels[is_tied]

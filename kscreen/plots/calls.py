@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kscreen.common.words import shortened
 from kscreen.plots import style
+from kscreen.plots.style import short_text
 from kscreen.stats.intervals import auc_of, roc_points
 
 UNIT = {"range": [-0.03, 1.03]}
@@ -18,25 +18,17 @@ _VIEW = {
 }
 
 
-def short_text(name: object) -> str:
-    return style.as_text(shortened(str(name), 24))
-
-
 def marker_space(calls: pd.DataFrame, positive: str) -> go.Figure:
     """Draw the samples by their markers, from `kscreen.sample_calls`."""
     values, (actual, predicted) = calls.iloc[:, _N_CALL_COLUMNS:], calls.iloc[:, :2].to_numpy().T
-    titles, points = (
-        list(map(short_text, calls.attrs.get("labels", values.columns))),
-        values.to_numpy(),
-    )
+    titles = list(map(short_text, calls.attrs.get("labels", values.columns)))
+    points = values.to_numpy()
     names = np.array([style.as_text(sample) for sample in calls.index], object)
     axes: dict[str, Any] = {"xaxis": style.axis(titles[0]), "yaxis": style.axis(titles[-1])}
     if len(titles) == 1:
         jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))
-        points, axes["yaxis"] = (
-            np.column_stack([points, (actual == positive) + jitter]),
-            {"visible": False},
-        )
+        points = np.column_stack([points, (actual == positive) + jitter])
+        axes["yaxis"] = {"visible": False}
     elif len(titles) == 3:
         scene = {
             f"{axis}axis": _fixed_axis(title, column)
@@ -101,8 +93,7 @@ def _samples(points: np.ndarray, names: np.ndarray, title: str, colour: str) -> 
 def _fixed_axis(title: str, values: np.ndarray) -> dict[str, Any]:
     """A figure for print is drawn from the range and ticks, so they are not left to plotly."""
     low, high, margin = values.min(), values.max(), 0.05 * np.ptp(values)
-    steps = 10 ** np.floor(np.log10((high - low) / 5)) * np.array([1, 2, 5, 10])
-    step = steps[(high - low) / steps <= 5][0]
+    step = style.round_step(high - low, 5)
     ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
     axis = style.axis(
         title,

@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 from kscreen.locking.panel import LARGE_SHIFT
 from kscreen.locking.testing import Validation
 from kscreen.plots import style
-from kscreen.plots.calls import UNIT, diagonal, short_text
+from kscreen.plots.calls import UNIT, diagonal
+from kscreen.plots.style import short_text
 
 
 def calibration_curve(validation: Validation) -> go.Figure:

@@ -6,23 +6,25 @@ import numpy as np
 import plotly.graph_objects as go
 
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.plots import style
 
 
 def histogram(data: Dataset, feature: str) -> go.Figure:
     """Draw a feature's distribution in each class, on shared bins."""
     values = data.values[feature].dropna()
-    labels = data.samples[CLASS][values.index]
+    groups = {name: values[data.samples[CLASS] == name] for name in data.classes}
     edges = np.histogram_bin_edges(values, bins=int(np.clip(2 * len(values) ** 0.5, 8, 40)))
     bars = [
         go.Bar(
             x=(edges[:-1] + edges[1:]) / 2,
-            y=np.histogram(values[labels == name], edges)[0],
+            y=np.histogram(own, edges)[0],
             name=style.as_text(name),
             marker_color=colour,
         )
-        for name, colour in zip(data.classes, cycle(style.CLASS_COLOURS))
+        for (name, own), colour in zip(
+            (groups or {"All": values}).items(), cycle(style.CLASS_COLOURS)
+        )
     ]
     layout = style.layout(
         f"{style.as_text(data.labels_of([feature])[0])} by class",

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kscreen.learners.forest.network import MIRNA
+from kscreen.io.edges import MIRNA
 from kscreen.plots import style
-from kscreen.plots.calls import short_text
+from kscreen.plots.style import short_text
 
 if TYPE_CHECKING:  # It loads scikit-learn.
     from kscreen.comparing.findings import ForestFindings

@@ -8,10 +8,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kscreen.common.checks import as_names
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.plots import style
-from kscreen.plots.calls import short_text
 from kscreen.plots.samples import colours_of, column_of, levels_of
+from kscreen.plots.style import short_text
 
 if TYPE_CHECKING:
     from kscreen.explore.heat_map import HeatMap

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from kscreen.comparing.comparison import MEASURES, Comparison, measure_named
 from kscreen.genes.symbols import with_symbols
 from kscreen.plots import style
-from kscreen.plots.calls import short_text
+from kscreen.plots.style import short_text
 from kscreen.stats.metrics import METRICS
 
 _FEATURES_DRAWN = 20

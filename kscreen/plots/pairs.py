@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from kscreen.errors import SettingsError
 from kscreen.plots import style
-from kscreen.plots.calls import short_text
+from kscreen.plots.style import short_text
 
 if TYPE_CHECKING:  # It loads scikit-learn.
     from kscreen.comparing.findings import PairRules

@@ -4,14 +4,13 @@ The first trace holds the data, with each point's row in the table as `customdat
 trace marks the picked panel.
 """
 
-from math import ceil
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from kscreen.common.words import counted, shortened
+from kscreen.common.words import counted
 from kscreen.plots import style
 from kscreen.plots.results import Position, hover_labels, ring, score_title, titled
 from kscreen.screening.result import Result
@@ -19,7 +18,6 @@ from kscreen.screening.result import Result
 MOST_POINTS = 20_000
 _MOST_MAP_PANELS = 300
 _MOST_NAMED_MEMBERS = 16
-_LONGEST_TICK = 24
 
 Rows = NDArray[np.int32]
 
@@ -80,7 +78,7 @@ def _membership_map(result: Result, rows: Rows, marker: dict[str, Any], title: s
     commonest = np.argsort(-counts, kind="stable")
     lines = np.minimum(np.argsort(commonest), _MOST_NAMED_MEMBERS)[which]
     names = [
-        _shortened(name)
+        style.short_text(name)
         for name in result.study.labels.iloc[features[commonest[:_MOST_NAMED_MEMBERS]]]
     ]
     if (n_others := len(features) - len(names)) > 0:
@@ -94,10 +92,6 @@ def _membership_map(result: Result, rows: Rows, marker: dict[str, Any], title: s
     down = style.axis("", tickvals=list(range(len(names))), ticktext=names, automargin=True)
     layout = style.layout(title, xaxis=across, yaxis={**down, "range": [len(names) - 0.3, -0.7]})
     return go.Figure([points, ring()], layout)
-
-
-def _shortened(name: str) -> str:
-    return style.as_text(shortened(name, _LONGEST_TICK))
 
 
 def _rank_scatter(result: Result, rows: Rows, marker: dict[str, Any], title: str) -> go.Figure:
@@ -116,9 +110,7 @@ def _rank_scatter(result: Result, rows: Rows, marker: dict[str, Any], title: str
 
 
 def _tick_step(last: int) -> int:
-    rough = max(1, ceil(last / 5))
-    power = 10 ** (len(str(rough)) - 1)
-    return int(next(step * power for step in (1, 2, 5, 10) if step * power >= rough))
+    return max(1, int(style.round_step(last, 5)))
 
 
 def _rank_axis(result: Result, place: int) -> dict[str, Any]:
@@ -126,7 +118,7 @@ def _rank_axis(result: Result, place: int) -> dict[str, Any]:
     step = _tick_step(last)
     ticks = {n_forced + rank: str(rank) for rank in range(step, last - n_forced + 1, step)}
     if place < n_forced:
-        ticks = {place + 1: _shortened(result.candidates[place])}
+        ticks = {place + 1: style.short_text(result.candidates[place])}
     if result.reduced_from or len(result.settings.sizes) > 1:
         last += step
         ticks[last] = "None"

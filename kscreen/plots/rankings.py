@@ -8,9 +8,9 @@ from plotly.colors import sample_colorscale
 from kscreen.errors import SettingsError
 from kscreen.genes.symbols import with_symbols
 from kscreen.plots import style
+from kscreen.stats.intervals import LEVEL
 
 _BEST_POINTS, _OTHER_POINTS = 1500, 2500
-_SIGNIFICANT = 0.05
 _MOST_LABELLED_METHODS = 9
 
 
@@ -28,7 +28,7 @@ def volcano(ranking: pd.DataFrame, title: str = "Volcano plot") -> go.Figure:
         rows = np.unique(np.concatenate([*outer, rows[:: len(rows) // _OTHER_POINTS + 1]]))
         drawn = f"{len(rows):,} of {len(ranking):,} features"
         title += f"<br><sub>{drawn}: the extremes, and a sample of the rest</sub>"
-    is_significant = ranking["q_value"].to_numpy()[rows] <= _SIGNIFICANT
+    is_significant = ranking["q_value"].to_numpy()[rows] <= LEVEL
     symbols = ranking.get("symbol", pd.Series(dtype="str"))
     least = p_values[p_values > 0].min(initial=1)
     points = go.Scatter(
@@ -47,7 +47,7 @@ def volcano(ranking: pd.DataFrame, title: str = "Volcano plot") -> go.Figure:
         customdata=rows.astype(np.int32),
         hovertemplate="%{text}<br>log2 fold change %{x:.2f}<extra></extra>",
     )
-    upward = style.axis(f"-log10 p (blue: q ≤ {_SIGNIFICANT})")
+    upward = style.axis(f"-log10 p (blue: q ≤ {LEVEL})")
     return go.Figure(
         [points], style.layout(title, xaxis=style.axis("log2 fold change"), yaxis=upward)
     )

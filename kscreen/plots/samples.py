@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kscreen.data.samples import CLASS, label_text
+from kscreen.data.grouping import require_columns
+from kscreen.data.labels import CLASS, label_text
 from kscreen.errors import SettingsError
 from kscreen.plots import style
-from kscreen.plots.calls import short_text
+from kscreen.plots.style import short_text
 
 if TYPE_CHECKING:  # They load scikit-learn.
     from kscreen.explore.clusters import Clusters
@@ -47,8 +48,7 @@ def colours_of(levels: pd.Series, n_taken: int = 0) -> list[str]:
 
 
 def column_of(samples: pd.DataFrame, name: str) -> pd.Series:
-    if name not in samples:
-        raise SettingsError(f"There is no sample column '{name}'.")
+    require_columns(samples, [name])
     return samples[name]
 
 

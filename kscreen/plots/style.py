@@ -3,7 +3,10 @@
 from html import escape
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+
+from kscreen.common.words import shortened
 
 # Okabe and Ito's palette and viridis both survive colour blindness and grey print.
 CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
@@ -30,6 +33,16 @@ CONFIG = {"showSendToCloud": False, "displaylogo": False, "typesetMath": False}
 def as_text(name: object) -> str:
     """Keep plotly from reading a name as markup."""
     return escape(str(name), quote=False)
+
+
+def short_text(name: object) -> str:
+    return as_text(shortened(str(name), 24))
+
+
+def round_step(span: float, most: int) -> float:
+    """Return the smallest of 1, 2 or 5 times a power of ten that spans it in `most` steps."""
+    steps = 10 ** np.floor(np.log10(span / most)) * np.array([1, 2, 5, 10])
+    return float(steps[span / steps <= most][0])
 
 
 def faded(colour: str) -> str:

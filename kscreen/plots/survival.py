@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from kscreen.common.words import shortened
 from kscreen.plots import style
-from kscreen.plots.calls import short_text
+from kscreen.plots.style import short_text
 
 if TYPE_CHECKING:  # It loads statsmodels.
     from kscreen.explore.survival.risk import Survival
@@ -17,16 +17,13 @@ if TYPE_CHECKING:  # It loads statsmodels.
 def survival_curves(survival: "Survival") -> go.Figure:
     """Draw each risk group's share without the event, its 95% band, and how many are at risk."""
     last = survival.samples["time"].max() or 1
-    step = 10 ** np.floor(np.log10(last / 6)) * np.array([1, 2, 5, 10])
-    ticks, traces = np.arange(0, last * 1.0001, step[last / step <= 6][0]), []
+    ticks, traces = np.arange(0, last * 1.0001, style.round_step(last, 6)), []
     for row, (name, colour) in enumerate(zip(survival.groups, style.CLASS_COLOURS, strict=False)):
         times = survival.samples["time"][survival.samples["group"] == name]
         if times.empty:
             continue
-        curve, quiet = (
-            pd.DataFrame(survival.curves.loc[name]),
-            {"showlegend": False, "hoverinfo": "skip"},
-        )
+        curve = pd.DataFrame(survival.curves.loc[name])
+        quiet = {"showlegend": False, "hoverinfo": "skip"}
         edge, censored = {"width": 0, "shape": "hv"}, curve[curve["censored"] > 0]
         traces += [
             go.Scatter(

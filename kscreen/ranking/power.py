@@ -8,7 +8,7 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats
 from kscreen.common.checks import number_within, whole_within
-from kscreen.data.samples import SMALLEST_CLASS
+from kscreen.data.labels import SMALLEST_CLASS
 from kscreen.errors import SettingsError
 from kscreen.ranking.methods import RANKERS, ranker_named
 from kscreen.ranking.noise import RANGE, beats, simulated, thresholds_of

@@ -8,8 +8,8 @@ import pandas as pd
 from kscreen.common.arrays import Floats
 from kscreen.data.contrast import Contrast
 from kscreen.data.dataset import Dataset, require_dataset
-from kscreen.data.grouping import held_out
-from kscreen.data.samples import CIRCULAR, are_clusters
+from kscreen.data.grouping import held_out_of
+from kscreen.data.labels import CIRCULAR, are_clusters
 from kscreen.errors import InputError, SettingsError
 from kscreen.genes.symbols import beside
 from kscreen.ranking.methods.moments import log2_fold_changes
@@ -77,12 +77,8 @@ def question(
     settings = Settings.of(options | {"ranker": method})
     if positive is None and negative is not None:
         raise SettingsError("Name the positive class too.")
-    contrast = data.all_classes() if positive is None else data.contrast(positive, negative)
-    if isinstance(settings.holdout, float) and len(contrast.classes) > 2:
-        raise SettingsError("A random holdout is drawn from two classes, so name them.")
-    if settings.holdout:
-        contrast = contrast.without(held_out(data, contrast, settings))
-    return contrast, settings
+    contrast, aside = held_out_of(data, positive, negative, settings)
+    return contrast.without(aside) if len(aside) else contrast, settings
 
 
 def q_values(p_values: Floats) -> Floats:

@@ -4,13 +4,16 @@ import platform
 from importlib.metadata import version
 
 from kscreen.common.words import counted
+from kscreen.engine.estimators import as_estimator
 from kscreen.engine.kernels import is_compiled
-from kscreen.engine.kernels.estimator import as_estimator
+from kscreen.engine.kernels.elm import UNITS
 from kscreen.preprocess.normalization import TITLES
 from kscreen.ranking.methods import RANKERS
 from kscreen.ranking.order import names_of
 from kscreen.report.content import Content
 from kscreen.screening.result import Result
+from kscreen.validation.nested import OUTER_FOLDS
+from kscreen.validation.permutation import TOP_FEATURES
 
 SOURCES = {
     "screen": (
@@ -39,7 +42,7 @@ SOURCES = {
     "cox": "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187-220.",
 }
 _CLASSIFIERS = {
-    "elm": "an extreme learning machine {elm} of 20 tanh units",
+    "elm": f"an extreme learning machine {{elm}} of {UNITS} tanh units",
     "nb": "Gaussian naive Bayes",
     "svm": "a support vector machine (RBF kernel, C = 1, gamma = 1 / panel size)",
     "knn": "five nearest neighbours",
@@ -176,11 +179,11 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
     return [
         f"{optimistic}. So preprocessing, {pool}, the screen and the choice of the best panel "
         f"were repeated within nested cross-validation {cited['nested']} "
-        f"({counted(settings.outer_repeats, 'repeat')} of up to 10 outer folds), whose 95% "
-        "interval counts each subject once, at half weight.",
+        f"({counted(settings.outer_repeats, 'repeat')} of up to {OUTER_FOLDS} outer folds), whose "
+        "95% interval counts each subject once, at half weight.",
         f"The same steps were also repeated on {verdict.n_shuffles:,} shuffles of the "
-        f"labels{within} to test the best score and the mean score among the ten best features "
-        f"together.{stopped}{listed}",
+        f"labels{within} to test the best score and the mean score among the {TOP_FEATURES} best "
+        f"features together.{stopped}{listed}",
         *["This estimate and test are of the panels before they were reduced."]
         * bool(result.reduced_from),
     ]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kscreen.common.words import counted, some_of
 from kscreen.data.grouping import keys_of
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.errors import InputError, SettingsError
 from kscreen.preprocess.filling import FEWEST_MEASUREMENTS
 

@@ -12,7 +12,7 @@ from kscreen.common.words import counted, some_of
 from kscreen.data.contrast import Contrast
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.grouping import codes_of, held_out, named_column
-from kscreen.data.samples import CIRCULAR, CLASS, SMALLEST_CLASS, are_clusters
+from kscreen.data.labels import CIRCULAR, CLASS, SMALLEST_CLASS, are_clusters
 from kscreen.engine.kernels import classifier_for
 from kscreen.errors import SettingsError
 from kscreen.ranking.order import require_suitable

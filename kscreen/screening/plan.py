@@ -67,9 +67,9 @@ class Found(NamedTuple):
 
 
 class Plan:
-    def __init__(self, study: Trial, counting_from: float | None = None) -> None:
+    def __init__(self, trial: Trial, counting_from: float | None = None) -> None:
         """With `counting_from` as its cutoff, it keeps only the best panel, whatever its score."""
-        self.study, self._settings, self._rules = study, study.settings, study.rules
+        self._settings, self._rules = trial.settings, trial.rules
         require_device(self._settings.device, self._settings.classifier)
         self.is_beam = self._settings.search == "beam"
         self._cutoff = self._keep_from = self._settings.least_score
@@ -80,7 +80,7 @@ class Plan:
         if self.is_beam:
             smallest = min(smallest, self._rules.n_forced + 1)
         self.sizes = range(smallest, self._settings.sizes.stop)
-        self._scorer = lru_cache(maxsize=1)(study.scorer)  # a scorer may hold large tables
+        self._scorer = lru_cache(maxsize=1)(trial.scorer)  # a scorer may hold large tables
 
     def search(self, size: int, best_smaller: Subsets | None) -> Search:
         """A beam search grows `best_smaller`, the best subsets of the size before, best first."""
@@ -153,11 +153,9 @@ class Plan:
                 again[size] = predict_seconds(
                     lean, settings.workers, patience / 2, enough * share / more.n_screens
                 )
-        n_panels, screening, limit = (
-            sum(map(self.n_panels, self.sizes)),
-            sum(seconds.values()),
-            settings.time_limit,
-        )
+        n_panels = sum(map(self.n_panels, self.sizes))
+        screening = sum(seconds.values())
+        limit = settings.time_limit
         fixed = more.seconds + sum(again.values()) * more.n_panels / n_panels
         judging = fixed + more.n_screens * sum(again.values())
         is_refused = limit is not None and screening + judging > limit

@@ -19,10 +19,8 @@ def members_to_keep(
     """
     is_empty = panels == problem.n_features
     members = np.where(is_empty, 0, panels).astype(np.intp)
-    levels, labels = (
-        three_levels(problem.values),
-        as_bits(problem.is_positive[None, :].view(np.uint8), 2),
-    )
+    levels = three_levels(problem.values)
+    labels = as_bits(problem.is_positive[None, :].view(np.uint8), 2)
     relevance = information(levels, members, labels, np.zeros(1, np.intp))
     rows = np.arange(len(panels))
     kept, redundancy = np.zeros(panels.shape, bool), np.zeros(panels.shape)

@@ -1,7 +1,6 @@
 """What a screen found."""
 
 from dataclasses import dataclass, replace
-from html import escape
 from numbers import Integral
 from os import PathLike
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, shortened
 from kscreen.data.dataset import Dataset
 from kscreen.data.grouping import held_out_data
@@ -20,12 +20,11 @@ from kscreen.screening.study import Study
 from kscreen.screening.verdict import UNTESTABLE, Verdict
 from kscreen.settings import Settings
 
-_ROWS_IN_SUMMARY = 10
 OPTIMISM = "Screening scores are optimistic: the same samples chose the features and the panels."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Summarized):
     """The panels that reached the cutoff, best first. It cannot be changed."""
 
     study: Study
@@ -35,6 +34,8 @@ class Result:
     partial: bool  # whether the screen was stopped before its end
     reduced_from: "Result | None" = None
     verdict: Verdict | None = None
+
+    _number_form = "{:.4f}"
 
     def __post_init__(self) -> None:
         tally = self.tally
@@ -266,18 +267,10 @@ class Result:
         lines = [*verdict, self.headline, self.description, *self.notes, self.caution]
         return list(dict.fromkeys(lines))
 
-    def __repr__(self) -> str:
-        top = self.rows(slice(_ROWS_IN_SUMMARY), labelled=True)
-        return "\n".join(self.summary() + [top.to_string()] * (not top.empty))
-
-    def _repr_html_(self) -> str:
-        top = self.rows(slice(_ROWS_IN_SUMMARY), labelled=True)
-        headline, *rest = map(escape, self.summary())
-        titles = {self.study.metric.column: f"Screening {self.study.metric.column}"}
-        table = (
-            "" if top.empty else top.rename(columns=titles).to_html(float_format="{:.4f}".format)
-        )
-        return f"<p><b>{headline}</b><br>{'<br>'.join(rest)}</p>{table}"
+    def _shown(self) -> pd.DataFrame:
+        score = self.study.metric.column
+        top = self.rows(slice(self._most_rows), labelled=True)
+        return top.rename(columns={score: f"Screening {score}"})
 
 
 def require_result(result: object) -> None:

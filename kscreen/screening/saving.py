@@ -71,7 +71,7 @@ def result_bytes(result: Result) -> bytes:
 def _plain_settings(settings: Settings) -> dict[str, Any]:
     plain = {name: getattr(settings, name) for name in OPTIONS if name != "device"}
     if not isinstance(estimator := settings.classifier, str):
-        from kscreen.engine.kernels.estimator import is_stock
+        from kscreen.engine.estimators import is_stock
 
         parameters = estimator.get_params(deep=False)
         is_simple = all(
@@ -146,14 +146,12 @@ def _require(condition: object, fault: str) -> None:
 def _study(index: dict[str, Any], arrays: Arrays) -> Study:
     options = index["settings"]
     if isinstance(stored := options["classifier"], dict):
-        from kscreen.engine.kernels.estimator import as_estimator
+        from kscreen.engine.estimators import as_estimator
 
         options["classifier"] = as_estimator(str(stored["name"])).set_params(**stored["parameters"])
     settings, values = Settings.of(options), arrays["values"].astype(np.float64)
-    names, samples = (
-        pd.Index(index["candidates"], name="Feature"),
-        pd.Index(index["samples"], name="Sample"),
-    )
+    names = pd.Index(index["candidates"], name="Feature")
+    samples = pd.Index(index["samples"], name="Sample")
     is_positive, folds = arrays["is_positive"].astype(bool), arrays["folds"].astype(np.int64)
     _require(
         values.shape == (len(samples), len(names)) and np.isfinite(values).all(),

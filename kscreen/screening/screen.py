@@ -1,39 +1,24 @@
 """Score every panel of the best-ranked features."""
 
 import warnings
-from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from threading import Event
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
+from kscreen.common.progress import Progress
 from kscreen.common.words import duration
 from kscreen.data.dataset import Dataset
-from kscreen.engine.jit import Function
 from kscreen.engine.running.runner import run
 from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import TooSlowError
-from kscreen.ranking.table import rank
 from kscreen.screening.identity import identity_of
 from kscreen.screening.plan import Plan, Workload
 from kscreen.screening.result import Result
 from kscreen.screening.study import Study
-from kscreen.settings import OPTIONS, Settings
+from kscreen.settings import Settings, with_options
 
-Progress = Callable[[int, int], None]
 # A search that a first glance puts this far under the time limit starts without more timing.
 _CLEARLY_WITHIN = 1 / 30
-
-
-def with_options(function: Function) -> Function:
-    """End a function's docstring with every option."""
-    function.__doc__ = (function.__doc__ or "").rstrip() + "".join(
-        f"\n        {name}: {option['help']} Default: {getattr(Settings, name)!r}."
-        for name, option in OPTIONS.items()
-    )
-    return function
 
 
 @with_options
@@ -104,19 +89,7 @@ def carry_out(
     found = plan.carry_out(
         lambda search: run(search, study.settings.workers, report, stop), on_size
     )
-    result = Result(study, *found)
+    result = Result(study, found.tally, found.best_scores, found.n_planned, found.is_partial)
     if result.partial and cancel is None:
         warnings.warn(result.notes[0], stacklevel=3)
     return result
-
-
-def warm_up(
-    classifiers: Iterable[str] = (Settings.classifier,), rankers: Iterable[str] = ()
-) -> None:
-    """Compile kernels, or load them from the cache, ahead of the first real screen."""
-    values = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 12)))
-    data = Dataset(values, pd.Series(["a", "b"] * 10))
-    for classifier in classifiers:
-        screen(data, "a", classifier=classifier, workers=1).study.decisions([0, 1, 2])
-    for ranker in rankers:
-        rank(data, method=ranker, workers=1)

@@ -43,10 +43,8 @@ class Study(Trial):
                 f"{some_of(design.names_of(unusable))} cannot be included: it is constant, "
                 "measured too rarely, or filtered out."
             )
-        candidates, folds = (
-            choose_candidates(design, samples, prepared),
-            folds_for(samples, settings),
-        )
+        candidates = choose_candidates(design, samples, prepared)
+        folds = folds_for(samples, settings)
         names = pd.Index(design.names_of(candidates.members), name="Feature")
         notes = [*design.notes, *candidates.notes]
         if left := [

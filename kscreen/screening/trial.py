@@ -86,10 +86,8 @@ class Trial:
     def decisions(self, panels: Any) -> Matrix:
         """Return panels x slots of out-of-fold decisions. Panels may have empty places."""
         panels = np.atleast_2d(np.asarray(panels, np.int32))
-        sizes, found = (
-            (panels < self.problem.n_features).sum(axis=1),
-            np.empty((len(panels), self.problem.n_slots)),
-        )
+        sizes = (panels < self.problem.n_features).sum(axis=1)
+        found = np.empty((len(panels), self.problem.n_slots))
         for size in np.unique(sizes).tolist():
             found[sizes == size] = self.kernel(size).decide(
                 np.ascontiguousarray(panels[sizes == size, :size])

@@ -1,17 +1,18 @@
 """Whether to believe a screen, as a plain record."""
 
 from dataclasses import dataclass, field
-from html import escape
 from math import nan
 
 import pandas as pd
+
+from kscreen.common.summary import Summarized
 
 SIGNAL, NO_EVIDENCE, TOO_FEW, UNTESTABLE = "signal", "no evidence", "too few samples", "untestable"
 OF_CLUSTERS = "circular"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Verdict:
+class Verdict(Summarized):
     """It covers one procedure and the panel that it picks, and no other row of the table."""
 
     kind: str
@@ -46,8 +47,5 @@ class Verdict:
     def notes(self) -> tuple[str, ...]:
         return (*self.warnings, *self.details)
 
-    def __repr__(self) -> str:
-        return "\n".join([self.sentence, *self.notes])
-
-    def _repr_html_(self) -> str:
-        return f"<p><b>{escape(self.sentence)}</b><br>{'<br>'.join(map(escape, self.notes))}</p>"
+    def summary(self) -> list[str]:
+        return [self.sentence, *self.notes]

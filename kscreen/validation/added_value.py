@@ -1,12 +1,14 @@
 """The nested score beside simpler rivals, on the same outer folds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
 import pandas as pd
 
+from kscreen.common.progress import Progress, Ticker
+from kscreen.data.grouping import require_columns
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.screening.design import Design
 from kscreen.screening.result import Result, require_result
@@ -18,7 +20,7 @@ def added_value(
     result: Result,
     clinical: Iterable[str] | str | None = None,
     *,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> pd.DataFrame:
     """Estimate the panel, the best single marker and clinical columns alone, on the same folds.
@@ -33,6 +35,8 @@ def added_value(
         A row for each: its `nested_score`, with its 95% `low` and `high`.
     """
     require_result(result)
+    if result.reduced_from:
+        raise SettingsError("Added value is that of the whole screen, not of reduced panels.")
     study, settings = result.study, result.settings
     designs = {"Panel": study.design}
     if blocked := obstacle(designs["Panel"]):
@@ -40,8 +44,7 @@ def added_value(
     own = [column.name for column in designs["Panel"].columns]
     listed = own if clinical is None else [clinical] if isinstance(clinical, str) else clinical
     names = tuple(dict.fromkeys(listed))
-    if unknown := [name for name in names if name not in study.data.samples]:
-        raise SettingsError(f"There is no sample column '{unknown[0]}'.")
+    require_columns(study.data.samples, names)
     rivals = {"Best single marker": replace(settings, size=1, include=(), search="exhaustive")}
     if names:
         rivals[f"{' + '.join(names)} alone"] = replace(
@@ -58,20 +61,15 @@ def added_value(
         title: Design.of(study.data, study.positive, study.negative, rival)
         for title, rival in rivals.items()
     }
-    splits, rows, n_done = outer_splits(designs["Panel"]), {}, 0
+    splits, rows = outer_splits(designs["Panel"]), {}
     if result.verdict and result.verdict.winner:
         rows["Panel"] = (result.verdict.nested_score, *result.verdict.interval)
         del designs["Panel"]
 
-    def step() -> None:
-        nonlocal n_done
-        n_done += 1
-        if progress:
-            progress(n_done, len(designs) * len(splits))
-
+    ticker = Ticker(len(designs) * len(splits), progress)
     with suppress(Cancelled):
         for title, design in designs.items():
-            rows[title] = cross_validate(design, splits, cancel or Event(), step).measure()
+            rows[title] = cross_validate(design, splits, cancel or Event(), ticker.step).measure()
     return pd.DataFrame(
         list(rows.values()), pd.Index(list(rows), name="Model"), ["nested_score", "low", "high"]
     )

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from kscreen.common.progress import Progress
 from kscreen.data.dataset import Dataset
 from kscreen.engine.gpu import require_device
 from kscreen.engine.running.venue import CheckpointPath, running_on
@@ -15,9 +16,9 @@ from kscreen.errors import Cancelled, SettingsError
 from kscreen.screening.candidates import prepare
 from kscreen.screening.plan import Estimate, Plan, Workload
 from kscreen.screening.result import Result, require_result
-from kscreen.screening.screen import Progress, carry_out, venue_for, with_options
+from kscreen.screening.screen import carry_out, venue_for
 from kscreen.screening.study import Study
-from kscreen.settings import Settings
+from kscreen.settings import Settings, with_options
 from kscreen.validation.judging import judge, n_runs
 from kscreen.validation.permutation import TOP_FEATURES
 from kscreen.validation.procedure import trial_of
@@ -76,7 +77,7 @@ def add_verdict(
 def _with_verdict(result: Result, progress: Progress | None, cancel: Event | None) -> Result:
     study, stop = result.study, cancel or Event()
     try:
-        verdict = judge(study.data, study.design, progress or (lambda *_: None), stop)
+        verdict = judge(study.data, study.design, progress, stop)
         return replace(result, verdict=verdict)
     except (Cancelled, KeyboardInterrupt):
         stop.set()

@@ -9,7 +9,7 @@ import pandas as pd
 from kscreen.common.arrays import Mask
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.grouping import keys_of
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.stats.intervals import auc_of
 
 _SUBJECT = re.compile(

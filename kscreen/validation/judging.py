@@ -1,7 +1,6 @@
 """From a screen's design to its verdict."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from math import log
 from threading import Event
@@ -9,8 +8,9 @@ from threading import Event
 import numpy as np
 import pandas as pd
 
+from kscreen.common.progress import Progress, Ticker
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import CIRCULAR, are_clusters
+from kscreen.data.labels import CIRCULAR, are_clusters
 from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design
 from kscreen.screening.verdict import NO_EVIDENCE, OF_CLUSTERS, SIGNAL, TOO_FEW, UNTESTABLE, Verdict
@@ -54,9 +54,7 @@ def n_runs(design: Design) -> tuple[int, int]:
     return len(outer_splits(design)) + len(batch_splits(design)), design.settings.shuffles + 1
 
 
-def judge(
-    data: Dataset, design: Design, progress: Callable[[int, int], None], cancel: Event
-) -> Verdict:
+def judge(data: Dataset, design: Design, progress: Progress | None, cancel: Event) -> Verdict:
     samples, settings = design.samples, design.settings
     columns = confounders_among(data.samples.take(samples.rows), samples.is_positive)
     columns = columns.drop([settings.groups, settings.batch, *settings.include], errors="ignore")
@@ -67,25 +65,20 @@ def judge(
     return replace(verdict, warnings=wording.warnings(verdict, settings, columns))
 
 
-def _tested(design: Design, progress: Callable[[int, int], None], cancel: Event) -> Verdict:
+def _tested(design: Design, progress: Progress | None, cancel: Event) -> Verdict:
     samples, settings = design.samples, design.settings
     prepared = prepare(design, samples)
     shuffled = with_covariates(design, prepared)
     shuffler = Shuffler(shuffled.samples)
     if shuffler.log_arrangements < log(_FEWEST_ARRANGEMENTS):
         return Verdict(TOO_FEW, wording.cannot_shuffle(settings))
-    n_done, total = 0, sum(n_runs(design))
-
-    def step() -> None:
-        nonlocal n_done
-        progress(n_done := n_done + 1, total)
-
-    permutations = permute(shuffled, prepared, shuffler, cancel, step)
+    ticker = Ticker(sum(n_runs(design)), progress)
+    permutations = permute(shuffled, prepared, shuffler, cancel, ticker.step)
     del prepared
-    total -= settings.shuffles + 1 - n_done
-    nested = cross_validate(design, outer_splits(design), cancel, step)
+    ticker.total -= settings.shuffles + 1 - ticker.done
+    nested = cross_validate(design, outer_splits(design), cancel, ticker.step)
     splits = batch_splits(design)
-    by_batch = cross_validate(design, splits, cancel, step, "batches") if splits else None
+    by_batch = cross_validate(design, splits, cancel, ticker.step, "batches") if splits else None
     score, low, high = nested.measure()
     is_large = min(samples.units_by_class) >= _ENOUGH_UNITS
     # A threshold from training may miss its specificity, and a guess that missed it would gain too.

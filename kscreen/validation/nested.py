@@ -54,11 +54,9 @@ class Nested:
 
     def measure(self) -> Range:
         """Return the score. Its interval counts subjects, whatever the repeats."""
-        samples, metric, correct = (
-            self.design.samples.take(self._is_tested),
-            self.design.settings.metric,
-            self.correct,
-        )
+        samples = self.design.samples.take(self._is_tested)
+        metric = self.design.settings.metric
+        correct = self.correct
         is_positive = samples.is_positive
         n_positive, n_negative = (_WORTH * count for count in samples.units_by_class)
         if metric == "acc":

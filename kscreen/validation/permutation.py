@@ -20,12 +20,12 @@ from kscreen.screening.candidates import prepare, values_of
 from kscreen.screening.columns import Column
 from kscreen.screening.design import Design, Samples
 from kscreen.screening.trial import Trial
+from kscreen.settings import FEWEST_SHUFFLES
 from kscreen.stats.intervals import LEVEL
 from kscreen.validation.procedure import Run, runs_at_once
 from kscreen.validation.shuffling import Shuffler
 
 TOP_FEATURES = 10
-FEWEST_SHUFFLES = 39  # enough for the band that the plot shows
 _DECIMALS, _OBSERVED = 10, -1
 
 

@@ -18,10 +18,8 @@ from kscreen.screening.trial import Trial, folds_for
 
 
 def trial_of(design: Design, samples: Samples, prepared: Prepared) -> tuple[Candidates, Trial]:
-    chosen, folds = (
-        choose_candidates(design, samples, prepared),
-        folds_for(samples, design.settings),
-    )
+    chosen = choose_candidates(design, samples, prepared)
+    folds = folds_for(samples, design.settings)
     return chosen, Trial.of(
         design.settings, chosen.rules, chosen.values, samples.is_positive, folds, has_details=False
     )
@@ -67,10 +65,8 @@ def learn(design: Design, training: Samples, cancel: Event) -> Learned:
     prepared = prepare(design, training)
     run, threshold = Run.of(design, training, prepared, cancel), 0.0
     if design.settings.metric == "sens":
-        decisions, labels = (
-            run.trial.decisions(run.best.subsets[0])[0],
-            run.trial.problem.slot_is_positive,
-        )
+        decisions = run.trial.decisions(run.best.subsets[0])[0]
+        labels = run.trial.problem.slot_is_positive
         threshold = threshold_at(design.settings.specificity, decisions, labels)
     return Learned(
         run.candidates.members, Fitted.of(design, training, prepared, run.winner, threshold)

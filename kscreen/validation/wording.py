@@ -14,11 +14,9 @@ _UNEQUAL = 0.7
 
 
 def sentence(verdict: Verdict, nested: Nested) -> str:
-    settings, (low, high), p = (
-        nested.design.settings,
-        verdict.interval,
-        f"p = {verdict.p_value:.2g}",
-    )
+    settings = nested.design.settings
+    (low, high) = verdict.interval
+    p = f"p = {verdict.p_value:.2g}"
     beyond = " and ".join([*settings.include, *[settings.batch or ""] * bool(settings.batch)])
     beyond = f" beyond {beyond}" * bool(beyond)
     expected = f"{metric_named(settings.metric).phrase} of about {verdict.nested_score:.2f}"
@@ -106,8 +104,7 @@ def about_the_list(prior_list: bool | None) -> str:
     if prior_list is None:
         return (
             "No verdict yet: were the features that you listed chosen without these samples' "
-            "labels, "
-            "for example from another study? Only then can they be tested."
+            "labels, for example from another study? Only then can they be tested."
         )
     return (
         "No verdict: features that were picked using these labels cannot be tested on them. Let "
@@ -127,8 +124,7 @@ def cannot_shuffle(settings: Settings) -> str:
     fixed = [name for name in (*settings.include, settings.batch, settings.groups) if name]
     return (
         "Too few samples to tell: hardly any differ in class while alike in "
-        f"{' and '.join(fixed)}, "
-        "so the markers' part cannot be told from theirs."
+        f"{' and '.join(fixed)}, so the markers' part cannot be told from theirs."
     )
 
 

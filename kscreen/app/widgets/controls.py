@@ -72,10 +72,8 @@ def code_html(code: str) -> str:
 
 def set_options(control: w.Widget, options: list[Any]) -> None:
     """Change what a list offers, and keep what was chosen if it still can be."""
-    chosen, values = (
-        control.value,
-        [each[1] if isinstance(each, tuple) else each for each in options],
-    )
+    chosen = control.value
+    values = [each[1] if isinstance(each, tuple) else each for each in options]
     if list(control.options) != options:
         control.options = options
     if isinstance(control, w.SelectMultiple):

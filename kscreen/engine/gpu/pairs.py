@@ -1,11 +1,11 @@
 """The pair scores on the GPU, a thread for each pair. Only pairs that reach a bar come back."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numba import cuda
 
+from kscreen.common.stopping import check_stop
 from kscreen.engine.gpu.lanes import thread_number
 from kscreen.engine.gpu.retarget import launch, uploaded
 from kscreen.engine.lanes import load
@@ -29,7 +29,7 @@ ROOM, _MOST_PAIRS = 2**20, 2**29
 _N_COUNTS = 4 * (MOST_FOLDS + 2)
 
 
-def scan_all(ranks: Ranks, sets: Sets, pool: Pool, check_stop: Callable[[], None]) -> None:
+def scan_all(ranks: Ranks, sets: Sets, pool: Pool) -> None:
     n_features = len(ranks.features)
     by_feature = ranks.by_feature.astype(np.int32)
     data = uploaded((by_feature, by_feature.T, ranks.bounds, sets))

@@ -43,7 +43,9 @@ def classifier_for(choice: object) -> Classifier:
     """Look up one of ours by name, or take a scikit-learn classifier or the name of its class."""
     if is_compiled(choice):
         return CLASSIFIERS[str(choice)]
-    estimator = _kernel("estimator:as_estimator", choice)
+    from kscreen.engine.estimators import as_estimator  # It loads scikit-learn.
+
+    estimator = as_estimator(choice)
     if estimator is None:
         raise SettingsError(
             f"There is no classifier {choice!r}. Choose from {some_of(CLASSIFIERS, most=99)}, "

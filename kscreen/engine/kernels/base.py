@@ -1,8 +1,6 @@
 """The contract between a classifier's kernel and the rest of the engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -28,12 +26,6 @@ from kscreen.stats.metrics import Formula
 
 Members = NDArray[np.int32]  # size x subsets, filling whole groups of lanes
 EXACT = -1.0
-# A kernel in Python, where one subset can take seconds, asks this and raises Stopped.
-is_stopped: ContextVar[Callable[[], bool]] = ContextVar("is_stopped", default=lambda: False)
-
-
-class Stopped(Exception):
-    pass
 
 
 class Kernel(ABC):

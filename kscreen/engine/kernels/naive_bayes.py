@@ -86,10 +86,8 @@ class NaiveBayes(LaneKernel):
         odds = allocate(len(singles) // width * problem.n_slots)
         no_priors = self._totals._replace(priors=np.zeros(problem.n_splits))
         least = allocate(len(singles) // width)
-        scratch, members = (
-            (allocate(problem.n_samples), allocate(4), least),
-            singles[None, :] % problem.n_features,
-        )
+        scratch = (allocate(problem.n_samples), allocate(4), least)
+        members = singles[None, :] % problem.n_features
         _cross_validate(
             problem.values, problem.splits, members, UNLIMITED, no_priors, scratch, odds
         )

@@ -164,10 +164,8 @@ def _grow(data: _Data, splits: Splits, subset: Subsets, work: _Scratch, decision
             grows |= (child.first_slot < child.last_slot) & _is_mixed(child)
         for other in range(len(subset) if grows else 0):
             if other != member:
-                source, target = (
-                    work.entries[_copy(node, other)],
-                    work.entries[_copy(node, other) ^ 1],
-                )
+                source = work.entries[_copy(node, other)]
+                target = work.entries[_copy(node, other) ^ 1]
                 _part(source[start:stop], target[start:], values, _value_of(low), n_left)
 
 

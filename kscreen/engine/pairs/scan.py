@@ -182,10 +182,8 @@ def scan_tile(
     # Most pairs are out of reach before the end of the larger class.
     weights, unseen = sets.weights[0], max(0.0, least / sets.unit - _USUAL_SCORE)
     is_larger = 2 * middle < n_samples
-    n_negative, n_positive = (
-        int(unseen * middle) * (not is_larger),
-        int(unseen * (n_samples - middle)) * is_larger,
-    )
+    n_negative = int(unseen * middle) * (not is_larger)
+    n_positive = int(unseen * (n_samples - middle)) * is_larger
     rise, fall = n_positive * weights[1], n_negative * weights[0]
     for row in range(first_row, min(n_features, (tile + 1) * STRIP * width)):
         own, is_tied = ranks.by_feature[row], scratch.has_tie[ranks.features[row]]

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kscreen.common.arrays import Floats
+from kscreen.common.stopping import is_stopped
 from kscreen.common.threads import default_workers, in_order
 from kscreen.engine.ascending import Entries, ends_a_tie, entries_of, sample_of
 from kscreen.engine.gpu import require_device
 from kscreen.engine.jit import compiled
-from kscreen.engine.kernels.base import Stopped, is_stopped
 from kscreen.engine.lanes import STRIP, in_lanes, lane_count
 from kscreen.engine.pairs.pool import Pool
 from kscreen.engine.pairs.scan import SECOND, Ranks, Scratch, Sets, Whole, scan_tile
+from kscreen.errors import Cancelled
 
 _MOST_NARROW_FEATURES, _MOST_NARROW_SAMPLES = 2**16, 1000
 _UNITS = {np.int16: 2**14, np.float32: 2**22}
@@ -38,17 +39,13 @@ def search_pairs(
     pool, width = Pool(sets, ranks.features, k, lists), STRIP * ranks.tiles.shape[1]
     tiles = iter(range(-(-len(ranks.features) // width)))
 
-    def check_stop() -> None:
-        if stop():
-            raise Stopped
-
     if device == "cuda":
         require_device(device)
         from kscreen.engine.gpu.pairs import scan_all
         from kscreen.engine.gpu.retarget import TURN
 
         with TURN:
-            scan_all(ranks, sets, pool, check_stop)
+            scan_all(ranks, sets, pool)
         return pool
 
     def work(_: int) -> None:
@@ -57,7 +54,8 @@ def search_pairs(
         for tile in tiles:
             row = None
             while row != 0:
-                check_stop()
+                if stop():  # Another thread does not inherit what `check_stop` asks.
+                    raise Cancelled
                 row, n_found = scan_tile(ranks, sets, pool.bars, tile, row or 0, scratch, out)
                 held.append(out[:n_found].copy())
                 if sum(map(len, held)) > max(_FEWEST_TO_MERGE, len(pool)):

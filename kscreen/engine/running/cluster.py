@@ -25,7 +25,6 @@ import numpy as np
 from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
 
 from kscreen.common.threads import alone
-from kscreen.engine.kernels.base import Stopped
 from kscreen.engine.running.crews import Crew, Job, Submit
 from kscreen.errors import Cancelled, ClusterError
 
@@ -39,12 +38,10 @@ class _Parcel(WorkerPlugin):
         self.content, self.version = content, version("kscreen")
 
     def setup(self, worker: Any) -> None:
-        self.stop, self._lock, self._job, self._own_version = (
-            Event(),
-            Lock(),
-            None,
-            version("kscreen"),
-        )
+        self.stop = Event()
+        self._lock = Lock()
+        self._job = None
+        self._own_version = version("kscreen")
 
     def teardown(self, worker: Any) -> None:
         self.stop.set()
@@ -104,7 +101,7 @@ def kscreen_task(name: str, item: Any) -> Any:
     try:
         with alone():
             return parcel.job(plugins)(item, parcel.stop)
-    except (Cancelled, Stopped):  # Its run has ended, and the worker should log no failure.
+    except Cancelled:  # Its run has ended, and the worker should log no failure.
         return None
     except RecursionError as error:  # Dask cannot send so long a traceback, and would hang.
         raise error.with_traceback(None) from None
@@ -146,10 +143,8 @@ class Cluster(Crew):
     def size(self) -> int:
         """Workers come and go. With none, tasks wait for the first."""
         if time.monotonic() > self._counted + _COUNTING_SECONDS:
-            self._size, self._counted = (
-                max(1, sum(self._client.nthreads().values())),
-                time.monotonic(),
-            )
+            self._size = max(1, sum(self._client.nthreads().values()))
+            self._counted = time.monotonic()
         return self._size
 
     def _register(self, plugin: Any, name: str, n_tries: int = _TRIES) -> None:

@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextvars import copy_context
 from dataclasses import replace
 from threading import Event
 from typing import Any
@@ -159,10 +158,7 @@ def run_here(search: Search, cancel: Event) -> tuple[Tally, bool]:
     clock = time.perf_counter if limits.most_threads else time.thread_time
     while numbers and not cancel.is_set():
         started, block, numbers = clock(), numbers[:count], numbers[count:]
-        # In a context of its own, so that the thread does not stay stopped.
-        chunk, _ = copy_context().run(
-            search.score_chunk, block, count, gathered.known, cancel.is_set
-        )
+        chunk, _ = search.score_chunk(block, count, gathered.known, cancel.is_set)
         gathered.add(chunk)
         if is_for_best and search.space.in_table_order and gathered.known.best >= 1:
             break

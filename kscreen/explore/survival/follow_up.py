@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.words import counted, some_of
-from kscreen.data.grouping import keys_of
+from kscreen.data.grouping import keys_of, require_columns
 from kscreen.errors import ChoiceError, InputError, SettingsError
 
 FEWEST_EVENTS = 3
@@ -41,9 +41,7 @@ def follow_up(
     table: pd.DataFrame, time: str, event: str, event_value: object, notes: list[str]
 ) -> pd.DataFrame:
     """Return `time` and `event` for the samples that have both."""
-    if unknown := [name for name in (time, event) if name not in table]:
-        columns = some_of(table.columns, 30) or "none"
-        raise SettingsError(f"There is no sample column '{unknown[0]}'. Sample columns: {columns}.")
+    require_columns(table, (time, event))
     if time == event:
         raise SettingsError("The time and the event must be two different columns.")
     texts = pd.Series(keys_of(table[time]), table.index)

@@ -68,10 +68,8 @@ def concordance(known: pd.DataFrame, risks: Floats) -> float:
     n_right = n_pairs = 0.0
     for time, risk in zip(times[is_event], risks[is_event], strict=True):
         later = risks[(times > time) | ((times == time) & ~is_event)]
-        n_right, n_pairs = (
-            n_right + (risk > later).sum() + (risk == later).sum() / 2,
-            n_pairs + len(later),
-        )
+        n_right = n_right + (risk > later).sum() + (risk == later).sum() / 2
+        n_pairs = n_pairs + len(later)
     return n_right / n_pairs if n_pairs and np.isfinite(risks).all() else np.nan
 
 
@@ -83,10 +81,8 @@ def kaplan_meier(known: pd.DataFrame) -> pd.DataFrame:
         if known["event"].any():
             fit = SurvfuncRight(known["time"].to_numpy(), known["event"].to_numpy(int))
             latest = np.searchsorted(fit.surv_times, times, "right")
-            free, errors = (
-                np.append(1, fit.surv_prob)[latest],
-                np.append(0, fit.surv_prob_se)[latest],
-            )
+            free = np.append(1, fit.surv_prob)[latest]
+            errors = np.append(0, fit.surv_prob_se)[latest]
         width = np.nan_to_num(np.exp(Z * errors / (free * -np.log(free))), nan=1)
     censored = known["time"][~known["event"]].value_counts().reindex(times, fill_value=0)
     columns = {

@@ -18,7 +18,7 @@ from kscreen.errors import SettingsError
 from kscreen.explore.profiles import in_view
 from kscreen.explore.survival.follow_up import follow_up
 from kscreen.genes.symbols import beside
-from kscreen.io.sample_table import with_clinical
+from kscreen.io.clinical import with_clinical
 from kscreen.preprocess.blocks import Block
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.table import q_values

@@ -14,11 +14,12 @@ from kscreen.data.grouping import codes_of, named_column
 from kscreen.errors import InputError, SettingsError
 from kscreen.explore.survival import models
 from kscreen.explore.survival.follow_up import follow_up
-from kscreen.io.sample_table import with_clinical
+from kscreen.io.clinical import with_clinical
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.panel import Panel
 from kscreen.locking.testing import refuse_training_samples
 from kscreen.screening.result import Result
+from kscreen.stats.intervals import LEVEL
 
 SCORE = "Panel score, per SD"
 _EVENTS_A_TERM = 10
@@ -151,7 +152,7 @@ def _headline(known: pd.DataFrame, p_value: float, alone: float) -> str:
     if np.isnan(p_value):
         return f"Of {counts}, too few are in one of the risk groups to compare the two."
     found = f"p = {p_value:.2g}; concordance {alone:.2f}; {counts}"
-    if p_value > 0.05:
+    if p_value > LEVEL:
         return f"The two risk groups are not shown to differ ({found})."
     return f"The two risk groups differ ({found})."
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from kscreen.common.words import some_of
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.errors import InputError
 from kscreen.io.grid import Grid
 from kscreen.io.layout import GCT_VERSIONS, trimmed

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kscreen.data.samples import label_text
+from kscreen.data.labels import label_text
 from kscreen.errors import InputError
 from kscreen.io import limits
 from kscreen.io.packed import Packed, as_damage

@@ -9,11 +9,12 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats, Places
 from kscreen.common.checks import whole_within
+from kscreen.common.stopping import check_stop
 from kscreen.common.threads import in_order
 from kscreen.engine.forest.drawing import draw
 from kscreen.engine.forest.shallow_trees import LEAF, Sorted, Trees
 from kscreen.errors import InputError
-from kscreen.learners.base import Training, TwoClasses, check_stop, filled
+from kscreen.learners.base import Training, TwoClasses, filled
 from kscreen.learners.forest.graph import Graph
 from kscreen.learners.forest.network import Network, load_network
 from kscreen.preprocess.filling import Filling

@@ -12,8 +12,9 @@ from kscreen.common.arrays import Floats, Places
 from kscreen.common.words import counted, some_of
 from kscreen.errors import InputError
 from kscreen.genes.symbols import look_up, symbols_of
+from kscreen.io.edges import MIRNA
 from kscreen.io.platform import annotation_for
-from kscreen.learners.forest.network import MIRNA, Network, keys_of, plain
+from kscreen.learners.forest.network import Network, keys_of, plain
 
 RANDOM_SEEDS = 100
 _LEAST_SHARE, _FEWEST_NODES = 0.1, 10

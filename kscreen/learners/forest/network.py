@@ -1,6 +1,5 @@
 """Prior knowledge: which proteins interact, which genes a miRNA targets, where to start."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
@@ -14,19 +13,14 @@ import pandas as pd
 from kscreen.annotation.gene_sets import go_sets
 from kscreen.common.checks import as_names
 from kscreen.common.words import counted
-from kscreen.data.samples import is_numbering
 from kscreen.errors import InputError
 from kscreen.genes.symbols import kinds_among, look_up
 from kscreen.genes.tables import genes
-from kscreen.io.lists import read_names, text_table
+from kscreen.io.edges import read_edges, read_targets
+from kscreen.io.lists import read_names
 from kscreen.io.platform import read_annotation
 
-MIRNA = r"(?i)(?:^|[-_.])(?:mir|let)[-_.]?\d"
-MOST_EDGES, MOST_CANDIDATES, LARGEST_GO_SET = 20_000_000, 2000, 25
-_TITLE = re.compile(
-    r"(?i)[#\W]*(.*(gene|protein|node|source|target|mirna|microrna|symbol|interactor).*"
-    r"|from|to|[abxy]|v?\d|id.?\d?|)"
-)
+MOST_CANDIDATES, LARGEST_GO_SET = 2000, 25
 _SWAPS_AN_EDGE = 5
 
 
@@ -135,46 +129,6 @@ def go_network() -> Network:
     pairs = [np.sort(members)[np.array(np.triu_indices(len(members), 1))] for members in small]
     edges = pd.DataFrame(np.hstack(pairs).T, dtype="str").drop_duplicates(ignore_index=True)
     return Network(f"Shared GO sets of up to {LARGEST_GO_SET} genes", edges)
-
-
-def read_edges(given: Any, name: str | None = None) -> tuple[pd.DataFrame, str]:
-    """Take the first two columns of names: not a numbering, a score or a kind of edge."""
-    if isinstance(given, pd.DataFrame):  # Its index would count as a column.
-        given = given.astype("str").reset_index(drop=True)
-    table = text_table(given, name, "network")
-    name, columns = table.attrs["name"], [cells for _, cells in table.items()]
-    if len(table) > MOST_EDGES:
-        raise InputError(f"{name} has more than the limit of {MOST_EDGES:,} edges.")
-    for is_no_name in (
-        lambda cells: is_numbering(cells[:100]),
-        _are_values,
-        lambda cells: cells.nunique() <= 3,
-    ):
-        rest = [cells for cells in columns if not is_no_name(cells)]
-        columns = rest if len(rest) >= 2 else columns
-    if len(columns) < 2 or _are_values(columns[1]):
-        raise InputError(f"{name} needs two columns of names, with an interaction in each row.")
-    first_row = [str(cells.name) for cells in columns[:2]]
-    has_header = all(map(_TITLE.fullmatch, first_row)) and not any(
-        cells.isin(first_row).any() for cells in columns[:2]
-    )
-    edges = pd.DataFrame({0: columns[0], 1: columns[1]})
-    if not has_header:
-        edges = pd.concat([pd.DataFrame([first_row]), edges])
-    edges = edges[(~edges.isin(["", "NA", "-"])).all(axis=1) & (edges[0] != edges[1])]
-    if edges.empty:
-        raise InputError(f"{name} holds no interaction.")
-    return edges.drop_duplicates(ignore_index=True).astype("str"), name
-
-
-def _are_values(cells: pd.Series) -> bool:
-    return bool(cells[:1000].str.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?").mean() > 0.5)
-
-
-def read_targets(given: Any, name: str | None = None) -> pd.DataFrame:
-    edges, _ = read_edges(given, name)
-    first, second = (edges[side].str.contains(MIRNA).mean() for side in (0, 1))
-    return edges[[1, 0]].set_axis([0, 1], axis=1) if second > first else edges
 
 
 def read_candidates(given: Any, name: str | None = None) -> tuple[str, ...]:

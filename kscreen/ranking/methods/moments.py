@@ -79,12 +79,10 @@ def _add_up(values: Floats, labels: Labels, firsts: Places, out: Floats) -> None
     """Sum about a sample of the same class, so that a constant class has no spread at all."""
     for sample in range(len(values)):
         label = labels[sample]
-        row, origins, totals, squares = (
-            values[sample],
-            values[firsts[label]],
-            out[1, label],
-            out[2, label],
-        )
+        row = values[sample]
+        origins = values[firsts[label]]
+        totals = out[1, label]
+        squares = out[2, label]
         for feature in range(len(row)):
             distance = row[feature] - origins[feature]
             totals[feature] += distance
@@ -127,10 +125,8 @@ def student(task: Task) -> Scores:
 def welch(task: Task) -> Scores:
     moments = Moments.of(task)
     errors = moments.variances / moments.counts
-    t, share = (
-        ratio(moments.difference, np.sqrt(errors.sum(axis=0))),
-        ratio(errors[0], errors.sum(axis=0)),
-    )
+    t = ratio(moments.difference, np.sqrt(errors.sum(axis=0)))
+    share = ratio(errors[0], errors.sum(axis=0))
     freedom = 1 / (np.array([share, 1 - share]) ** 2 / (moments.counts - 1)).sum(axis=0)
     return Scores(t, np.abs(t), t_test(t, freedom))
 

@@ -58,11 +58,9 @@ def _forward(inputs: Cells, labels: Labels, weights: Cells, held: Cells) -> None
         slope, bias = load(weights, 2 * unit) * LOG2_E, load(weights, 2 * unit + 1) * LOG2_E
         for sample in range(len(labels)):
             store(held, 3 * sample + unit, scaled_sigmoid(slope * load(inputs, sample) + bias))
-    first, second, bias = (
-        load(weights, 4) * LOG2_E,
-        load(weights, 5) * LOG2_E,
-        load(weights, 6) * LOG2_E,
-    )
+    first = load(weights, 4) * LOG2_E
+    second = load(weights, 5) * LOG2_E
+    bias = load(weights, 6) * LOG2_E
     for sample in range(len(labels)):
         output = scaled_sigmoid(
             first * load(held, 3 * sample) + second * load(held, 3 * sample + 1) + bias

@@ -33,10 +33,8 @@ class Pairs(Section):
             "It matters where many values are zero or undetected",
         )
         self._table = PagedTable(self._wiring.guarded(self._pick))
-        self._scatter, self._votes = (
-            PlotCard(context, "pair", "ks-beside"),
-            PlotCard(context, "votes", "ks-whole"),
-        )
+        self._scatter = PlotCard(context, "pair", "ks-beside")
+        self._votes = PlotCard(context, "votes", "ks-whole")
         assay = Assay(self._session)
         self._lock = button(
             "Lock these rules",

@@ -7,7 +7,7 @@ from kscreen.app.views.compare.rankings import Rankings
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, field, row, show, styled, text
 from kscreen.common.words import shortened
-from kscreen.data.samples import SMALLEST_CLASS
+from kscreen.data.labels import SMALLEST_CLASS
 from kscreen.ranking.comparison import USUAL_METHODS
 from kscreen.ranking.methods import RANKERS, objection_to
 
@@ -80,7 +80,5 @@ class Rankers:
                 "two classes only" if min(sizes) >= ranker.smallest_class else "too few samples"
             )
             box.description = f"{ranker.title} ({reason if objection else name})"
-            box.disabled, box.tooltip = (
-                bool(objection),
-                objection or f"Finds {ranker.finds}.",
-            )
+            box.disabled = bool(objection)
+            box.tooltip = objection or f"Finds {ranker.finds}."

@@ -59,10 +59,8 @@ class Rankings:
             "Click Compare rankers to bring this up to date.",
             "ks-notice ks-warning",
         )
-        self._top, self._floors = (
-            text(classes="ks-scroll ks-top"),
-            text(classes="ks-scroll ks-floors"),
-        )
+        self._top = text(classes="ks-scroll ks-top")
+        self._floors = text(classes="ks-scroll ks-floors")
         self._notes, self._code = text(classes="ks-muted"), w.HTML()
         self._method = wiring.on_value(w.Dropdown(), lambda _: self._show_method())
         self._table = PagedTable(wiring.guarded(self._pick))

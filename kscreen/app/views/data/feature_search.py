@@ -19,10 +19,8 @@ class FeatureSearch:
         self._wiring.on_value(self._keyword, lambda _: self._search())
         self._found = text(classes="ks-muted ks-found")
         self._matches = self._wiring.on_value(w.Select(rows=12), self._summarize)
-        self._statistics, self._plot = (
-            styled(w.HTML(), "ks-statistics"),
-            PlotCard(context, "histogram"),
-        )
+        self._statistics = styled(w.HTML(), "ks-statistics")
+        self._plot = PlotCard(context, "histogram")
         self._details = row(
             self._matches, self._statistics, self._plot.widget, classes="ks-feature"
         )

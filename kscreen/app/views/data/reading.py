@@ -11,7 +11,7 @@ from kscreen.app.loading import LABELS, MATRIX
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, field, row, show, table_html, text
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import CLASS, label_text
+from kscreen.data.labels import CLASS, label_text
 
 _SAMPLES, _COLUMNS, _FEATURES = 5, 2, 7
 _UNCHOSEN = "Choose…"

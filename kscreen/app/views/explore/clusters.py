@@ -11,7 +11,7 @@ from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, row, set_options, show, table_html, text
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.errors import SettingsError
 from kscreen.explore.clusters import TITLES, Clusters, cluster
 from kscreen.explore.profiles import USUAL_FEATURES

@@ -72,10 +72,8 @@ class SetEnrichment(_GeneSets):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._walk, title = (
-            PlotCard(context, "running-sum"),
-            "Which gene sets shift as a whole between the classes?",
-        )
+        self._walk = PlotCard(context, "running-sum")
+        title = "Which gene sets shift as a whole between the classes?"
         self._build(
             context,
             Question("Shuffling labels", gsea, self._arguments, True),

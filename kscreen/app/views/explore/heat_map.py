@@ -11,7 +11,7 @@ from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, set_options, show
 from kscreen.choosing.usage import partners
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.explore.heat_map import DISTANCES, MOST_ROWS, USUAL_ROWS, HeatMap, heat_map
 
 _VARIABLE, _PANEL, _GOOD = "The most variable", "The picked panel", "The good panels' markers"

@@ -10,7 +10,7 @@ from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, set_options
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.explore.profiles import USUAL_FEATURES
 from kscreen.explore.projection import TITLES, Projection, project
 

@@ -14,7 +14,7 @@ from kscreen.app.views.context import Context
 from kscreen.app.views.known_file import known_file
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, numbers_html, row, set_options, show, text
-from kscreen.data.samples import CLASS
+from kscreen.data.labels import CLASS
 from kscreen.errors import SettingsError
 from kscreen.explore.survival.ranking import rank_survival
 from kscreen.explore.survival.risk import Survival, survival
@@ -22,11 +22,9 @@ from kscreen.plots.samples import MOST_LEVELS
 
 _LIKELY_TIME = re.compile(r"(?i)time|days|months|years|surv|follow")
 _LIKELY_EVENT = re.compile(r"(?i)event|status|dea[dt]")
-_NESTED, _COHORT, _HOLDOUT = (
-    "The verdict's out-of-fold calls",
-    "The loaded cohort",
-    "The held-out samples",
-)
+_NESTED = "The verdict's out-of-fold calls"
+_COHORT = "The loaded cohort"
+_HOLDOUT = "The held-out samples"
 
 
 class _FollowUp(Section):
@@ -118,10 +116,8 @@ class RiskGroups(_FollowUp):
         self._tables = [
             text(classes=f"ks-scroll ks-{name}") for name in ("hazards", "marker-hazards")
         ]
-        self._curves, self._ratios = (
-            PlotCard(context, "kaplan-meier", "ks-tall"),
-            PlotCard(context, "hazard-ratios"),
-        )
+        self._curves = PlotCard(context, "kaplan-meier", "ks-tall")
+        self._ratios = PlotCard(context, "hazard-ratios")
         self._fits = text(classes="ks-muted")
         models = column(
             w.HTML("<h2>Cox model of the panel's score</h2>"),

@@ -61,10 +61,8 @@ class Cohort:
         self._again = button("Use the loaded cohort", partial(assay.test, False))
         prevalence = w.Text(placeholder="As in the cohort", continuous_update=False)
         context.wiring.on_value(prevalence, self._set_prevalence)
-        self._words, self._table = (
-            text(classes="ks-validated"),
-            text(classes="ks-scroll ks-measures"),
-        )
+        self._words = text(classes="ks-validated")
+        self._table = text(classes="ks-scroll ks-measures")
         self._cards = [PlotCard(context, name) for name in ("cohort-roc", "calibration", "shift")]
         self._plots = styled(w.Box([card.widget for card in self._cards]), "ks-plots ks-bare")
         self._prevalence = field(

@@ -52,10 +52,8 @@ class PickedPanel:
             lambda place: session.pick(place - 1),
         )
         self._failed = w.Dropdown(layout={"width": "220px"})
-        self._adds, self._others = (
-            text(classes="ks-scroll ks-adds"),
-            text(classes="ks-scroll ks-substitutes"),
-        )
+        self._adds = text(classes="ks-scroll ks-adds")
+        self._others = text(classes="ks-scroll ks-substitutes")
         self._cards = [
             PlotCard(context, name) for name in ("marker-space", "screening-roc", "confusion")
         ]

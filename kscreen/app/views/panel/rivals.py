@@ -34,14 +34,13 @@ class RivalsCard:
 
     def _show(self) -> None:
         outcome, rivals = self._session.outcome, self._session.rivals
-        show(self.widget, outcome and outcome.result.study.has_data)
-        if not outcome or not outcome.result.study.has_data:
+        is_possible = outcome and outcome.result.study.has_data and not outcome.result.reduced_from
+        show(self.widget, is_possible)
+        if not outcome or not is_possible:
             return
         if (data := outcome.result.study.data) is not self._source:
-            self._source, self._boxes.children = (
-                data,
-                [_box(name) for name in includable(data.samples)[:_MOST_COLUMNS]],
-            )
+            self._source = data
+            self._boxes.children = [_box(name) for name in includable(data.samples)[:_MOST_COLUMNS]]
         for box in self._boxes.children:
             box.value |= box.description in outcome.result.settings.include
         show(self._hint, self._boxes.children)

@@ -8,7 +8,7 @@ from kscreen.app.views.context import Context
 from kscreen.app.views.settings_fields import SettingsFields
 from kscreen.common.words import shortened
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import CLASS, label_text
+from kscreen.data.labels import CLASS, label_text
 from kscreen.settings import Settings
 
 _NONE = [("None", "")]

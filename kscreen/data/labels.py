@@ -1,0 +1,88 @@
+"""Class labels: finding their column, and giving each class one spelling."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from unicodedata import normalize
+
+import pandas as pd
+
+from kscreen.common.words import some_of
+from kscreen.errors import InputError
+
+CLASS = "Class"
+
+
+# Each training set must hold two samples of a class to estimate its spread.
+SMALLEST_CLASS = 3
+
+
+MISSING_LABELS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+
+
+CIRCULAR = (
+    "These classes are clusters of the same data, so finding their markers is circular: panels "
+    "describe the clusters, and are no evidence of signal."
+)
+
+
+def cluster_name(number: int) -> str:
+    """The name itself marks the class, so that the mark survives saving and loading labels."""
+    return f"Own cluster {number}"
+
+
+def are_clusters(classes: Iterable[str]) -> bool:
+    return any(re.fullmatch(r"Own cluster \d+", name) for name in classes)
+
+
+def with_class_column(samples: pd.DataFrame, where: str, chosen: str | None = None) -> pd.DataFrame:
+    """Return the table with its labels in a column named `Class`."""
+    wanted = (CLASS if chosen is None else chosen).casefold()
+    found = [name for name in samples.columns if str(name).strip().casefold() == wanted]
+    found = [chosen] if chosen is not None and found.count(chosen) == 1 else found
+    if not found:
+        raise InputError(
+            f"There is no column named '{chosen or CLASS}' in {where}; its columns are "
+            f"{some_of(samples.columns) or 'only the sample names'}. The labels need sample names "
+            "in the first column and a column titled Class."
+        )
+    if len(found) > 1:
+        raise InputError(f"More than one column of {where} could be the class: {some_of(found)}.")
+    if found == [CLASS]:
+        return samples
+    return samples.rename(columns={CLASS: f"{CLASS} (unused)"} | {found[0]: CLASS})
+
+
+def clean_labels(labels: pd.Series, notes: list[str]) -> pd.Series:
+    """Return labels as text, with blanks missing and one spelling for each class."""
+    texts = [re.sub(r"^(\d+)\.0$", r"\1", label_text(label)) for label in labels.tolist()]
+    if any(re.fullmatch(r"\d+\.\d+", text) for text in texts):  # Doses keep their spelling.
+        texts = [label_text(label) for label in labels.tolist()]
+    counts = Counter(text for text in texts if text.casefold() not in MISSING_LABELS)
+    commonest: dict[str, str] = {}
+    spellings = {
+        text: commonest.setdefault(text.casefold(), text) for text, _ in counts.most_common()
+    }
+    # Where only case tells the classes apart, as with genotypes, it is meant.
+    usual = Counter(text.casefold() for text, count in counts.items() if count > 2)
+    if len(commonest) < 2 or max(usual.values(), default=0) > 2:
+        spellings = {text: text for text in counts}
+    notes.extend(f"Read class '{old}' as '{new}'." for old, new in spellings.items() if old != new)
+    return pd.Series([spellings.get(text) for text in texts], labels.index, "str")
+
+
+def label_text(label: object) -> str:
+    """Return a cell as text: empty if it is missing, and a whole number without its '.0'."""
+    if label is None or label is pd.NA or label is pd.NaT or label != label:
+        return ""
+    if isinstance(label, float) and label.is_integer():
+        return str(int(label))
+    return normalize("NFC", " ".join(str(label).split()))  # macOS may part a letter and its accent
+
+
+def looks_like_classes(cells: pd.Series) -> bool:
+    """Whether text falls into a few groups, two of them large enough to compare."""
+    found = Counter(cells.tolist()).most_common()
+    counts = [count for cell, count in found if cell.casefold() not in MISSING_LABELS]
+    least = min(SMALLEST_CLASS, len(cells) // 3)
+    return 2 <= len(counts) <= max(2, sum(counts) / 2) and counts[1] >= least
