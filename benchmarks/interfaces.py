@@ -84,7 +84,7 @@ def dashboard(folder):
                 report("Dashboard", "then the verdict", judged)
             user.click("Panel")
             surveyed = partial(
-                expect(user.page.locator(".ks-equals")).to_contain_text, "cannot tell"
+                expect(user.page.locator(".ks-equals")).to_contain_text, "as good as"
             )
             report("Dashboard", "Fill the Panel tab", surveyed)
             user.click("Compare")

@@ -115,7 +115,9 @@ class Settings:
         None, checks.as_candidates, "Features to combine, in place of the best ranked."
     )
     include: Names = _option(
-        (), checks.as_names, "Features or sample columns that every panel must hold."
+        (),
+        checks.as_names,
+        "Features or sample columns that every panel must hold. The size counts them.",
     )
     exclude: Names = _option((), checks.as_names, "Features that no panel may hold.")
     one_per: tuple[tuple[str, str], ...] = _option(
@@ -236,6 +238,7 @@ class Settings:
 # How a result is reached, and not which.
 OF_THE_MACHINE = ("time_limit", "early_stopping", "workers", "device")
 OPTIONS = {option.name: option.metadata for option in fields(Settings)}
+LISTS = ("candidates", "include", "exclude")
 PREPROCESSING = ("normalize", "log2", "impute", "max_missing", "min_present", "min_sd", "scale")
 RANKING = (*PREPROCESSING, "holdout", "groups", "min_fold_change", "seed", "workers")
 SHARED_BY_METHODS = (
@@ -249,6 +252,9 @@ SHARED_BY_METHODS = (
     "seed",
     "workers",
 )
+_OF_ONE_SCREEN = ("folds", "repeats", "cutoff", "keep", "time_limit")
+_OF_THE_VERDICT = ("batch", "shuffles", "outer_repeats")
+OF_A_COMPARISON = tuple(name for name in OPTIONS if name not in _OF_ONE_SCREEN + _OF_THE_VERDICT)
 EXPLORING = (*PREPROCESSING, "holdout", "groups", "seed", "workers")
 OF_GSEA = (*EXPLORING, "batch")
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import kscreen as ks
-from kscreen.app import comparing
+from kscreen.app import analysis, comparing
 from kscreen.app.assay import Assay
 from kscreen.app.code import code_for, code_for_comparison
 from kscreen.app.dashboard import Dashboard
@@ -32,7 +32,7 @@ def upload(session, folder, kind, content):
 @pytest.fixture
 def session():
     session = ks.dashboard(synthetic()).session
-    do(session, session.analyze)
+    do(session, analysis.analyze, session)
     assert session.jobs.message is None
     return session
 
@@ -68,9 +68,9 @@ def test_refining_never_goes_below_the_run_and_a_pick_lifts_the_filter(session):
 def test_reduce_can_be_undone_and_its_code_reproduces_it(session):
     before = session.outcome
     do(session, session.change_settings, classifier="nb", top_x=6)
-    do(session, session.analyze)
+    do(session, analysis.analyze, session)
     whole = session.outcome.result
-    do(session, session.reduce)
+    do(session, analysis.reduce_panels, session)
     names = {"data": synthetic()}
     do(session, session.refine, cutoff=round(whole.scores[9], 4), keyword=whole.panel(0)[0])
     exec(code_for(session.outcome, session.refinement), names)
@@ -124,7 +124,7 @@ def test_a_control_is_not_the_positive_class_by_default(control):
 
 
 def test_a_refused_search_can_be_insisted_on(session):
-    do(session, session.analyze, time_limit=0, top_x=5)
+    do(session, analysis.analyze, session, time_limit=0, top_x=5)
     assert session.outcome.result.n_screened == 120
     do(session, dict(session.jobs.message.offers)["Run anyway"])
     assert (session.outcome.result.n_screened, session.staleness) == (10, None)
@@ -140,8 +140,8 @@ def test_a_full_disk_is_reported_and_the_page_goes_on(tmp_path):
 
 
 def test_an_unexpected_error_is_shown_and_the_page_goes_on(session, monkeypatch):
-    monkeypatch.setattr("kscreen.app.session.reduce", lambda result: 1 / 0)
-    do(session, session.reduce)
+    monkeypatch.setattr("kscreen.app.analysis.reduce", lambda result: 1 / 0)
+    do(session, analysis.reduce_panels, session)
     assert "ZeroDivisionError" in session.jobs.message.text
     assert session.jobs.activity is None
 
@@ -155,7 +155,7 @@ def test_each_tab_keeps_its_own_state_and_a_new_tab_starts_from_the_last(tmp_pat
 
     first, first_id = open_tab(None)
     do(first, first.use, Loaded(synthetic()))
-    do(first, first.analyze)
+    do(first, analysis.analyze, first)
     second, second_id = open_tab("../elsewhere")
     assert second.outcome.result.table.equals(first.outcome.result.table)
     do(second, second.use, Loaded(synthetic(n_features=4)))
@@ -233,14 +233,14 @@ def test_the_verdict_follows_the_table_and_counts_the_settings_tried(session):
         ({"top_x": 10}, 2),
         ({"seed": 1}, 3),
     ):
-        do(session, session.analyze, verdict=False, **changes)
+        do(session, analysis.analyze, session, verdict=False, **changes)
         assert (session.n_tried, session.outcome.result.verdict) == (n_tried, None)
-    do(session, session.judge)
+    do(session, analysis.judge, session)
     assert session.outcome.result.verdict.signal
 
 
 def test_each_panel_tested_on_a_holdout_is_counted(session):
-    do(session, session.analyze, holdout=0.3, verdict=False)
+    do(session, analysis.analyze, session, holdout=0.3, verdict=False)
     assay = Assay(session)
     for row, n_looks in ((0, 1), (0, 1), (1, 2)):
         do(session, session.pick, row)
@@ -253,9 +253,16 @@ def test_each_panel_tested_on_a_holdout_is_counted(session):
 
 
 def test_a_changed_list_is_asked_about_again(session):
-    do(session, session.analyze, candidates=["g0", "g1", "g2", "g3"], prior_list=True, shuffles=39)
+    do(
+        session,
+        analysis.analyze,
+        session,
+        candidates=["g0", "g1", "g2", "g3"],
+        prior_list=True,
+        shuffles=39,
+    )
     assert session.outcome.result.verdict.n_shuffles == 39
-    do(session, session.analyze, candidates=["g0", "g1", "g2", "g4"])
+    do(session, analysis.analyze, session, candidates=["g0", "g1", "g2", "g4"])
     assert session.outcome.result.verdict.kind == "untestable"
 
 

@@ -1,6 +1,7 @@
 """Questions that are one call of the library on the data in use, and their kept answers."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -60,7 +61,8 @@ def ask(session: Session, trait: str, question: Question, **settled: str) -> Non
         except ChoiceError as choice:
             return offer(jobs, choice, partial(ask, session, trait, question, **settled))
         if extras.get("checkpoint") and not jobs.cancelled.is_set():
-            extras["checkpoint"].unlink(missing_ok=True)
+            with suppress(OSError):
+                extras["checkpoint"].unlink()
         answer = Answer(loaded.key, _signature(arguments), literals, found, code)
         return partial(setattr, session, trait, answer)
 

@@ -7,7 +7,7 @@ from typing import Any
 from kscreen.app.intake import offer
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.loading import LABELS, MATRIX, File
-from kscreen.app.records import Rivals, Trialled
+from kscreen.app.records import Origin, Rivals, Trialled
 from kscreen.app.session import LOCKING, PANEL_TAB, Session
 from kscreen.errors import ChoiceError, InputError
 from kscreen.locking.cohort import join_cohort
@@ -15,13 +15,7 @@ from kscreen.locking.lock import lock
 from kscreen.locking.panel import Panel
 from kscreen.locking.saving import load_panel
 from kscreen.locking.testing import validate
-from kscreen.screening.result import Result
 from kscreen.validation.added_value import added_value
-
-
-def origin_of(result: Result, row: int) -> object:
-    study = result.study
-    return study.data_hash, study.positive, study.negative, repr(study.settings), result.panel(row)
 
 
 class Assay:
@@ -42,27 +36,24 @@ class Assay:
 
         jobs.start(Activity("Estimating the rivals", can_cancel=True), job)
 
-    def lock(self, markers_only: bool = False) -> None:
+    def lock(self, markers_only: bool = False, replace: dict[str, str] | None = None) -> None:
         session, row = self._session, self._session.picked or 0
         if self._jobs.is_busy or not (picked := session.outcome):
             return
+        if markers_only and session.locked and session.locked_row == row:
+            replace = dict(session.locked.replaced)
 
         def job() -> Action:
             latest = session.outcome or picked  # It may have gained its verdict meanwhile.
             result = (latest if latest.result.tally is picked.result.tally else picked).result
-            return partial(
-                self._use, lock(result, row, markers_only=markers_only), origin_of(result, row)
-            )
+            panel = lock(result, row, replace=replace, markers_only=markers_only)
+            return partial(self._use, panel, Origin.of(result, row))
 
         self._jobs.start(Activity("Locking the panel"), job)
 
     def lock_rules(self, rules: Any) -> None:
-        def show(panel: Panel) -> None:
-            self._use(panel)
-            self._session.open_section(PANEL_TAB, LOCKING)
-
         if not self._jobs.is_busy:
-            self._jobs.start(Activity("Locking the rules"), lambda: partial(show, lock(rules)))
+            self._jobs.start(Activity("Locking the rules"), lambda: partial(self._use, lock(rules)))
 
     def open_panel(self, path: Path, name: str) -> None:
         def job() -> Action:
@@ -73,10 +64,11 @@ class Assay:
 
         self._jobs.start(Activity(f"Opening {name}"), job)
 
-    def _use(self, panel: Panel, origin: object = None) -> None:
+    def _use(self, panel: Panel, origin: Origin | None = None) -> None:
         with self._session.hold_trait_notifications():
             self._session.locked, self._session.trialled = panel, None
             self._session.locked_from = origin
+        self._session.open_section(PANEL_TAB, LOCKING)
 
     def load_cohort(self, kind: str, path: Path, name: str, **options: str) -> None:
         def job() -> Action:

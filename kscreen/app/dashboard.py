@@ -1,61 +1,71 @@
 """The whole page: a header, a status strip and one view a tab."""
 
 import os
-from collections.abc import Callable
 from functools import cache, partial
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets as w
 
-from kscreen.app.hosting import DEVICE_VARIABLE, EXAMPLE_VARIABLE, SCHEDULER_VARIABLE
+from kscreen.app.hosting import (
+    DEVICE_VARIABLE,
+    EXAMPLE_VARIABLE,
+    SCHEDULER_VARIABLE,
+    is_voila_page,
+    skip_slow_import,
+)
 from kscreen.app.intake import Intake
 from kscreen.app.loading import Loaded
-from kscreen.app.reporting import save_report
 from kscreen.app.session import SCREEN_TAB, Session
 from kscreen.app.store import Store
-from kscreen.app.views.compare import compare_tab
 from kscreen.app.views.context import Context
-from kscreen.app.views.data.tab import DataTab
-from kscreen.app.views.explore import explore_tab
-from kscreen.app.views.panel.tab import PanelTab
-from kscreen.app.views.screen.tab import ScreenTab
+from kscreen.app.views.later import Later, load_view
 from kscreen.app.views.status import Status
 from kscreen.app.widgets.controls import Wiring, row, show, styled, text, toggle_class
 from kscreen.app.widgets.page import Page
 from kscreen.data.dataset import Dataset, require_dataset
-from kscreen.screening.result import Result
-from kscreen.screening.warming import warm_up
 
-_TABS: dict[str, Callable[[Context], Any]] = {
-    "Data": DataTab,
-    "Screen": ScreenTab,
-    "Panel": PanelTab,
-    "Compare": compare_tab,
-    "Explore": explore_tab,
+if TYPE_CHECKING:
+    from kscreen.screening.result import Result
+
+_TABS = {
+    "Data": "data.tab:DataTab",
+    "Screen": "screen.tab:ScreenTab",
+    "Panel": "panel.tab:PanelTab",
+    "Compare": "compare:compare_tab",
+    "Explore": "explore:explore_tab",
 }
 
 
 class Dashboard(w.Box):
     def __init__(self, session: Session, store: Store | None = None) -> None:
         self.session = session
-        wiring, page = Wiring(session.jobs.changing), Page(store.tab_id if store else "")
+        warming = Thread(target=_get_ready, args=[session], name="kscreen-warm-up", daemon=True)
+        page = Page(store.tab_id if store else "", cache(warming.start))
+        wiring = Wiring(session.jobs.changing)
         folder = store.root if store else Path(_upload_folder().name)
         context = Context(session, Intake(session), wiring, page, folder)
-        self._views = [view(context).widget for view in _TABS.values()]
+        self._views = [Later(context, name) for name in _TABS.values()]
         self._tabs = [
-            wiring.button(name, partial(setattr, session, "tab", place), "ks-tab")
+            wiring.button(name, partial(session.open_tab, place), "ks-tab")
             for place, name in enumerate(_TABS)
         ]
         self._subtitle = text(classes="ks-grow ks-muted")
         brand = text("kscreen", "ks-brand")
-        report = partial(save_report, session, page, wiring.guarded)
+
+        def report(is_zip: bool) -> None:
+            from kscreen.app.reporting import save_report
+
+            save_report(session, page, wiring.guarded, is_zip)
+
         self._reports = [
             wiring.button(
-                "Save report", partial(report, False), hint="One HTML file, on the picked panel"
+                "Save report",
+                partial(report, False),
+                hint="One HTML file, on the locked or picked panel",
             ),
             wiring.button(
                 "Save zip for submission",
@@ -64,12 +74,12 @@ class Dashboard(w.Box):
             ),
         ]
         header = row(brand, *self._tabs, self._subtitle, *self._reports, page, classes="ks-header")
-        super().__init__([header, Status(context).widget, *self._views])
+        super().__init__([header, Status(context).widget, *(view.widget for view in self._views)])
         styled(self, "ks-app ks-column")
         session.watch("tab loaded outcome", self._show)
 
     @property
-    def result(self) -> Result | None:
+    def result(self) -> "Result | None":
         """The result on the Screen tab, to go on with in a notebook."""
         return self.session.outcome.result if self.session.outcome else None
 
@@ -83,7 +93,7 @@ class Dashboard(w.Box):
             is_current = place == self.session.tab
             tab.disabled = place == SCREEN_TAB and not (loaded or self.session.outcome)
             toggle_class(tab, "ks-current", is_current)
-            show(view, is_current)
+            view.show(is_current)
 
     def __repr__(self) -> str:
         return "kscreen dashboard (it shows in JupyterLab, or with `kscreen app`)"
@@ -101,6 +111,10 @@ def dashboard(
     session = Session(client or os.environ.get(SCHEDULER_VARIABLE) or None)
     store = Store.of_this_page()
     session.change_settings(device=device or os.environ.get(DEVICE_VARIABLE, "cpu"))
+    if is_voila_page():
+        skip_slow_import()
+    if data is not None or (store and (store.has_work or EXAMPLE_VARIABLE in os.environ)):
+        _load_libraries()
     if store:
         store.attach(session)
     if data is not None:
@@ -109,9 +123,7 @@ def dashboard(
     elif store and not session.loaded and EXAMPLE_VARIABLE in os.environ:
         Intake(session).load_example(os.environ[EXAMPLE_VARIABLE])
         session.jobs.wait()
-    page = Dashboard(session, store)
-    _start_compiling()
-    return page
+    return Dashboard(session, store)
 
 
 @cache
@@ -120,6 +132,14 @@ def _upload_folder() -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="kscreen-")
 
 
-@cache
-def _start_compiling() -> None:
-    Thread(target=warm_up, name="kscreen-warm-up", daemon=True).start()
+def _load_libraries() -> None:
+    for name in _TABS.values():
+        load_view(name)
+
+
+def _get_ready(session: Session) -> None:
+    """Load and compile what the first clicks will need, while the user reads the page."""
+    with session.jobs.changing():  # Two threads that import one library at once can deadlock.
+        _load_libraries()
+        from kscreen.screening.warming import warm_up
+    warm_up()

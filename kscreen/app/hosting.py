@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 from typing import Any
 
@@ -20,6 +21,13 @@ def is_voila_page() -> bool:
 
 def is_public_server() -> bool:
     return any(name.startswith("BINDER_") for name in os.environ)
+
+
+def skip_slow_import() -> None:
+    """For kscreen's own processes. Voila and plotly load jsonschema, which would spend over a
+    second on a grammar for web addresses that neither of them checks.
+    """
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def open_store() -> str:

@@ -14,7 +14,6 @@ from kscreen.common.words import shortened
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.io.lists import read_groups, read_names
 from kscreen.io.platform import read_annotation
-from kscreen.screening.saving import load_result
 
 _OPTION_LABELS = {
     ".": "Point (1,234.5)",
@@ -59,6 +58,8 @@ class Intake:
 
     def open_result(self, path: Path, name: str) -> None:
         def job() -> Action:
+            from kscreen.screening.saving import load_result  # The first page shows without it.
+
             try:
                 result = load_result(path, name=name)
             finally:

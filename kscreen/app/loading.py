@@ -14,7 +14,7 @@ import pandas as pd
 from kscreen import io
 from kscreen.common.words import keywords
 from kscreen.data.dataset import Dataset
-from kscreen.data.labels import MISSING_LABELS, looks_like_classes
+from kscreen.data.labels import MISSING_LABELS, OTHERS, looks_like_classes
 from kscreen.data.samples import n_alike
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.examples import example_named
@@ -112,6 +112,13 @@ class Loaded:
             options["labels_sheet"] = self.files[LABELS].options["sheet"]
         arguments = [*(repr(source.name) for source in self.data.sources), keywords(options)]
         return f"data = ks.load({', '.join(filter(None, arguments))})"
+
+    def class_sizes(self, positive: str) -> dict[str, int]:
+        """The classes and, where there are over two, all but the positive one as one more."""
+        sizes = self.data.classes
+        if len(sizes) > 2 and positive in sizes:
+            sizes.setdefault(OTHERS, len(self.data.samples) - sizes[positive])
+        return sizes
 
     @property
     def likely_classes(self) -> tuple[str, str]:

@@ -1,12 +1,15 @@
-"""Fills numba's cache while the browser starts, so that the first click need not wait."""
+"""Fills numba's cache while the user looks around, so that no click need wait for the compiler."""
 
 import os
+import time
 
-from kscreen.engine.kernels import CLASSIFIERS
+_OPENING_SECONDS = 3  # The first page needs the cores more.
 
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)
+    time.sleep(_OPENING_SECONDS)
+    from kscreen.engine.kernels import CLASSIFIERS
     from kscreen.ranking.methods import RANKERS
     from kscreen.screening.warming import warm_up
 

@@ -1,16 +1,16 @@
 """What a session holds."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from kscreen.locking.testing import Validation
-from kscreen.ranking.comparison import RankerComparison
-from kscreen.screening.result import Result
-from kscreen.settings import EXPLORING, OPTIONS, Settings
+from kscreen.settings import EXPLORING, OF_A_COMPARISON, Settings
 
-_OF_THE_SCREEN_ALONE = ("folds", "repeats", "cutoff", "keep", "shuffles", "outer_repeats")
+if TYPE_CHECKING:  # The first page shows before these are loaded.
+    from kscreen.locking.testing import Validation
+    from kscreen.ranking.comparison import RankerComparison
+    from kscreen.screening.result import Result
 
 
 class Request(NamedTuple):
@@ -37,7 +37,7 @@ class Request(NamedTuple):
 
     @property
     def of_comparison(self) -> dict[str, Any]:
-        return self.arguments(OPTIONS.keys() - _OF_THE_SCREEN_ALONE)
+        return self.arguments(OF_A_COMPARISON)
 
 
 class Running(NamedTuple):
@@ -58,7 +58,7 @@ class Answer(NamedTuple):
 
 class Outcome(NamedTuple):
     request: Request
-    result: Result
+    result: "Result"
     loading_code: str
 
     @property
@@ -78,7 +78,7 @@ class Refinement(NamedTuple):
 class Compared(NamedTuple):
     data_key: str
     arguments: dict[str, Any]
-    comparison: RankerComparison
+    comparison: "RankerComparison"
     loading_code: str
 
 
@@ -98,5 +98,19 @@ class Trialled(NamedTuple):
     on_holdout: bool
     choices: dict[str, Any]
     calls: pd.DataFrame
-    validation: Validation | None  # if the cohort has labels
+    validation: "Validation | None"  # if the cohort has labels
     n_looks: int = 0  # how many panels have been validated on it
+
+
+class Origin(NamedTuple):
+    """Where a panel was locked from."""
+
+    question: tuple[str, ...]
+    row: int
+    members: list[str]
+
+    @classmethod
+    def of(cls, result: "Result", row: int) -> "Origin":
+        study = result.study
+        question = study.data_hash, study.positive, study.negative, repr(study.settings)
+        return cls(question, row, result.panel(row))

@@ -2,33 +2,29 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from kscreen.app.assay import origin_of
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.session import Session
 from kscreen.app.widgets.page import Page
+from kscreen.report.content import Content, is_survival_of
+from kscreen.report.page import page_of
+from kscreen.report.submission import require_repeatable, zip_of
 from kscreen.validation.wording import about_tries
-
-if TYPE_CHECKING:
-    from kscreen.report.content import Content
 
 
 def save_report(session: Session, page: Page, guarded: Callable[..., Any], is_zip: bool) -> None:
     jobs = session.jobs
 
-    def save(content: "Content", name: str, file: bytes) -> None:
+    def save(content: Content, name: str, file: bytes) -> None:
         page.save_file(name, file)
         jobs.inform(" ".join(_surprises(session, content)))
 
-    def pack(content: "Content", svgs: dict[str, bytes]) -> Action:
-        from kscreen.report.submission import zip_of
+    def pack(content: Content, svgs: dict[str, bytes]) -> Action:
 
         return partial(save, content, "submission.zip", zip_of(content, svgs))
 
     def job() -> Action:  # It reads the session late, so that it has a verdict that was on its way.
-        from kscreen.report.page import page_of
-        from kscreen.report.submission import require_repeatable
 
         content = _content(session)
         if not is_zip:
@@ -43,9 +39,11 @@ def save_report(session: Session, page: Page, guarded: Callable[..., Any], is_zi
         jobs.start(Activity("Writing the report"), job)
 
 
-def _surprises(session: Session, content: "Content") -> Iterator[str]:
+def _surprises(session: Session, content: Content) -> Iterator[str]:
     if session.staleness:
         yield f"{session.staleness} The report is of that result: {content.result.description}"
+    if content.row != (session.picked or 0):
+        yield f"The report is on the panel that you locked, from row {content.row + 1:,}."
     if session.locked and content.panel is not session.locked:
         yield (
             "The report is of the screen and its picked panel. What you have locked is another, so "
@@ -53,14 +51,14 @@ def _surprises(session: Session, content: "Content") -> Iterator[str]:
         )
 
 
-def _content(session: Session) -> "Content":
-    """Add whatever the other tabs hold that is of this result, and of the picked panel."""
-    from kscreen.report.content import Content, is_survival_of
+def _content(session: Session) -> Content:
+    """Add what the other tabs hold of this result, and of its locked or else its picked panel."""
 
     assert session.outcome
-    result, request, row = session.outcome.result, session.outcome.request, session.picked or 0
+    result, request = session.outcome.result, session.outcome.request
+    is_own = session.locked_row is not None
+    row = (session.locked_row if is_own else session.picked) or 0
     study, panel, trialled = result.study, session.locked, session.trialled
-    is_own = panel and len(result.scores) and session.locked_from == origin_of(result, row)
     validation = trialled.validation if is_own and trialled else None
     remarks = (
         [about_tries(session.n_tried, result.verdict)]

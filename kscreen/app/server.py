@@ -14,6 +14,7 @@ from typing import Any
 
 import zmq
 from jupyter_client.kernelspec import KernelSpecManager
+from tornado.ioloop import PeriodicCallback
 from traitlets.config import Config
 from voila.app import Voila
 
@@ -30,6 +31,7 @@ from kscreen.examples import example_named
 from kscreen.settings import Settings
 
 _NOTEBOOK = Path(__file__).with_name("dashboard.ipynb")
+_WAKING_MS = 250
 _EXTENSIONS = [
     "@jupyter-widgets/jupyterlab-manager",
     "@voila-dashboards/widgets-manager8",
@@ -105,12 +107,13 @@ class _Server(Voila):
     shows_page = True
 
     def launch_browser(self) -> None:
+        PeriodicCallback(lambda: None, _WAKING_MS).start()  # On Windows no signal wakes the loop.
         url = f"{self.connection_url}?token={self.token}"
         print(f"kscreen is running at {url}\nPress Ctrl-C here to stop it.", flush=True)
         if self.shows_page:
             # Other users can read a command line, so the token goes through a private file.
             page = Path(self.connection_dir_root, "open.html")
-            page.write_text(f'<meta http-equiv="refresh" content="0;url={escape(url)}">')
+            page.write_text(f'<meta http-equiv="refresh" content="0;url={escape(url)}">', "utf-8")
             Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
 
     def stop_soon(self, *_: Any) -> None:

@@ -2,20 +2,20 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import traitlets
 from numpy.typing import NDArray
 
-from kscreen.app.jobs import Action, Activity, Jobs, Message, holding
+from kscreen.app.jobs import Action, Jobs, Message, holding
 from kscreen.app.loading import MATRIX, File, Loaded
 from kscreen.app.records import (
     Answer,
     Compared,
+    Origin,
     Outcome,
     Planned,
     Refinement,
@@ -25,26 +25,18 @@ from kscreen.app.records import (
     Trialled,
 )
 from kscreen.data.labels import CIRCULAR
-from kscreen.errors import InputError, TooSlowError
-from kscreen.locking.panel import Panel
-from kscreen.screening.plan import Workload
-from kscreen.screening.reduce import reduce
-from kscreen.screening.result import Result
-from kscreen.screening.screen import carry_out, venue_for
-from kscreen.screening.study import Study
-from kscreen.settings import OF_THE_MACHINE, PREPROCESSING, Settings
-from kscreen.validation.analyze import add_verdict, workload_of
+from kscreen.errors import InputError
+from kscreen.settings import LISTS, PREPROCESSING, Settings
+
+if TYPE_CHECKING:  # The first page shows before these are loaded.
+    from kscreen.locking.panel import Panel
+    from kscreen.screening.result import Result
+
 
 DATA_TAB, SCREEN_TAB, PANEL_TAB, COMPARE_TAB, EXPLORE_TAB = range(5)
 CHOOSING, LOCKING = "1. Choose a panel", "2. Lock and validate"
 _OF_ONE_STUDY = (*PREPROCESSING, "groups", "batch", "holdout", "prior_list")
 _OF_SAMPLES = ("clinical", "mirna")
-_IDLE_OPTIONS = (
-    "cutoff",
-    "keep",
-    *OF_THE_MACHINE,
-    "prior_list",
-)  # They pick no other winner.
 
 
 class Session(traitlets.HasTraits):
@@ -60,8 +52,8 @@ class Session(traitlets.HasTraits):
     tried: frozenset[tuple[str, ...]] = holding(frozenset())
     looks: frozenset[tuple[str, str]] = holding(frozenset())  # cohorts, and panels tested on them
     rivals: Rivals | None = holding()
-    locked: Panel | None = holding()
-    locked_from: object = holding()  # the data, settings and row, if it was locked here
+    locked: "Panel | None" = holding()
+    locked_from: Origin | None = holding()  # if it was locked here
     cohort: dict[str, File] = holding({})
     trialled: Trialled | None = holding()
     knowledge: dict[str, Any] = holding({})
@@ -91,20 +83,9 @@ class Session(traitlets.HasTraits):
         name = sha256(repr(question).encode()).hexdigest()[:16]
         for file in self.checkpoints.glob("*.checkpoint*"):
             if not file.name.startswith(name):
-                file.unlink(missing_ok=True)
+                with suppress(OSError):  # Windows keeps a file that is still open.
+                    file.unlink()
         return self.checkpoints / f"{name}.checkpoint"
-
-    def resume(self, running: Running) -> None:
-        """Go on with what a reload stopped. A section does that itself, once it is seen."""
-        if not self.loaded or running.request.data_key != self.loaded.key:
-            return
-        if running.kind == "screen":
-            self.request = running.request
-            self.analyze(insist=True, **running.arguments)  # It is timed only once.
-        elif running.kind != "verdict":
-            self.interrupted = running
-        elif self.outcome and self.outcome.request == running.request:
-            self.judge()
 
     def watch(self, names: str, show: Action) -> None:
         """Call `show` now, and whenever one of the named traits changes."""
@@ -113,14 +94,20 @@ class Session(traitlets.HasTraits):
 
     def use(self, loaded: Loaded, news: str = "") -> None:
         classes = self.request.positive, self.request.negative
-        if loaded.example or not set(classes) <= set(loaded.data.classes):
+        if loaded.example or not set(classes) <= set(loaded.class_sizes(classes[0])):
             classes = loaded.likely_classes
         settings, old = self.request.settings, self.loaded
         if old and (not old.files or old.files[MATRIX] is not loaded.files.get(MATRIX)):
             usual = {name: getattr(Settings, name) for name in _OF_ONE_STUDY}
+            known = loaded.data.column_names
+            usual |= {
+                name: getattr(Settings, name)
+                for name in LISTS
+                if not known.issuperset(getattr(settings, name) or ())
+            }
             settings = replace(settings, **usual)
             self.knowledge = {
-                k: known for k, known in self.knowledge.items() if k not in _OF_SAMPLES
+                kind: file for kind, file in self.knowledge.items() if kind not in _OF_SAMPLES
             }
         elif old and old.annotation is not None:
             with suppress(InputError):  # The matrix may have been turned round.
@@ -138,16 +125,30 @@ class Session(traitlets.HasTraits):
         """What the Data tab shows."""
         return self.draft or self.loaded
 
+    def open_tab(self, tab: int) -> None:
+        """An error that offers no way on is of what the user now leaves."""
+        if (message := self.jobs.message) and message.kind == "error" and not message.offers:
+            self.jobs.message = None
+        self.tab = tab
+
     def open_section(self, tab: int, title: str) -> None:
         with self.hold_trait_notifications():
             self.tab, self.sections = tab, self.sections | {tab: title}
 
     @property
-    def current_panels(self) -> Result | None:
+    def current_panels(self) -> "Result | None":
         """The result, if it has panels and is of the data in use."""
         outcome, loaded = self.outcome, self.loaded
         is_current = outcome and loaded and outcome.request.data_key == loaded.key
         return outcome.result if outcome and is_current and len(outcome.result.scores) else None
+
+    @property
+    def locked_row(self) -> int | None:
+        """The row of the result on screen that the locked panel came from, if any."""
+        outcome, origin = self.outcome, self.locked_from
+        if not outcome or not origin or origin.row >= len(outcome.result.scores):
+            return None
+        return origin.row if origin == Origin.of(outcome.result, origin.row) else None
 
     def use_clusters(self, clusters: Loaded) -> None:
         """Keep the settings that still apply, and offer the way back."""
@@ -184,90 +185,21 @@ class Session(traitlets.HasTraits):
         classes = {"positive": request.positive, "negative": request.negative}
         swapped = {key: classes[role] if old == name else old for key, old in classes.items()}
         swapped[role] = name
+        if self.loaded and swapped["positive"] not in (known := self.loaded.data.classes):
+            swapped["positive"] = next(each for each in known if each != name)  # Not "others".
         self.request = request._replace(positive=swapped["positive"], negative=swapped["negative"])
 
     def change_settings(self, **changes: Any) -> None:
         settings = replace(old := self.request.settings, **changes)
         if (settings.candidates, settings.include) != (old.candidates, old.include):
-            settings = replace(
-                settings, prior_list=changes.get("prior_list")
-            )  # It has to be asked again.
+            settings = replace(settings, prior_list=changes.get("prior_list"))  # Ask again.
         self.request = self.request._replace(settings=settings)
-
-    def analyze(self, insist: bool = False, verdict: bool = True, **changes: Any) -> None:
-        if self.jobs.is_busy or not self.loaded:
-            return
-        self.change_settings(**changes)
-        jobs, loaded, request = self.jobs, self.loaded, self.request
-        settings = replace(request.settings, time_limit=None) if insist else request.settings
-
-        def job() -> Action:
-            study = Study.from_data(loaded.data, request.positive, request.negative, settings)
-            try:
-                with venue_for(study, self.client, self.checkpoint_for(request)):
-                    more = workload_of(study) if verdict else Workload()
-                    result = carry_out(study, more, jobs.report, jobs.cancelled)
-            except TooSlowError as refusal:
-                return partial(self._offer_ways_on, refusal)
-            if not result.n_screened:
-                return partial(jobs.inform, result.headline)
-            return partial(self._show_new, Outcome(request, result, loaded.code), verdict)
-
-        jobs.overtake()
-        running = Running("screen", request, {"verdict": verdict})
-        jobs.start(Activity("Screening panels", can_cancel=True, running=running), job)
-
-    def _show_new(self, outcome: Outcome, verdict: bool) -> None:
-        study = outcome.result.study
-        ignored = {name: getattr(Settings, name) for name in _IDLE_OPTIONS}
-        self.tried |= {
-            (
-                study.data_name,
-                study.positive,
-                study.negative,
-                repr(replace(study.settings, **ignored)),
-            )
-        }
-        if verdict and not outcome.result.partial:
-            self._start_judging(outcome)
-        self.show(outcome)
 
     @property
     def n_tried(self) -> int:
         """How many different analyses the outcome's data have had."""
         name = self.outcome and self.outcome.result.study.data_name
         return sum(tried[0] == name for tried in self.tried)
-
-    def judge(self) -> None:
-        if self.outcome and not self.jobs.activity:
-            self._start_judging(self.outcome)
-
-    def _start_judging(self, outcome: Outcome) -> None:
-        jobs = self.jobs
-
-        def job() -> Action:
-            judged = add_verdict(
-                outcome.result,
-                progress=jobs.report,
-                cancel=jobs.cancelled,
-                client=self.client,
-                checkpoint=self.checkpoint_for(outcome.request),
-            )
-            return lambda: setattr(
-                self,
-                "outcome",
-                outcome._replace(result=judged) if self.outcome is outcome else self.outcome,
-            )
-
-        jobs.start(
-            Activity(
-                "Testing on shuffled labels and held-out samples",
-                can_cancel=True,
-                is_background=True,
-                running=Running("verdict", outcome.request, {}),
-            ),
-            job,
-        )
 
     def attach_data(self) -> None:
         """Give a result that was opened from a file its data, if they are the ones in use."""
@@ -282,34 +214,6 @@ class Session(traitlets.HasTraits):
             with self.hold_trait_notifications():
                 self.request = request if outcome.request.data_key != loaded.key else self.request
                 self.outcome = Outcome(request, outcome.result.with_data(loaded.data), loaded.code)
-
-    def _offer_ways_on(self, refusal: TooSlowError) -> None:
-        offers = []
-        if top_x := refusal.top_x_that_fits:
-            offers.append((f"Use Top_X {top_x:,}", partial(self.analyze, top_x=top_x)))
-        if refusal.offers_beam:
-            offers.append(("Beam search (not exhaustive)", partial(self.analyze, search="beam")))
-        if refusal.fits_without_verdict:
-            offers.append(("Screen with no verdict", partial(self.analyze, verdict=False)))
-        offers.append(("Run anyway", partial(self.analyze, insist=True)))
-        self.jobs.message = Message("error", refusal.reason, tuple(offers))
-
-    def lower_cutoff(self) -> None:
-        if self.outcome:
-            self.analyze(cutoff=self.outcome.result.reachable_cutoff)
-
-    def reduce(self) -> None:
-        if self.jobs.is_busy:
-            return
-
-        def job() -> Action:  # It reads the outcome late, so that Undo keeps a verdict on its way.
-            if not (outcome := self.outcome):
-                return lambda: None
-            return partial(
-                self.show, outcome._replace(result=reduce(outcome.result)), keeps_refinement=True
-            )
-
-        self.jobs.start(Activity("Reducing panels"), job)
 
     def undo_reduce(self) -> None:
         if self.outcome and self.outcome.result.reduced_from:

@@ -111,6 +111,10 @@ class Store:
         query = parse_qs(os.environ.get("QUERY_STRING", ""))
         return cls(Path(os.environ[STORE_VARIABLE]), query.get("tab", [None])[0])
 
+    @property
+    def has_work(self) -> bool:
+        return any(self._folder.glob("*.pickle"))
+
     def attach(self, session: Session) -> None:
         """Restore what was kept, and keep each later change."""
         for name in _KEPT:
@@ -129,8 +133,10 @@ class Store:
         session.observe(lambda change: self._save(session, change.name, change.new), _KEPT)
         session.jobs.observe(self._note_run, "activity")
         if running:
+            from kscreen.app.analysis import resume
+
             with session.jobs.changing():
-                session.resume(running)
+                resume(session, running)
         elif interrupted:
             session.jobs.inform("Reloading the page stopped the analysis. Start it again.")
 

@@ -6,14 +6,11 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.checks import whole_within
-from kscreen.common.words import some_of
 from kscreen.engine.running.runner import measure_all
-from kscreen.errors import SettingsError
 from kscreen.genes.symbols import beside
 from kscreen.screening.result import Result, require_result
 from kscreen.screening.study import Study
-
-RESERVES = 200
+from kscreen.screening.substitution import RESERVES, member_named, widened
 
 
 def _scores(study: Study, subsets: np.ndarray) -> np.ndarray:
@@ -55,14 +52,8 @@ def substitutes(
         original panel, and its `correlation` with the marker. The best of many is optimistic.
     """
     require_result(result)
-    study, settings, names = result.study, result.settings, result.panel(row)
-    if marker not in names:
-        raise SettingsError(f"'{marker}' is not in that panel, which holds {some_of(names, 10)}.")
-    among = whole_within("among", among, 1, 10**7)
-    if study.has_data and settings.top_x != "all" and among > settings.top_x:
-        study = Study.from_data(
-            study.data, study.positive, study.negative, replace(settings, top_x=among)
-        )
+    names, marker = result.panel(row), member_named(result, row, marker)
+    study = widened(result.study, whole_within("among", among, 1, 10**7))
     places = study.candidates.get_indexer(pd.Index(names))
     failed, kept = places[names.index(marker)], np.delete(places, names.index(marker))
     others, groups = np.setdiff1d(np.arange(len(study.candidates)), places), study.rules.groups

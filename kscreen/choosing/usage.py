@@ -5,7 +5,7 @@ import pandas as pd
 
 from kscreen.choosing.calls import n_good
 from kscreen.common.checks import whole_within
-from kscreen.genes.symbols import beside
+from kscreen.genes.symbols import beside, brief
 from kscreen.screening.result import Result, require_result
 
 _PARTNERS_NAMED, _MOST_PARTNERED = 2, 200
@@ -31,7 +31,7 @@ def marker_usage(result: Result) -> pd.DataFrame:
     """
     together = partners(result)
     named = [
-        ", ".join(counts[counts > 0].drop(name).nlargest(_PARTNERS_NAMED).index)
+        ", ".join(counts[counts > 0].drop(name).nlargest(_PARTNERS_NAMED).index.map(brief))
         for name, counts in together.items()
     ]
     table = pd.DataFrame(

@@ -29,7 +29,7 @@ Matrix = Annotated[
 Labels = Annotated[
     Path | None, typer.Argument(help="Sample names and classes, unless in the matrix.")
 ]
-Negative = Annotated[str | None, typer.Option(help="Needed with over two classes.")]
+Negative = Annotated[str | None, typer.Option(help="With over two classes: one, or 'others'.")]
 Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="A .csv or .tsv file; by default, standard output."),

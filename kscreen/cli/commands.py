@@ -1,6 +1,7 @@
 """The commands. Heavy libraries are imported only by the command that needs them."""
 
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -47,6 +48,9 @@ def app(
     scheduler: arguments.Scheduler = None,
 ) -> None:
     """Start the dashboard, for this computer only."""
+    from kscreen.app.hosting import skip_slow_import
+
+    skip_slow_import()
     from kscreen.app.server import serve
 
     serve(example, port, browser, device, scheduler)
@@ -161,10 +165,10 @@ def analyze(
         say(f"To list the best panels, use --cutoff {result.reachable_cutoff}.")
     if len(result.settings.sizes) > 1:
         say(*(f"Best of size {n}: {score:.4f}" for n, score in result.best_scores.items()))
-    write(result.for_export(), output)
     if save:
         result.save(save)
         say(f"Wrote {save}.")
+    write(result.for_export(), output)
     if was_stopped:
         raise typer.Exit(INTERRUPTED)
     panel = None
@@ -226,8 +230,10 @@ commands.command()(validate)
 
 
 def main() -> None:
-    try:
-        commands(prog_name="kscreen")
+    if isinstance(sys.stderr, TextIOWrapper):
+        sys.stderr.reconfigure(encoding="utf-8")  # Windows would redirect it in a code page.
+    try:  # On Windows, typer would take a feature such as HLA-A* for a pattern of files.
+        commands(prog_name="kscreen", windows_expand_args=False)
     except TooSlowError as refusal:
         sys.exit(
             "Error: "

@@ -41,7 +41,9 @@ def compare(
     holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE|SHARE")] = None,
     ranker: arguments.Ranker = str(Settings.ranker),
     top_x: Annotated[int, option("top_x", _SCREEN)] = int(Settings.top_x),
-    size: Annotated[int, typer.Option(help="Features in a panel.", rich_help_panel=_SCREEN)] = 3,
+    size: Annotated[
+        int, typer.Option(help="Features in a panel.", rich_help_panel=_SCREEN)
+    ] = Settings().sizes[0],
     classifier: Annotated[str, option("classifier", _SCREEN)] = Settings.classifier,
     interactions: Annotated[Path | None, _file("Two columns of genes; by default from GO.")] = None,
     targets: Annotated[Path | None, _file("Two columns: a miRNA and a gene.")] = None,

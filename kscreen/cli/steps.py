@@ -1,10 +1,10 @@
 """What the commands do before and after their analysis."""
 
-import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +23,7 @@ INTERRUPTED = 130
 def load(given: dict[str, Any], outputs: list[Path | None], inputs: list[Path | None]) -> "Dataset":
     import kscreen
 
-    written = [path.resolve() for path in outputs if path]
+    written = [str(path.resolve()).casefold() for path in outputs if path]  # as on macOS
     if len(set(written)) < len(written):
         raise InputError("Two outputs have the same name. Give each its own.")
     for output in filter(None, outputs):
@@ -117,12 +117,19 @@ def with_a_bar(
 
 def _require_writable(output: Path, inputs: list[Path]) -> None:
     """Fail before a long screen rather than after it."""
-    from kscreen.io.export import form_of
+    from kscreen.io.export import form_of, unwritable
 
     form_of(output)
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise InputError(f"That would overwrite your input {output}. Choose another name.")
     if output.is_dir():
         raise InputError(f"{output} is a folder. Give a file name, such as panels.csv.")
-    if not output.exists() and not os.access(output.parent, os.W_OK):
-        raise InputError(f"The folder {output.parent} does not exist, or cannot be written to.")
+    if not output.parent.is_dir():
+        raise InputError(f"The folder {output.parent} does not exist.")
+    try:  # Only trying tells, on Windows.
+        if output.is_file():
+            output.open("ab").close()
+        elif not output.exists():
+            TemporaryFile(dir=output.parent).close()
+    except OSError as error:
+        raise unwritable(output, error) from None

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -17,6 +17,7 @@ from kscreen.common.arrays import Floats
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 _FEWEST_TO_SHARE = 4000
+_POLL_SECONDS = 0.1
 _NAME = "kscreen-helper"
 _is_alone = ContextVar("is_alone", default=False)
 
@@ -52,9 +53,8 @@ def in_order(
 ) -> Iterator[Done]:
     """Like `map`, on threads. Items are drawn only as threads come free, which bounds memory."""
     workers = min(workers or default_workers(), most)
-    if (
-        workers == 1 or _is_alone.get() or current_thread().name.startswith(_NAME)
-    ):  # It would wait for itself.
+    is_helper = current_thread().name.startswith(_NAME)  # It would wait for itself.
+    if workers == 1 or is_helper or _is_alone.get():
         yield from map(work, items)
         return
     pool, running = _pool(workers, os.getpid()), deque[Future[Done]]()
@@ -62,12 +62,18 @@ def in_order(
         for item in items:
             running.append(pool.submit(work, item))
             if len(running) > workers:
-                yield running.popleft().result()
+                yield _result_of(running.popleft())
         while running:
-            yield running.popleft().result()
+            yield _result_of(running.popleft())
     finally:
         for future in running:
             future.cancel()
+
+
+def _result_of(future: Future[Done]) -> Done:
+    while not wait([future], _POLL_SECONDS).done:  # On Windows, Ctrl-C cannot end an endless wait.
+        pass
+    return future.result()
 
 
 @cache

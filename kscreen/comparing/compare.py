@@ -20,7 +20,7 @@ from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import ClusterError, KscreenError, SettingsError
 from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
 from kscreen.screening.identity import annotation_of, identity_of
-from kscreen.settings import Settings
+from kscreen.settings import OF_A_COMPARISON, Settings
 
 _log = logging.getLogger("kscreen")
 
@@ -49,7 +49,7 @@ def compare(
         data: The measurements and labels.
         positive: The class to detect.
         methods: Names, as in `kscreen.method`, or scikit-learn classifiers. A dict gives titles.
-        negative: The class to tell it from; needed only with more than two classes.
+        negative: With over two classes: the one to tell it from, or "others" for all of them.
         folds: Fewer are used if a class is smaller.
         repeats: How often to cross-validate on new folds.
         clinical: Sample columns that join the features of every method.
@@ -63,7 +63,11 @@ def compare(
         options: As in `kscreen.screen`. Preprocessing, `groups`, `holdout`, `candidates`,
             `exclude`, `ranker` and `seed` hold for every method, and the rest for the screen.
     """
-    settings, stop, cv1 = Settings.of(options), cancel or Event(), as_switch("cv1", cv1)
+    settings, stop, cv1 = (
+        Settings.of(options, OF_A_COMPARISON),
+        cancel or Event(),
+        as_switch("cv1", cv1),
+    )
     n_features = whole_within("n_features", n_features, 1, 10**7, "all")
     shared = {"n_features": n_features, "network": network, "ranker": settings.ranker}
     entrants = _entrants(methods, shared | {"seed": settings.seed})

@@ -49,6 +49,7 @@ class Contest:
         folds = whole_within("folds", folds, 2, MOST_FOLDS)
         settings = replace(settings, outer_repeats=whole_within("repeats", repeats, 1, 100))
         design = Design.of(data, positive, negative, settings)
+        settings = design.settings
         if wanted := as_names("clinical", clinical):
             require_columns(data.samples, wanted)
             included = tuple(dict.fromkeys(settings.include + wanted))

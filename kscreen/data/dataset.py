@@ -16,10 +16,10 @@ from numpy.typing import ArrayLike, NDArray
 from kscreen.common.words import counted, some_of
 from kscreen.data import samples as naming
 from kscreen.data.contrast import Contrast
-from kscreen.data.labels import CLASS, SMALLEST_CLASS, label_text
+from kscreen.data.labels import CLASS, OTHERS, SMALLEST_CLASS, against_others, label_text
 from kscreen.data.measurements import checked_matrix, names_of
 from kscreen.errors import InputError, SettingsError
-from kscreen.genes.symbols import symbols_of, with_symbols
+from kscreen.genes.symbols import MORE, brief, symbols_of, with_symbols
 
 MOST_CLASSES = 100
 
@@ -179,17 +179,15 @@ class Dataset:
         names = pd.Index(list(samples))
         if (rows := self._samples.index.get_indexer(names)).min(initial=0) < 0:
             raise InputError(f"{self.name} has no sample {some_of(names[rows < 0])}.")
-        return Dataset(
-            self._values.take(rows),
-            self._samples.take(rows),
-            class_column=CLASS if self.classes else None,
-            below_limit=self._matrix[rows] == -np.inf if self._has_low else None,
-            features=self._features,
-            sources=self.sources,
-            read_with=self.read_with.items(),
-            name=name or self.name,
-            copy=False,
-        )
+        if names.empty or not names.is_unique:
+            raise InputError("A subset needs at least one sample, and each only once.")
+        data = shallow_copy(self)  # The constructor would clean the labels anew, on fewer of them.
+        for cached in ("hash", "n_missing"):
+            vars(data).pop(cached, None)
+        data._matrix, data._samples = self._matrix[rows], self._samples.take(rows)
+        data.listed, data.unlabelled, data.notes = data._samples.index, (), ()
+        data.name = name or self.name
+        return data
 
     def with_annotation(self, genes: pd.DataFrame) -> "Dataset":
         """Return the data with the `symbol`, and any `name`, of a table indexed by feature."""
@@ -250,6 +248,15 @@ class Dataset:
             found |= np.asarray(text.str.contains(keyword, regex=False), bool)
         return [*names[exact].tolist(), *names[found & ~exact].tolist()]
 
+    def features_meant(self, names: Sequence[str]) -> dict[str, list[str]]:
+        """Return the features that each name stands for: as a symbol or label, in any case."""
+        own, found = self._feature_names, {_key(name): list[str]() for name in names}
+        spellings = own, map(brief, own), self._symbols.fillna(""), self.labels_of(own)
+        for feature, *texts in zip(own, *spellings, strict=True):
+            for key in found.keys() & set(map(_key, texts)):
+                found[key].append(feature)
+        return {name: found[_key(name)] for name in names}
+
     def summarize(self, feature: str) -> pd.DataFrame:
         """Return a feature's statistics in each class, and over all samples in the last row."""
         if feature not in self._values.columns:
@@ -264,8 +271,10 @@ class Dataset:
         return pd.DataFrame(rows, index=[*self.classes, "All samples"], columns=columns)
 
     def contrast(self, positive: object, negative: object = None) -> Contrast:
-        """Select two classes. `negative` may be left out when there is only one other."""
-        return self._contrast(self._two_classes(positive, negative)[::-1])
+        """Select two classes. `negative` may be "others", or left out if there is one other."""
+        positive, negative = self._two_classes(positive, negative)
+        labels = against_others(self._samples[CLASS], positive, negative)
+        return self._contrast((negative, positive), labels)
 
     def all_classes(self) -> Contrast:
         """Select every class that is large enough to compare."""
@@ -276,10 +285,9 @@ class Dataset:
                 f"It takes 2 to {MOST_CLASSES} classes of at least {SMALLEST_CLASS} samples, "
                 f"but there are {len(names):,}."
             )
-        return self._contrast(tuple(names))
+        return self._contrast(tuple(names), self._samples[CLASS])
 
-    def _contrast(self, classes: tuple[str, ...]) -> Contrast:
-        labels = self._samples[CLASS]
+    def _contrast(self, classes: tuple[str, ...], labels: pd.Series) -> Contrast:
         names = sorted(labels.index[labels.isin(classes)].tolist(), key=naming.sorting_name)
         rows = labels.index.get_indexer(pd.Index(names))
         codes = np.array([classes.index(name) for name in labels.to_numpy()[rows]], np.uint8)
@@ -298,14 +306,19 @@ class Dataset:
     def _two_classes(self, positive: object, negative: object) -> tuple[str, str]:
         self._require_classes()
         classes = self.classes
+        if str(negative) == OTHERS not in classes and str(positive) in classes:
+            classes[OTHERS] = len(self._samples) - classes[str(positive)]
+        rest = f", or '{OTHERS}' as the negative, for all but the positive" * (len(classes) > 2)
         for name in (positive,) if negative is None else (positive, negative):
             if str(name) not in classes:
-                raise SettingsError(f"There is no class '{name}'. Choose from {some_of(classes)}.")
+                raise SettingsError(
+                    f"There is no class {some_of([name])}. Choose from {some_of(classes)}{rest}."
+                )
         others = [name for name in classes if name != str(positive)]
         if negative is None and len(others) > 1:
             raise SettingsError(
                 f"There are {len(classes)} classes, so name the negative class too: "
-                f"one of {some_of(others)}."
+                f"one of {some_of(others)}, or '{OTHERS}' for all of them."
             )
         pair = str(positive), others[0] if negative is None else str(negative)
         if pair[0] == pair[1]:
@@ -331,3 +344,7 @@ class Dataset:
 def require_dataset(data: object) -> None:
     if not isinstance(data, Dataset):
         raise InputError("The data must be a Dataset, from kscreen.load or kscreen.Dataset.")
+
+
+def _key(name: str) -> str:
+    return name.casefold().removesuffix(MORE)

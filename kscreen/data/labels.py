@@ -11,6 +11,7 @@ from kscreen.common.words import some_of
 from kscreen.errors import InputError
 
 CLASS = "Class"
+OTHERS = "others"  # as the negative class: all but the positive one
 
 
 # Each training set must hold two samples of a class to estimate its spread.
@@ -86,3 +87,9 @@ def looks_like_classes(cells: pd.Series) -> bool:
     counts = [count for cell, count in found if cell.casefold() not in MISSING_LABELS]
     least = min(SMALLEST_CLASS, len(cells) // 3)
     return 2 <= len(counts) <= max(2, sum(counts) / 2) and counts[1] >= least
+
+
+def against_others(labels: pd.Series, positive: str, negative: str) -> pd.Series:
+    """Merge all but the positive class, if `negative` is OTHERS and no class has that name."""
+    is_merged = negative == OTHERS and not (labels == OTHERS).any()
+    return labels.where(labels == positive, OTHERS) if is_merged else labels

@@ -16,6 +16,7 @@ from kscreen.data.labels import (
 )
 from kscreen.errors import InputError, SampleMismatchError
 
+_QUANTITY = re.compile(r"^(?:LFQ[ .]intensity|Intensity|iBAQ)[ .](?=\w)")  # MaxQuant's titles
 _RAW_FILE = re.compile(
     r"(?i)(?:.*[/\\])?([^/\\]+?)(?:[._]?(?:aligned|sorted(?:bycoord)?|dedup|markdup)|\.out)*"
     r"\.(?:bam|sam|cram|raw|wiff|mzml|mzxml|cel)(?:\.gz|\.dia)?|.*[/\\]([^/\\]+)\.d"
@@ -82,6 +83,7 @@ def loose_name(name: str) -> str:
     """
     if found := _RAW_FILE.fullmatch(name):
         name = found[1] or found[2]
+    name = _QUANTITY.sub("", name)
     return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", normalize("NFC", name).casefold()))
 
 

@@ -26,7 +26,7 @@ class Memberships(NamedTuple):
 def enrichment_scores(statistics: Floats, memberships: Memberships) -> Floats:
     state = np.zeros((len(memberships.sizes), _LOW + 1))
     state[:, _MISS] = 1 / (len(statistics) - memberships.sizes)
-    _walk(np.argsort(-statistics), np.abs(statistics) + 1e-300, memberships, state)
+    _walk(np.argsort(-statistics, kind="stable"), np.abs(statistics) + 1e-300, memberships, state)
     return np.where(state[:, _HIGH] >= -state[:, _LOW], state[:, _HIGH], state[:, _LOW])
 
 

@@ -154,8 +154,8 @@ def cluster(
         else pd.DataFrame(found.together, values.index, values.index),
         None if of_features is None else pd.Series(of_features, values.columns, name="cluster"),
         data,
-        f"{TITLES[name]} gives {counted(len(sizes), 'cluster')} of {', '.join(map(str, sizes))} "
-        f"samples. {verdict}",
+        f"{TITLES[name]} gives {counted(len(sizes), 'cluster')} (samples in each: "
+        f"{', '.join(map(str, sizes))}). {verdict}",
         (f"It used {profiles.description}, and not the class labels.", *profiles.notes),
     )
 

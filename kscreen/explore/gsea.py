@@ -113,6 +113,8 @@ def gsea(
     table = pd.DataFrame(
         {"size": sizes, "score": scores} | _significance(scores, np.array(null)), sets.names
     )
+    # Half of the labellings have each sign, and the true one is among them.
+    table["p_value"] = table["p_value"].clip(lower=2 * np.exp(-shuffler.log_arrangements))
     table["higher_in"] = np.where(scores > 0, contrast.positive, contrast.negative)
     names, weights = ranking.index.to_numpy(), np.abs(ranking.to_numpy())
     table["genes"] = [

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from kscreen.common.words import shortened
 from kscreen.genes.tables import symbols_by
 
 # The id within a name, as tools write it: R's X1000_at, ENSG….5, sp|P04217-2|A1BG_HUMAN, CD3D|915.
@@ -25,6 +26,13 @@ _ENTREZ_TITLE = re.compile(r"(?i).*entrez.*|gene[ ._]?id")
 _BLANKS = ("", "---", "-", "NA", "N/A", "nan", "None", "null")
 # A metabolite such as GCA can share its name with a gene, so a kind must explain many of the ids.
 _LEAST_SHARE, _IDS_TRIED, _MOST_COLUMNS = 0.25, 2000, 40
+
+MORE = ";…"
+_LONGEST_NAME = 120
+_ACCESSIONS = re.compile(
+    r"(?:(?:sp|tr)\|)?(?P<first>[A-Z]\d[A-Z\d]{3}\d(?:[A-Z\d]{3}\d)?(?:-\d+)?)"
+    r"(?:\|\w+)?(?:(?P<more>;)|$)"
+)
 
 
 def look_up(ids: pd.Series, kinds: tuple[str, ...] = tuple(_FORMS)) -> pd.Series:
@@ -88,14 +96,20 @@ def _as_symbols(cells: pd.Series) -> pd.Series:
     return first.mask(first.isin(_BLANKS) | first.str.contains(r"\s|^\d+$", na=False))
 
 
+def brief(name: str) -> str:
+    """Name a protein group, which may list thousands of accessions, by its first."""
+    found = _ACCESSIONS.match(name) if ";" in name or "|" in name else None
+    return found["first"] + MORE * bool(found["more"]) if found else shortened(name, _LONGEST_NAME)
+
+
 def with_symbols(names: pd.Index, symbols: pd.Series) -> list[str]:
-    """Return names such as '38319_at (CD3D)'."""
+    """Return names for show, such as '38319_at (CD3D)'."""
     found = symbols.reindex(names).fillna("").tolist()
     return [
         name
         if not symbol or name.startswith(symbol) and not name[len(symbol) :][:1].isalnum()
         else f"{name} ({symbol})"
-        for name, symbol in zip(names.tolist(), found, strict=True)
+        for name, symbol in zip(map(brief, names.tolist()), found, strict=True)
     ]
 
 
@@ -107,7 +121,6 @@ def beside(symbols: pd.Series, names: pd.Index) -> pd.DataFrame:
 
 def with_labels(table: pd.DataFrame) -> pd.DataFrame:
     """Return a table for show: any column `symbol` moves into the names of its rows."""
-    if "symbol" not in table:
-        return table
-    labels = pd.Index(with_symbols(table.index, table["symbol"]), name=table.index.name)
-    return table.drop(columns="symbol").set_axis(labels)
+    symbols = table["symbol"] if "symbol" in table else pd.Series(dtype="str")
+    labels = pd.Index(with_symbols(table.index, symbols), name=table.index.name)
+    return table.drop(columns="symbol", errors="ignore").set_axis(labels)

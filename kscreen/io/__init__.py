@@ -30,8 +30,8 @@ def load(
         matrix: A DataFrame, an AnnData, or the path of a file: delimited text, a workbook,
             Parquet, h5ad, a GEO series matrix, GCT, or the output of MaxQuant, DIA-NN, Olink or
             featureCounts. It may be gzipped or zipped.
-        labels: A table of sample names and classes, a Series, or a CLS file. Leave it out if the
-            matrix holds the labels, or there are none.
+        labels: A table of sample names and classes, a Series or dict, or a CLS file. Leave it out
+            if the matrix holds the labels, or there are none.
         class_column: The column, or row, that holds the labels.
         samples_in: "rows" or "columns".
         sheet: The sheet of a workbook, or the file of an archive, that holds the matrix.

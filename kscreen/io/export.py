@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ import pandas as pd
 from kscreen.errors import InputError
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
 
 
 def table_bytes(table: pd.DataFrame, form: str) -> bytes:
@@ -47,7 +48,12 @@ def write_bytes(content: bytes, path: Path) -> None:
         with replacing(path.resolve()) as file:
             file.write(content)
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+        raise unwritable(path, error) from None
+
+
+def unwritable(path: Path, error: OSError) -> InputError:
+    advice = " If it is open in Excel, close it." * (isinstance(error, PermissionError))
+    return InputError(f"{path} cannot be written: {error.strerror}.{advice}")
 
 
 @contextmanager
@@ -56,6 +62,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with partial.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
             yield file
         partial.replace(path)
     finally:
@@ -63,5 +71,5 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _as_text(cell: object) -> str:
-    text = "" if cell != cell else str(cell)
+    text = "" if cell is pd.NA or cell != cell else str(cell).replace("\r", "\n")  # It is quoted.
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text

@@ -18,6 +18,7 @@ _MOST_ROWS_TO_TURN = 50
 
 
 def read_labels(given: object, name: str | None = None, *, sheet: str | None = None) -> Labels:
+    given = pd.Series(given) if isinstance(given, dict) else given
     parts = Parts.of(
         given.to_frame(CLASS) if isinstance(given, pd.Series) else given, name, "labels"
     )

@@ -1,14 +1,18 @@
 """Fits one row of a result on all its samples, or locks rules of pairs."""
 
+import dataclasses
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kscreen.errors import SettingsError
 from kscreen.locking.assembly import calibration_of, panel_of, threshold_of
 from kscreen.locking.panel import Panel
 from kscreen.screening.candidates import prepare, rules_for, values_of
 from kscreen.screening.fitted import Fitted
 from kscreen.screening.result import Result
+from kscreen.screening.substitution import exact_swaps, substituted
 from kscreen.screening.trial import Trial, folds_for
 
 if TYPE_CHECKING:
@@ -19,6 +23,7 @@ def lock(
     result: "Result | PairRules",
     row: int = 0,
     *,
+    replace: Mapping[str, str] | None = None,
     markers_only: bool = False,
     specificity: float | None = None,
 ) -> Panel:
@@ -27,6 +32,7 @@ def lock(
     Args:
         result: From `analyze`, `screen` or `reduce`; or from `top_pairs`, to lock all its rules.
         row: The panel's place in the table, from 0.
+        replace: Substitutes for some of its markers, as in {"old": "new"}.
         markers_only: Refit without whole-sample normalisation, for an assay of only the markers.
         specificity: Set the threshold for this specificity, from out-of-fold scores. By default
             the classifier keeps its own, unless the screen's measure was 'sens'.
@@ -34,7 +40,14 @@ def lock(
     if not isinstance(result, Result):
         from kscreen.locking.rules import lock_rules  # It loads scikit-learn.
 
+        if replace:
+            raise SettingsError("Rules of pairs take no substitutes.")
         return lock_rules(result, row, specificity)
+    if replace:
+        swaps = exact_swaps(result, row, replace)
+        alone = substituted(result, row, swaps)
+        panel = lock(alone, markers_only=markers_only, specificity=specificity)
+        return dataclasses.replace(panel, replaced=tuple(swaps.items()))
     names, design = result.panel(row), result.study.design
     is_refitted = markers_only and bool(design.settings.normalize)
     if specificity is not None:
@@ -56,7 +69,7 @@ def lock(
     fitted = Fitted.of(design, samples, prepared, members, threshold)
     verdict, is_changed = result.verdict, is_refitted or specificity is not None
     is_judged = verdict and list(verdict.winner) == names and not is_changed
-    expectation = "No verdict covers this panel. Validate it on new samples."
+    expectation = "No verdict covers this panel, so only new samples can test it."
     if verdict and is_judged:
         expectation = " ".join([verdict.sentence, *verdict.warnings])
     elif settings.metric == "sens":

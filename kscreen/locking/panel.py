@@ -16,6 +16,7 @@ from kscreen.common.arrays import Floats
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError
+from kscreen.genes.symbols import brief
 from kscreen.io.export import write_bytes
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.fingerprints import Fingerprints
@@ -51,7 +52,11 @@ class Panel:
     expectation: str
     repeated: tuple[str, ...]  # markers whose names the training data had more than once
     holdout: Dataset | None = None  # never saved
-    holdout_groups: str | None = None
+    groups: str | None = None  # the sample column that the screen kept together
+    replaced: tuple[tuple[str, str], ...] = ()  # each marker that failed, and its substitute
+
+    def groups_in(self, cohort: Dataset) -> str | None:
+        return self.groups if self.groups in cohort.samples else None
 
     @property
     def members(self) -> list[str]:
@@ -81,7 +86,9 @@ class Panel:
         """The score of a linear model, in terms of the members' values; or rules, one a line."""
         model, scaling, steps = self.fitted.model, self.fitted.scaling, self.fitted.steps
         if isinstance(model, PairVotes):
-            return "\n".join(model.in_words(self.members, self.negative, self.positive))
+            return "\n".join(
+                model.in_words(list(map(brief, self.members)), self.negative, self.positive)
+            )
         if not isinstance(model, Linear):
             return None
         weights = model.weights / scaling.deviations
@@ -91,7 +98,7 @@ class Panel:
         def term(name: str) -> str:
             if name in levels:
                 return f"[{name} is {levels[name][-1]}]" if levels[name] else f"[{name}]"
-            value = f"[{'normalised ' * bool(steps.normalization)}{name}]"
+            value = f"[{'normalised ' * bool(steps.normalization)}{brief(name)}]"
             if not steps.logarithm:
                 return value
             return (
@@ -109,6 +116,7 @@ class Panel:
     @property
     def notes(self) -> tuple[str, ...]:
         notes = [self.expectation]
+        notes += [f"{brief(new)} stands in for {brief(old)}." for old, new in self.replaced]
         if self.fitted.model.holds_samples:
             notes.append(
                 f"A file of this {self.classifier} panel holds patients' marker values, though not "
@@ -237,8 +245,9 @@ class Panel:
 
     def summary(self) -> list[str]:
         title = (
-            f"{' + '.join(self.members)}: {self.classifier}, locked on {sum(self.class_sizes):,} "
-            f"samples. A score above 0 means {self.positive}, otherwise {self.negative}."
+            f"{' + '.join(map(brief, self.members))}: {self.classifier}, locked on "
+            f"{sum(self.class_sizes):,} samples. A score above 0 means {self.positive}, otherwise "
+            f"{self.negative}."
         )
         return [title, *[self.formula or ""] * bool(self.formula), *self.notes]
 

@@ -26,7 +26,7 @@ def lock_rules(rules: PairRules, row: int, specificity: float | None) -> Panel:
     expectation = rules.expectation
     if specificity is not None:
         design = design.changed(specificity=specificity, metric="sens")
-        expectation = "No estimate covers this threshold. Validate it on new samples."
+        expectation = "No estimate covers this threshold, so only new samples can test it."
     scores, is_positive = rules.scores_at_k, design.samples.is_positive
     threshold = threshold_of(design, scores.ravel(), np.tile(is_positive, len(scores)))
     raw = rules.values_of(rules.model.features_)

@@ -58,6 +58,8 @@ def panel_bytes(panel: Panel) -> bytes:
         "class_means": panel.class_means,
         "fingerprints": list(map(asdict, panel.fingerprints)),
         "repeated": panel.repeated,
+        "groups": panel.groups,
+        "replaced": panel.replaced,
         "features": panel.features,
     }
     content = json.loads(json.dumps(content, default=lambda array: array.tolist()))
@@ -135,4 +137,6 @@ def _panel(content: dict[str, Any]) -> Panel:
         ),
         content["expectation"],
         tuple(content["repeated"]),
+        groups=content.get("groups"),
+        replaced=tuple(map(tuple, content.get("replaced", ()))),
     )

@@ -12,7 +12,7 @@ from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
 from kscreen.data.grouping import codes_of, named_column
-from kscreen.data.labels import CLASS
+from kscreen.data.labels import CLASS, OTHERS, against_others
 from kscreen.errors import ChoiceError, InputError, SettingsError
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.panel import LARGE_SHIFT, Panel
@@ -84,18 +84,19 @@ def validate(
             values. By default, that in the cohort.
         positive: The cohort's name for the positive class, if it is not the panel's.
         negative: Likewise.
-        groups: A sample column. The intervals then count each of its groups once.
+        groups: A sample column. The intervals then count each of its groups once. By default,
+            the screen's, if the cohort has it.
     """
     if not isinstance(panel, Panel):
         raise InputError("validate takes a locked panel, from kscreen.lock or kscreen.load_panel.")
     if cohort is None and panel.holdout is None:
         raise SettingsError("Give a cohort to validate on: this panel has no held-out samples.")
-    groups = groups or (panel.holdout_groups if cohort is None else None)
     data = as_cohort(panel.holdout if cohort is None else cohort, panel.members, has_classes=True)
+    groups = groups or panel.groups_in(data)
     scores, inputs, notes = panel.score(data)
     refuse_training_samples(panel, data)
     classes = _classes_in(data, panel, positive, negative)
-    labels = data.samples[CLASS]
+    labels = against_others(data.samples[CLASS], *classes)
     is_used = labels.isin(classes).to_numpy() & ~np.isnan(scores)
     if n_other := int((~labels.isin(classes)).sum()):
         notes.append(f"Left out {counted(n_other, 'sample')} of other classes.")
@@ -109,6 +110,8 @@ def validate(
         if groups
         else np.arange(len(scores))
     )
+    if groups:
+        notes.append(f"The intervals count each {groups} once: {len(np.unique(units)):,} of them.")
     share = (
         float(is_positive.mean())
         if prevalence is None
@@ -175,6 +178,8 @@ def _classes_in(data: Dataset, panel: Panel, positive: object, negative: object)
         for given, own in ((positive, panel.positive), (negative, panel.negative))
     ]
     found = [spelled.get(name, spelled.get(name.casefold())) for name in wanted]
+    if found[0] and not found[1] and wanted[1] == OTHERS and len(data.classes) > 1:
+        found[1] = OTHERS
     if (
         found[0]
         and not found[1]

@@ -14,7 +14,7 @@ UNIT = {"range": [-0.03, 1.03]}
 _N_CALL_COLUMNS = 3
 _VIEW = {
     "aspectmode": "cube",
-    "camera": {"eye": {"x": 1.6, "y": -1.35, "z": 0.5}, "center": {"z": -0.2}},
+    "camera": {"eye": {"x": 1.72, "y": -1.45, "z": 0.55}, "center": {"z": -0.2}},
 }
 
 

@@ -22,7 +22,12 @@ def score_curve(result: Result, cutoff: float = -1.0) -> go.Figure:
     line = _line(
         rows + 1, result.scores[rows], hover, text=hover_labels(result, rows), customdata=rows
     )
-    axes = style.axis("Place in the table"), style.axis(score_title(result))
+    low, high = float(result.scores[rows].min(initial=result.best_score)), result.best_score
+    margin = max(0.01, (high - low) / 15)  # Around one score, plotly's own range runs past 1.
+    axes = (
+        style.axis("Place in the table", dtick=1 if n_rows < 8 else None),
+        style.axis(score_title(result), range=[low - margin, high + margin]),
+    )
     return _figure(result, "Score by place in the table", line, *axes)
 
 

@@ -10,6 +10,7 @@ from kscreen.plots.style import short_text
 from kscreen.stats.metrics import METRICS
 
 _FEATURES_DRAWN = 20
+_GUESSING = {"color": style.PICKED, "dash": "dash", "width": 1.5}
 
 
 def method_boxes(comparison: Comparison, measure: str = "bAcc") -> go.Figure:
@@ -19,10 +20,9 @@ def method_boxes(comparison: Comparison, measure: str = "bAcc") -> go.Figure:
     boxes = go.Box(
         x=comparison.table.index.get_indexer(scores.index.get_level_values("Method")),
         y=scores.to_numpy(),
-        name="CV2: each fold, and the mean",
+        name="CV2: each fold",
         line={"color": style.LINE, "width": 1.5},
         marker={"size": 4},
-        boxmean=True,
         hoverinfo="y",
     )
     first = go.Scatter(
@@ -37,8 +37,8 @@ def method_boxes(comparison: Comparison, measure: str = "bAcc") -> go.Figure:
     layout = style.layout(
         f"{METRICS[MEASURES[column]].title} in each fold",
         xaxis=style.listed_axis(list(map(short_text, methods))),
-        yaxis=style.axis(column + " (dotted: guessing)" * (level is not None)),
-        shapes=[] if level is None else [style.level_line(level)],
+        yaxis=style.axis(column + " (red dashes: guessing)" * (level is not None)),
+        shapes=[] if level is None else [style.level_line(level) | {"line": _GUESSING}],
         showlegend=not biased.empty,
         legend=style.TOP_LEGEND,
     )

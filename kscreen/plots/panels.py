@@ -100,7 +100,7 @@ def _rank_scatter(result: Result, rows: Rows, marker: dict[str, Any], title: str
     size = float(np.interp(np.log10(max(len(rows), 1)), [1.5, 4], [5.5, 2]))
     points = go.Scatter3d(x=x, y=y, z=z, **_points(result, rows, {**marker, "size": size}))
     scene = {f"{axis}axis": _rank_axis(result, place) for place, axis in enumerate("xyz")}
-    camera = {"eye": {"x": 1.6, "y": -1.2, "z": 0.7}, "center": {"x": 0, "y": 0, "z": -0.15}}
+    camera = {"eye": {"x": 1.72, "y": -1.29, "z": 0.75}, "center": {"x": 0, "y": 0, "z": -0.15}}
     layout = style.layout(
         title,
         scene={**scene, "aspectmode": "cube", "camera": camera},

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from kscreen.plots import style
 from kscreen.preprocess.overview import Overview
 
-_MOST_BOXES, _MANY_ZEROS = 30, 0.2
+_MOST_BOXES, _MOST_NAMED, _MANY_ZEROS = 30, 16, 0.2
 _SIDES = (("Before", style.FAINT, "", [0, 0.45]), ("After", style.LINE, "2", [0.55, 1]))
 
 
@@ -25,7 +25,7 @@ def sample_boxes(overview: Overview) -> go.Figure:
         names = list(map(style.as_text, quantiles.columns))
         boxes.append(go.Box(x=names, line_width=1, name="", **dict(edges)))
     shown = f" ({len(rows)} of {n_samples:,})" * (len(rows) < n_samples)
-    across = {"type": "category", "showticklabels": False}
+    across = {"type": "category", "showticklabels": len(rows) <= _MOST_NAMED, "automargin": True}
     return _side_by_side(f"Values in each sample{shown}", boxes, "Value", across)
 
 

@@ -72,7 +72,13 @@ def layout(title: str, **settings: Any) -> dict[str, Any]:
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
-    return {"title": {"text": title}, "gridcolor": GRID, "zeroline": False, **settings}
+    return {
+        "title": {"text": title},
+        "gridcolor": GRID,
+        "zeroline": False,
+        "exponentformat": "power",
+        **settings,
+    }
 
 
 def listed_axis(names: list[str], **settings: Any) -> dict[str, Any]:

@@ -63,10 +63,7 @@ def survival_curves(survival: "Survival") -> go.Figure:
         ]
     test = "" if np.isnan(survival.p_value) else f": log-rank p = {survival.p_value:.2g}"
     if survival.p_value > survival.log_rank_p:
-        test = (
-            f": p = {survival.p_value:.2g}<br><sub>The larger of the log-rank test's and the "
-            "verdict's</sub>"
-        )
+        test = f": p = {survival.p_value:.2g}, the verdict's"
     layout = style.layout(
         f"Kaplan-Meier curves{test}",
         xaxis=style.axis(

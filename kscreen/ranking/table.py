@@ -32,7 +32,7 @@ def rank(
         data: The measurements and labels.
         positive: The class to detect. Without it all classes are compared, and of two, the
             smaller is the positive.
-        negative: The class to tell it from; needed only with more than two classes.
+        negative: With over two classes: the one to tell it from, or "others" for all of them.
         method: A ranker's name. Several give their consensus, whose score is the mean rank.
         options: Preprocessing, `min_fold_change`, `holdout`, `seed` and `workers`, as in `screen`.
 

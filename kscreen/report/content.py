@@ -12,12 +12,13 @@ from kscreen import plots
 from kscreen.annotation.annotate import annotate
 from kscreen.choosing.calls import sample_calls
 from kscreen.comparing.comparison import Comparison
-from kscreen.errors import InputError
+from kscreen.errors import InputError, SettingsError
 from kscreen.explore.enrichment import Enrichment, enrich
 from kscreen.locking.lock import lock
 from kscreen.locking.panel import Panel
 from kscreen.locking.testing import Validation
 from kscreen.screening.result import Result, require_result
+from kscreen.screening.substitution import substituted
 
 _MOST_DRAWN = 1500
 
@@ -26,7 +27,7 @@ _MOST_DRAWN = 1500
 class Content:
     result: Result
     row: int
-    panel: Panel | None  # None if no panel passed
+    panel: Panel | None  # None if no panel passed, or it cannot be locked
     validation: Validation | None
     comparison: Comparison | None
     survival: Any
@@ -45,7 +46,7 @@ class Content:
     ) -> "Content":
         require_result(result)
         _ = result.study.data  # The flow of the samples needs them.
-        panel = _chosen(result, row, panel) if len(result.scores) or row else None
+        panel, reasons = _chosen(result, row, panel)
         if validation and (not panel or validation.panel_key != panel.key):
             raise InputError(
                 "The validation is of another panel than the one in the report. Give its panel too."
@@ -62,7 +63,7 @@ class Content:
             raise InputError(
                 "survival must come from kscreen.survival, on this result or its panel."
             )
-        return cls(result, row, panel, validation, comparison, survival, remarks)
+        return cls(result, row, panel, validation, comparison, survival, remarks + reasons)
 
     @cached_property
     def genes(self) -> pd.DataFrame:
@@ -76,8 +77,15 @@ class Content:
         return None
 
     @cached_property
+    def chosen(self) -> tuple[Result, int]:
+        """A result and its row that are the chosen panel, with any substitutes."""
+        if self.panel and self.panel.replaced:
+            return substituted(self.result, self.row, dict(self.panel.replaced)), 0
+        return self.result, self.row
+
+    @cached_property
     def calls(self) -> pd.DataFrame:
-        return sample_calls(self.result, self.row)
+        return sample_calls(*self.chosen)
 
     @cached_property
     def figures(self) -> dict[str, go.Figure]:
@@ -89,7 +97,7 @@ class Content:
                 figures["best-panels"] = plots.best_panels(result)
             figures["marker-space"] = plots.marker_space(self.calls, positive)
             figures["screening-roc"] = plots.roc_curve(
-                self.calls, positive, "Screening ROC curve (optimistic)"
+                self.calls, positive, "Screening ROC curve, folds pooled (optimistic)"
             )
         if found := self.validation:
             figures["cohort-roc"] = plots.roc_curve(
@@ -108,7 +116,7 @@ class Content:
     def flow(self) -> pd.DataFrame:
         """Where each sample of the matrix went."""
         study, data = self.result.study, self.result.study.data
-        n_compared = data.classes[study.positive] + data.classes[study.negative]
+        n_compared = len(data.contrast(study.positive, study.negative).rows)
         n_positive = int(study.samples["is_positive"].sum())
         steps = {
             "In the matrix": len(data.listed),
@@ -123,11 +131,22 @@ class Content:
         return pd.Series(steps, name="Samples")[lambda counts: counts > 0].to_frame()
 
 
-def _chosen(result: Result, row: int, given: Panel | None) -> Panel:
-    usual = lock(result, row)
-    if given is not None and not (isinstance(given, Panel) and _origin(given) == _origin(usual)):
-        raise InputError(f"The locked panel is not the one in row {row} of this result.")
-    return given or usual
+def _chosen(result: Result, row: int, given: Panel | None) -> tuple[Panel | None, tuple[str, ...]]:
+    """Return the panel or, if it cannot be locked, the reason."""
+    if not len(result.scores) and not row:
+        return None, ()
+    result.places(row)
+    if given is None:
+        try:
+            return lock(result, row), ()
+        except SettingsError as error:
+            return None, (f"No panel was locked. {error}",)
+    with suppress(SettingsError):
+        if isinstance(given, Panel) and _origin(given) == _origin(
+            lock(result, row, replace=dict(given.replaced))
+        ):
+            return given, ()
+    raise InputError(f"The locked panel is not the one in row {row} of this result. Give its row.")
 
 
 def _origin(panel: Panel) -> object:

@@ -3,17 +3,23 @@
 import platform
 from importlib.metadata import version
 
+import numpy as np
+
 from kscreen.common.words import counted
 from kscreen.engine.estimators import as_estimator
 from kscreen.engine.kernels import is_compiled
 from kscreen.engine.kernels.elm import UNITS
+from kscreen.genes.symbols import brief
+from kscreen.learners.catalogue import METHODS
 from kscreen.preprocess.normalization import TITLES
 from kscreen.ranking.methods import RANKERS
 from kscreen.ranking.order import names_of
 from kscreen.report.content import Content
+from kscreen.screening.candidates import prepare
 from kscreen.screening.result import Result
 from kscreen.validation.nested import OUTER_FOLDS
 from kscreen.validation.permutation import TOP_FEATURES
+from kscreen.validation.wording import gaps_of
 
 SOURCES = {
     "screen": (
@@ -90,9 +96,16 @@ def _preparation(result: Result) -> list[str]:
         f"of a standard deviation under {settings.min_sd:g}": settings.min_sd,
     }
     dropped = [text for text, is_set in filters.items() if is_set]
+    design = study.design
+    logarithm, shifted = None, ""
+    if settings.log2:
+        logarithm = prepare(design, design.samples).steps_for(np.arange(0)).logarithm
+    if logarithm and logarithm.offset:
+        raised = "setting negative values to 0 and " * bool(logarithm.n_negative)
+        shifted = f" after {raised}adding {logarithm.offset:.3g}"
     steps = {
         f"each sample was scaled to {TITLES.get(settings.normalize or '')}": settings.normalize,
-        "values were log2-transformed": settings.log2,
+        f"values were log2-transformed{shifted}": logarithm,
         f"features were dropped if {' or '.join(dropped)}": dropped,
         f"gaps were filled with {_FILLS[settings.impute]}": data.n_missing,
         "each feature was standardised": True,
@@ -107,7 +120,12 @@ def _preparation(result: Result) -> list[str]:
         sentences.append(
             f"Another {len(result.holdout.samples):,} were set aside {how} before every step."
         )
-    return [*sentences, f"{done[0].upper()}{done[1:]}."]
+    sentences.append(f"{done[0].upper()}{done[1:]}.")
+    sentences += [
+        f"{name} was missing for {counted(sum(counts), 'sample')}, which were given its median."
+        for name, counts in gaps_of(design).items()
+    ]
+    return sentences
 
 
 def _screen(result: Result, cited: _Citations) -> list[str]:
@@ -148,7 +166,7 @@ def _screen(result: Result, cited: _Citations) -> list[str]:
     )
     measure += f" of {settings.specificity:g}" * (settings.metric == "sens")
     rules = {
-        f"Every panel held {' and '.join(settings.include)}.": settings.include,
+        f"Every panel held {' and '.join(map(brief, settings.include))}.": settings.include,
         f"{counted(len(settings.exclude), 'feature')} could not be in any panel.": settings.exclude,
         "A panel held at most one feature of each group.": settings.one_per,
         f"Samples with the same {settings.groups} were kept together throughout.": settings.groups,
@@ -166,7 +184,7 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
     optimistic = "These scores are optimistic, since the same samples chose the panels"
     if not verdict or not verdict.winner:
         return [f"{optimistic}, and no unbiased estimate or test was made."]
-    strata = [*settings.include, *[settings.batch or ""] * bool(settings.batch)]
+    strata = [*map(brief, settings.include), *[settings.batch or ""] * bool(settings.batch)]
     within = f", within strata of {' and '.join(strata)}," * bool(strata)
     stopped = (
         f" Shuffling was to go on to {settings.shuffles:,}, and stopped once p was clearly large."
@@ -180,7 +198,7 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
         f"{optimistic}. So preprocessing, {pool}, the screen and the choice of the best panel "
         f"were repeated within nested cross-validation {cited['nested']} "
         f"({counted(settings.outer_repeats, 'repeat')} of up to {OUTER_FOLDS} outer folds), whose "
-        "95% interval counts each subject once, at half weight.",
+        f"95% interval counts each {settings.groups or 'sample'} once, at half weight.",
         f"The same steps were also repeated on {verdict.n_shuffles:,} shuffles of the "
         f"labels{within} to test the best score and the mean score among the {TOP_FEATURES} best "
         f"features together.{stopped}{listed}",
@@ -192,9 +210,12 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
 def _afterwards(content: Content, cited: _Citations) -> list[str]:
     sentences = []
     if content.panel:
+        swaps = "".join(
+            f", with {brief(new)} in place of {brief(old)}" for old, new in content.panel.replaced
+        )
         sentences.append(
-            f"The panel in row {content.row + 1:,} of the table was fitted on all analysed "
-            "samples and locked."
+            f"The panel in row {content.row + 1:,} of the table{swaps}{',' * bool(swaps)} was "
+            "fitted on all analysed samples and locked."
         )
         if content.result.settings.normalize and not content.panel.fitted.steps.normalization:
             sentences.append(
@@ -214,16 +235,28 @@ def _afterwards(content: Content, cited: _Citations) -> list[str]:
             f"processes {cited['go']} (release 2022-07-01) against all measured genes, by "
             f"hypergeometric tests with the false discovery rate controlled {cited['fdr']}."
         )
-    if content.comparison:
+    if content.comparison and content.comparison.methods:
+        folds = content.comparison.folds
         sentences.append(
-            "Methods were compared on the same folds by the corrected resampled t-test "
-            f"{cited['paired']}, with Holm's adjustment."
+            f"We compared {'; '.join(map(_described, content.comparison.methods))} on the same "
+            f"{folds.shape[1]} x {folds[0].max() + 1} folds, with every step fitted within each, "
+            f"by the corrected resampled t-test {cited['paired']} of balanced accuracy, with "
+            "Holm's adjustment."
         )
     if content.survival:
         sentences.append(
             "Risk groups from calls on samples that the model had not seen were compared by the "
             f"log-rank test and Cox regression {cited['cox']}."
-            + " The larger of the log-rank and permutation p-values is given."
-            * (content.survival.p_value > content.survival.log_rank_p)
+            + " No p-value of the panel is given as smaller than the permutation test's."
+            * (content.survival.source_key != (content.panel and content.panel.key))
         )
     return sentences
+
+
+def _described(title: str) -> str:
+    about = next((each.about for each in METHODS.values() if each.title == title), "")
+    return (
+        f"{title} ({about[0].lower() + about[1:] if about[1].islower() else about})"
+        if about
+        else title
+    )

@@ -12,7 +12,7 @@ from kscreen.annotation.links import SITES, panel_links
 from kscreen.choosing.members import contributions
 from kscreen.choosing.usage import marker_usage
 from kscreen.common.words import title_of_column
-from kscreen.genes.symbols import with_labels
+from kscreen.genes.symbols import brief, with_labels
 from kscreen.plots import CONFIG
 from kscreen.report.content import Content
 from kscreen.report.methods_text import methods_text
@@ -29,19 +29,20 @@ _TEMPLATES = Environment(
 def page_of(content: Content) -> str:
     result, validation, comparison = content.result, content.validation, content.comparison
     score, tables = result.study.metric.column, {"flow": _cells(content.flow)}
-    if content.panel:
+    if len(result.scores):
         best = result.rows(slice(_PANELS_LISTED), labelled=True).rename(
             columns={score: f"Screening {score}"}
         )
         tables["panels"] = _cells(best.set_axis(best.index + 1).rename_axis("Row"), ".4f")
         tables["usage"] = _cells(with_labels(marker_usage(result).head(_ROWS)), ".0%")
-        tables["members"] = _cells(with_labels(contributions(result, content.row)))
+        tables["members"] = _cells(with_labels(contributions(*content.chosen)))
     if validation:
         tables["validation"] = _cells(validation.table, ".2f")
     if content.enrichment:
         tables["sets"] = _cells(content.enrichment.table.head(_ROWS), ".3g")
     if comparison and comparison.methods:
-        tests = comparison.tests()[["p_adjusted"]]
+        titles = {"difference": "bAcc against the first", "p_adjusted": "Its p, adjusted"}
+        tests = comparison.tests()[list(titles)].rename(columns=titles)
         tables["methods"] = _cells(
             comparison.table.drop(columns="Seconds")
             .round({"Features": 0})
@@ -58,6 +59,7 @@ def page_of(content: Content) -> str:
         data=result.study.data,
         tables=tables,
         genes=content.genes.dropna(subset="symbol").fillna("").to_dict("index"),
+        brief=brief,
         sites=SITES,
         panel_links=panel_links(content.genes),
         methods=methods,

@@ -31,6 +31,7 @@ DATA_HASH = {hash!r}
 SAMPLES = {samples}
 
 sys.tracebacklimit = 0
+sys.stdout.reconfigure(encoding="utf-8")
 {loading}
 data = data if data.hash == DATA_HASH else data.subset(SAMPLES)
 if data.hash != DATA_HASH:

@@ -1,6 +1,7 @@
 """Writes the report, or the zip."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
@@ -38,17 +39,21 @@ def write_report(
         result: From `analyze`, `screen` or `reduce`.
         path: The file.
         row: The chosen panel's place in the table, from 0.
-        panel: That row as you locked it, if not with the defaults.
+        panel: That row as you locked it, if with a substitute or other options.
         cohort: New samples to validate it on, or the result of `validate`. By default, any holdout.
         comparison: From `compare`.
         survival: From `survival`.
         figures: False leaves the SVG files out of a zip. They need the extra `kaleido`.
     """
     is_zip = check_report_path(path := Path(path).expanduser(), figures)
-    content = Content.of(result, row, panel)
-    if (panel := content.panel) and (cohort is not None or panel.holdout):
-        cohort = cohort if isinstance(cohort, Validation) else validate(panel, cohort)
-    content = Content.of(result, row, panel, cohort if panel else None, comparison, survival)
+    validation = cohort if isinstance(cohort, Validation) else None
+    content = Content.of(result, row, panel, validation, comparison, survival)
+    if content.panel and not validation and (cohort is not None or content.panel.holdout):
+        content = replace(content, validation=validate(content.panel, cohort))
+    elif cohort is not None and not content.panel:
+        raise InputError(
+            "There is no panel to validate. Leave out the cohort, or lower the cutoff."
+        )
     if not is_zip:
         write_bytes(page_of(content).encode(), path)
         return

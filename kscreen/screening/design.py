@@ -1,7 +1,7 @@
 """A question put to a data set, with every name resolved, so that it can be asked of any part."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,10 @@ from kscreen.data.grouping import codes_of, held_out, named_column
 from kscreen.data.labels import CIRCULAR, CLASS, SMALLEST_CLASS, are_clusters
 from kscreen.engine.kernels import classifier_for
 from kscreen.errors import SettingsError
+from kscreen.genes.symbols import brief
 from kscreen.ranking.order import require_suitable
 from kscreen.screening.columns import Column
-from kscreen.settings import Settings
+from kscreen.settings import LISTS, Settings
 from kscreen.stats.metrics import metric_named
 
 
@@ -65,6 +66,7 @@ class Design:
         classifier_for(settings.classifier)
         metric_named(settings.metric)
         contrast, notes = data.contrast(positive, negative), list[str]()
+        settings = _with_exact_names(data, settings, notes)
         notes += [CIRCULAR] * are_clusters(contrast.classes)
         if settings.holdout:
             aside = held_out(data, contrast, settings)
@@ -121,6 +123,34 @@ class Design:
     def changed(self, **options: object) -> "Design":
         """Change settings that name nothing."""
         return replace(self, settings=replace(self.settings, **options))  # type: ignore[arg-type]
+
+
+def _with_exact_names(data: Dataset, settings: Settings, notes: list[str]) -> Settings:
+    """A listed gene stands for all its features. A name that fits nothing is refused later."""
+    exact: dict[str, Any] = {}
+    for option in LISTS:
+        listed = getattr(settings, option)
+        if not listed or not (loose := sorted(set(listed) - data.column_names)):
+            continue
+        meant = {name: own for name, own in data.features_meant(loose).items() if own}
+        if option == "include":
+            columns = {str(title).casefold(): [title] for title in data.samples}
+            meant |= {
+                name: columns[name.casefold()] for name in loose if name.casefold() in columns
+            }
+            for name, own in meant.items():
+                only_one(name, own)
+        exact[option] = [each for name in listed for each in meant.get(name, [name])]
+        if meant:
+            found = [brief(each) for own in meant.values() for each in own]
+            notes.append(f"Took {some_of(meant)} to mean {some_of(found)}.")
+    return replace(settings, **exact) if exact else settings
+
+
+def only_one(name: str, meant: list[str]) -> str:
+    if len(meant) > 1:
+        raise SettingsError(f"'{name}' could be {some_of(meant, 10)}. Name one of them.")
+    return meant[0] if meant else name
 
 
 def _is_column(name: str, table: pd.DataFrame, features: pd.Index) -> bool:

@@ -15,6 +15,7 @@ from kscreen.data.grouping import held_out_data
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
 from kscreen.errors import InputError, SettingsError
+from kscreen.genes.symbols import brief
 from kscreen.ranking.order import title_of
 from kscreen.screening.study import Study
 from kscreen.screening.verdict import UNTESTABLE, Verdict
@@ -86,7 +87,7 @@ class Result(Summarized):
             (self.study.metric.column, *DETAILS), self.tally.measured[selection].T, strict=True
         )
         table = pd.DataFrame(names[members], index, columns, dtype=object).assign(**dict(measures))
-        if labelled or (study.labels == self.candidates).all():
+        if labelled or (study.labels == self.candidates.map(brief)).all():
             return table
         symbols = np.array([*(each or None for each in study.symbols.fillna("")), None], object)
         titles = [f"Symbol{place + 1}" for place in range(members.shape[1])]
@@ -184,7 +185,9 @@ class Result(Summarized):
     def rows_with(self, keyword: str) -> NDArray[np.intp]:
         """Return the rows in which the name or symbol of some member holds a keyword."""
         keyword = keyword.strip().casefold()
-        matches = [keyword in name.casefold() for name in self.study.labels.tolist()]
+        matches = [
+            keyword in f"{name}\n{label}".casefold() for name, label in self.study.labels.items()
+        ]
         return np.flatnonzero(np.array([*matches, False])[self.members].any(axis=1))
 
     @property

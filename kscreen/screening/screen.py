@@ -41,7 +41,7 @@ def screen(
     Args:
         data: The measurements and labels.
         positive: The class to detect.
-        negative: The class to tell it from; needed only with more than two classes.
+        negative: With over two classes: the one to tell it from, or "others" for all of them.
         progress: Called with the number of panels done and their total.
         cancel: Set it from another thread to stop, as Ctrl-C does. The result is then `partial`.
         client: A Dask client, or the address of a scheduler, to send the data and the work to.

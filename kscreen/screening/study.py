@@ -36,7 +36,7 @@ class Study(Trial):
         cls, data: Dataset, positive: object, negative: object, settings: Settings
     ) -> "Study":
         design = Design.of(data, positive, negative, settings)
-        samples, contrast = design.samples, design.contrast
+        samples, contrast, settings = design.samples, design.contrast, design.settings
         prepared = prepare(design, samples)
         if len(unusable := np.setdiff1d(design.forced[design.forced >= 0], prepared.kept)):
             raise SettingsError(

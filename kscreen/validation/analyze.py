@@ -43,7 +43,7 @@ def analyze(
     Args:
         data: The measurements and labels.
         positive: The class to detect.
-        negative: The class to tell it from; needed only with more than two classes.
+        negative: With over two classes: the one to tell it from, or "others" for all of them.
         progress: Called with the number done and their total: of panels, then of repeats.
         cancel: Set it from another thread to stop, as Ctrl-C does. There is then no verdict.
         client: A Dask client, or the address of a scheduler, to send the data and the work to.

@@ -62,14 +62,14 @@ def judge(data: Dataset, design: Design, progress: Progress | None, cancel: Even
         None if settings.groups else next(iter(columns.index[columns["repeated_subjects"]]), None)
     )
     verdict = replace(obstacle(design) or _tested(design, progress, cancel), likely_groups=subjects)
-    return replace(verdict, warnings=wording.warnings(verdict, settings, columns))
+    return replace(verdict, warnings=wording.warnings(verdict, design, columns))
 
 
 def _tested(design: Design, progress: Progress | None, cancel: Event) -> Verdict:
     samples, settings = design.samples, design.settings
     prepared = prepare(design, samples)
     shuffled = with_covariates(design, prepared)
-    shuffler = Shuffler(shuffled.samples)
+    shuffler = Shuffler(shuffled.samples, np.isnan(samples.columns))
     if shuffler.log_arrangements < log(_FEWEST_ARRANGEMENTS):
         return Verdict(TOO_FEW, wording.cannot_shuffle(settings))
     ticker = Ticker(sum(n_runs(design)), progress)

@@ -24,8 +24,9 @@ class Shuffler:
     with both classes keeps its labels, and deals them by the odds that its covariates give.
     """
 
-    def __init__(self, samples: Samples) -> None:
-        self._samples, self._odds = samples, _odds_of(samples)
+    def __init__(self, samples: Samples, was_gap: Mask | None = None) -> None:
+        """`was_gap` marks values that were filled in, since a gap may itself predict the class."""
+        self._samples, self._odds = samples, _odds_of(samples, was_gap)
         labels, units = samples.is_positive, samples.units
         batches = np.zeros(len(units), np.intp) if samples.batches is None else samples.batches
         subjects = [np.flatnonzero(units == unit) for unit in range(units.max() + 1)]
@@ -87,13 +88,14 @@ def _dealt(labels: Mask, odds: Floats, random: np.random.Generator) -> Mask:
     return labels
 
 
-def _odds_of(samples: Samples) -> Floats:
+def _odds_of(samples: Samples, was_gap: Mask | None) -> Floats:
     """Predict the class from the covariates. With squares and products, as classifiers can."""
     columns = standardize(samples.columns).T
     if not len(columns):
         return np.zeros(len(samples.rows))
     products = [one * other for one, other in combinations_with_replacement(columns, 2)]
-    terms = np.column_stack([*columns, *products])
+    gaps = [] if was_gap is None else [column for column in was_gap.T if column.any()]
+    terms = np.column_stack([*columns, *products, *gaps])
     terms = standardize(terms.round(9))
     return fit_logistic(terms, samples.is_positive, 0).decide(terms)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.words import counted, some_of
+from kscreen.genes.symbols import brief
 from kscreen.screening.design import Design
 from kscreen.screening.verdict import NO_EVIDENCE, Verdict
 from kscreen.settings import Settings
@@ -13,11 +14,23 @@ from kscreen.validation.nested import FEWEST_UNITS, Nested
 _UNEQUAL = 0.7
 
 
+def gaps_of(design: Design) -> dict[str, tuple[int, int]]:
+    """Return how many positive and negative samples lack each included column that has gaps."""
+    is_gap, is_positive = np.isnan(design.samples.columns), design.samples.is_positive
+    return {
+        column.name: (int(own[is_positive].sum()), int(own[~is_positive].sum()))
+        for column, own in zip(design.columns, is_gap.T, strict=True)
+        if own.any()
+    }
+
+
 def sentence(verdict: Verdict, nested: Nested) -> str:
     settings = nested.design.settings
     (low, high) = verdict.interval
     p = f"p = {verdict.p_value:.2g}"
-    beyond = " and ".join([*settings.include, *[settings.batch or ""] * bool(settings.batch)])
+    gaps = gaps_of(nested.design)
+    known = [brief(name) + " where it is known" * (name in gaps) for name in settings.include]
+    beyond = " and ".join([*known, *[settings.batch or ""] * bool(settings.batch)])
     beyond = f" beyond {beyond}" * bool(beyond)
     expected = f"{metric_named(settings.metric).phrase} of about {verdict.nested_score:.2f}"
     expected += f" at a specificity of {nested.specificity:.2f}" * (settings.metric == "sens")
@@ -44,8 +57,9 @@ def sentence(verdict: Verdict, nested: Nested) -> str:
 
 def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[str]:
     settings = nested.design.settings
+    winner = " + ".join(map(brief, verdict.winner))
     notes = [
-        f"This covers these settings and their winner, {' + '.join(verdict.winner)}. Other rows, "
+        f"This covers these settings and their winner, {winner}. Other rows, "
         "substitutes and reduced panels do not inherit it."
     ]
     best = [score for score in verdict.shuffled_best if not np.isnan(score)]
@@ -59,10 +73,8 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[s
         notes.append(
             f"Samples with the same {settings.groups} stayed together: {counted(n_units, 'group')}."
         )
-    if settings.include:
-        notes.append(
-            f"The expected score includes what {' and '.join(settings.include)} would give alone."
-        )
+    if included := " and ".join(map(brief, settings.include)):
+        notes.append(f"The expected score includes what {included} would give alone.")
     if n_failed := sum(not len(each.members) for each in nested.chosen):
         notes.append(f"{counted(n_failed, 'outer fold')} gave no panel, and counted as guessing.")
     if by_batch and not np.isnan(verdict.across_batches):
@@ -77,8 +89,15 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[s
     return notes
 
 
-def warnings(verdict: Verdict, settings: Settings, columns: pd.DataFrame) -> tuple[str, ...]:
+def warnings(verdict: Verdict, design: Design, columns: pd.DataFrame) -> tuple[str, ...]:
+    settings, contrast = design.settings, design.contrast
     notes, confounded = [], columns["association"][columns["confounded"]]
+    for name, (n_positive, n_negative) in gaps_of(design).items():
+        notes.append(
+            f"{name} is missing for {n_positive:,} {contrast.positive} and {n_negative:,} "
+            f"{contrast.negative} samples. The test allows for its being missing, but cannot for "
+            "the unknown values; panels get the median."
+        )
     if verdict.likely_groups:
         notes.append(
             f"Column {some_of([verdict.likely_groups])} looks like repeated subjects or families. "
@@ -86,8 +105,8 @@ def warnings(verdict: Verdict, settings: Settings, columns: pd.DataFrame) -> tup
         )
     if len(wholly := confounded.index[confounded > 0.999]):
         notes.append(
-            f"The class can be read from {some_of(wholly)}. If that is a batch or a site, and not "
-            "the class in other words, no test can tell markers from it."
+            f"The class can be read from {some_of(wholly)}. That is harmless if it only restates "
+            "the class. If it is a batch or a site, the markers may be detecting it instead."
         )
     if len(partly := confounded.index[confounded <= 0.999]):
         notes.append(
@@ -115,16 +134,16 @@ def about_the_list(prior_list: bool | None) -> str:
 def too_few_to_test(design: Design, fewest: int) -> str:
     unit = "group" if design.settings.groups else "sample"
     return (
-        f"Too few samples to tell: one class has {counted(fewest, unit)}, and a verdict needs "
-        f"{FEWEST_UNITS}."
+        f"Too few samples to tell: one class has {counted(fewest, unit)}, and an estimate for "
+        f"new samples needs {FEWEST_UNITS}."
     )
 
 
 def cannot_shuffle(settings: Settings) -> str:
     fixed = [name for name in (*settings.include, settings.batch, settings.groups) if name]
     return (
-        "Too few samples to tell: hardly any differ in class while alike in "
-        f"{' and '.join(fixed)}, so the markers' part cannot be told from theirs."
+        f"Too few samples to tell: those with the same {' and '.join(fixed)} nearly always have "
+        "the same class, which leaves nothing for the markers to explain."
     )
 
 

@@ -180,7 +180,7 @@ def test_a_refused_search_becomes_a_labelled_beam_with_constraints(user, app, al
     groups = dict.fromkeys(["37502_at", "37458_at", "36912_at"], "A")
     pd.Series(groups).to_csv(tmp_path / "groups.csv")
     user.click("More…")
-    user.upload("groups", tmp_path / "groups.csv")
+    user.upload("feature groups", tmp_path / "groups.csv")
     expect(user.page.locator(".ks-more")).to_have_text("More (1 set)")
     user.type("Top features (Top_X)", 400)
     smallest, largest = user.field("Panel size").locator("select").all()

@@ -10,7 +10,7 @@ import pandas as pd
 
 from kscreen.app.asking import Question, ask, is_stale
 from kscreen.app.code import IMPORT
-from kscreen.app.views.context import Context
+from kscreen.app.views.context import Context, disable_while_busy
 from kscreen.app.widgets.controls import (
     Wiring,
     code_html,
@@ -88,7 +88,7 @@ class Section:
             f"loaded request knowledge outcome picked locked cohort {self.trait}",
             self._show_staleness,
         )
-        session.jobs.observe(self._show_busy, "activity")
+        disable_while_busy(session, self._start)
         if self._resumes:
             session.interrupted = None
             self._wiring.guarded(self._ask)()
@@ -127,9 +127,6 @@ class Section:
         assert self._question
         self.check()
         ask(self._session, self.trait, self._question)
-
-    def _show_busy(self, _: object) -> None:
-        self._start.disabled = self._session.jobs.is_busy
 
     def _show(self) -> None:
         show(self._body, answer := getattr(self._session, self.trait))

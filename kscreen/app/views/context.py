@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from kscreen.app.hosting import is_public_server
 from kscreen.app.intake import Intake
@@ -35,3 +36,11 @@ def upload_control(context: Context, label: str, on_file: Callable[[Path, str], 
         question=_PUBLIC_QUESTION if is_public_server() else "",
         most_bytes=MOST_BYTES,
     )
+
+
+def disable_while_busy(session: Session, button: Any) -> None:
+    def show(*_: object) -> None:
+        button.disabled = session.jobs.is_busy
+
+    session.jobs.observe(show, "activity")
+    show()

@@ -46,15 +46,11 @@ class SettingsFields:
         return self.add(name, label, control, partial(_show_value, control, name))
 
     def number(self, name: str, label: str) -> Any:
-        option = OPTIONS[name]
-        return self.stock(
-            name, label, w.BoundedIntText(min=option["least"], max=option["most"]), 96
-        )
+        """It has no bounds, so that a number out of range is refused rather than changed."""
+        return self.stock(name, label, w.IntText(), 96)
 
     def fraction(self, name: str, label: str) -> Any:
-        option = OPTIONS[name]
-        box = w.BoundedFloatText(min=option["least"], max=option["most"], step=0.1)
-        return self.stock(name, label, box, 110)
+        return self.stock(name, label, w.FloatText(step=0.1), 110)
 
     def slider(self, name: str, label: str, step: float, limits: Callable[[Settings], Any]) -> Any:
         slider = NumberSlider(step, self._wiring.guarded(partial(self._set, name)))

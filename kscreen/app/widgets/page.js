@@ -1,4 +1,5 @@
 const PNG_HEADER_BYTES = 33;
+const DRAWING_MS = 200; // The controls are drawn before plotly.js takes the browser's time.
 
 function save(name, parts) {
   const link = document.createElement("a");
@@ -45,7 +46,7 @@ export default {
     });
   },
   render({ model }) {
-    if (!shared.Plotly) model.send({ type: "plotly" });
+    setTimeout(() => model.send({ type: "shown", wants_plotly: !shared.Plotly }), DRAWING_MS);
     if (model.get("tab_id")) {
       const address = new URL(location.href);
       address.searchParams.set("tab", model.get("tab_id"));

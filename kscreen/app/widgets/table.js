@@ -17,7 +17,7 @@ export default {
       const header = table.createTHead().insertRow();
       // Names share the width that the numbers leave, so that no score is pushed out of view.
       columns.forEach((title, place) => {
-        const characters = place ? Math.max(title.length + title.includes("@") * 2, 6, place > n_names ? Math.max(...rows.map((row) => row.cells[place].length)) : 0) : rows.at(-1)?.cells[0].length;
+        const characters = place ? Math.max(title.length + title.includes("@") * 2, 6, place > n_names ? Math.max(...rows.map((row) => row.cells[place].length)) : 0) : Math.max(2, rows.at(-1)?.cells[0].length ?? 0);
         add(header, "th", title).style.width = place && place <= n_names ? "" : `${characters}ch`;
       });
       const body = table.createTBody();

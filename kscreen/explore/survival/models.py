@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
@@ -60,6 +61,18 @@ def cox(known: pd.DataFrame, terms: pd.DataFrame) -> tuple[pd.DataFrame, float]:
         rows = np.column_stack([np.exp(logs), fit.pvalues])
     table[varies] = np.where((fit.bse < _LARGEST_ERROR)[:, None], rows, np.nan)
     return table, concordance(known, inputs @ fit.params)
+
+
+def no_surer_than(ratios: pd.DataFrame, n_terms: int, least_p: float) -> pd.DataFrame:
+    """Raise the first terms' p-values to `least_p`, and widen their intervals to agree."""
+    ratios = ratios.copy()
+    is_too_sure = (np.arange(len(ratios)) < n_terms) & (ratios["p_value"] < least_p)
+    logs = np.log(ratios["hazard_ratio"][is_too_sure].to_numpy())
+    with np.errstate(divide="ignore", over="ignore"):
+        reach = Z * np.abs(logs) / np.abs(ndtri(least_p / 2))
+        limits = np.exp(logs - reach), np.exp(logs + reach), np.full(len(logs), least_p)
+    ratios.loc[is_too_sure, ["low", "high", "p_value"]] = np.column_stack(limits)
+    return ratios
 
 
 def concordance(known: pd.DataFrame, risks: Floats) -> float:

@@ -110,6 +110,8 @@ def survival(
         models.cox(known, pd.concat([own / own.std().replace(0, 1), *terms], axis=1))
         for own in (known["score"].to_frame(SCORE), members)
     )
+    ratios = models.no_surer_than(ratios, 1, calls.least_p)
+    by_marker = models.no_surer_than(by_marker, members.shape[1], calls.least_p)
     log_rank_p, alone = models.log_rank(known), models.concordance(known, known["score"].to_numpy())
     if terms and (n_gappy := int(pd.concat(terms, axis=1).isna().any(axis=1).sum())):
         notes.append(
@@ -168,9 +170,10 @@ def _nested(result: Result, cohort: Any) -> _Calls:
     members = pd.DataFrame(study.values[:, places], study.samples.index, list(verdict.winner))
     notes = [
         "Each sample was called by panels that were chosen and fitted without it. The folds share "
-        "their training samples, so the log-rank test alone is too easily passed: p is the larger "
-        "of its and the verdict's, and the Cox models' intervals are too narrow. The markers' own "
-        "hazard ratios are those of the winner, which these samples chose, and are optimistic."
+        "their training samples, so the log-rank and Cox tests alone are too easily passed: no p "
+        "of the panel is shown smaller than the verdict's, and the intervals are widened to agree. "
+        "The markers' own hazard ratios are those of the winner, which these samples chose, and "
+        "are optimistic."
     ]
     scores = verdict.nested_scores.median(axis=1)
     return _Calls(
@@ -201,7 +204,7 @@ def _on_cohort(panel: Panel, cohort: Any) -> _Calls:
         pd.Series(scores, names)[is_called],
         pd.DataFrame(inputs, names, panel.members),
         (panel.negative, panel.positive),
-        panel.holdout_groups if cohort is None else None,
+        panel.groups_in(data),
         notes,
     )
 

@@ -4,7 +4,7 @@ import ipywidgets as w
 
 from kscreen.app import comparing
 from kscreen.app.views.compare.rankings import Rankings
-from kscreen.app.views.context import Context
+from kscreen.app.views.context import Context, disable_while_busy
 from kscreen.app.widgets.controls import column, field, row, show, styled, text
 from kscreen.common.words import shortened
 from kscreen.data.labels import SMALLEST_CLASS
@@ -42,9 +42,7 @@ class Rankers:
         self._invitation = text("Load data to compare rankers on them.", "ks-muted")
         self.widget = column(self._invitation, self._rankers)
         session.watch("loaded request", self._show)
-        session.jobs.observe(
-            lambda _: setattr(self._start, "disabled", session.jobs.is_busy), "activity"
-        )
+        disable_while_busy(session, self._start)
 
     def _tick(self, is_on: bool) -> None:
         for box in self._boxes.values():
@@ -71,7 +69,8 @@ class Rankers:
     def _show_boxes(self) -> None:
         loaded, request = self._session.loaded, self._session.request
         counts = loaded.data.classes if loaded else {}
-        sizes = [counts.get(request.positive, 0), counts.get(request.negative, 0)]
+        either = loaded.class_sizes(request.positive) if loaded else {}
+        sizes = [either.get(name, 0) for name in request.classes]
         if self._scope.index:
             sizes = [count for count in counts.values() if count >= SMALLEST_CLASS] or sizes
         for name, box in self._boxes.items():

@@ -36,8 +36,8 @@ _CHOICES: dict[str, tuple[str, dict[str, object]]] = {
     ),
 }
 _FILTERS = {
-    "max_missing": "Max. share missing",
-    "min_present": "Min. share present",
+    "max_missing": "Max. missing (0 to 1)",
+    "min_present": "Min. present (0 to 1)",
     "min_sd": "Min. SD",
 }
 

@@ -96,7 +96,9 @@ class Cohort:
             classes="ks-card",
         )
         self.widget = column(locking, self._testing)
-        self._session.watch("outcome picked locked cohort trialled", self._show_controls)
+        self._session.watch(
+            "outcome picked locked locked_from cohort trialled", self._show_controls
+        )
         self._session.watch("trialled", self._show_found)
 
     def _set_prevalence(self, typed: str) -> None:
@@ -114,7 +116,8 @@ class Cohort:
         outcome, panel, files = self._session.outcome, self._session.locked, self._session.cohort
         can_lock = outcome and len(outcome.result.scores)
         picked = outcome.result.panel(self._session.picked or 0) if outcome and can_lock else None
-        show(self._other, panel and picked and picked != panel.members)
+        is_picked = self._session.locked_row == (self._session.picked or 0)
+        show(self._other, panel and picked and picked != panel.members and not is_picked)
         show(self._lock, can_lock)
         toggle_class(self._lock, "ks-primary", not panel)
         show(self._refit, outcome and can_lock and outcome.result.settings.normalize)

@@ -13,6 +13,7 @@ from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, paragraphs, text
 from kscreen.common.words import shortened
+from kscreen.genes.symbols import brief
 
 _NONE = paragraphs(["None is known. If these are genes, click Load annotation on the Data tab."])
 
@@ -33,7 +34,7 @@ class Genes:
 
 def _html(genes: pd.DataFrame) -> str:
     def row(feature: object, gene: pd.Series) -> str:
-        texts = shortened(str(feature), 30), gene["symbol"], gene["name"], gene["cytoband"]
+        texts = shortened(brief(str(feature)), 30), gene["symbol"], gene["name"], gene["cytoband"]
         cells = [escape(shortened(text, 60)) for text in texts]
         cells += [_links(gene[list(SITES)].to_dict()) if gene["symbol"] else "No gene is known."]
         return f"<tr><td>{'</td><td>'.join(cells)}</td></tr>"

@@ -61,7 +61,7 @@ class GoodPanels:
             card("Panels not shown worse than the best", self._texts["equals"], self._table),
             card("The commonest markers", self._texts["usage"]),
             card("The best panels that share no marker", self._texts["disjoint"]),
-            card("Possible mislabels", self._texts["hard"]),
+            card("Samples that most panels miss", self._texts["hard"]),
         ]
         self.widget = styled(w.Box(cards), "ks-halves ks-quarters")
         self._survey = Derived(session, "outcome tab", self._result, _survey)
@@ -88,8 +88,8 @@ class GoodPanels:
         result, good = found.result, f"the best {counted(n_good(found.result), 'panel')}"
         size, score = result.members.shape[1], f"Screening {result.study.metric.column}"
         equals = (
-            f"The samples cannot tell {len(found.not_worse):,} of the best {found.n_compared:,} "
-            "apart."
+            f"Of the best {counted(found.n_compared, 'panel')}, {len(found.not_worse):,} could be "
+            "as good as the winner."
         )
         texts["equals"].value = paragraphs([equals], "ks-muted")
 
@@ -109,8 +109,11 @@ class GoodPanels:
             disjoint.set_axis(disjoint.index + 1).rename_axis("Row")
         )
         how = f"at least {NEARLY_ALL:.0%} of {good} call wrongly"
-        weak = " Without evidence of signal, this says little." * (
-            not (result.verdict and result.verdict.signal)
+        is_reliable = result.verdict and result.verdict.signal and result.verdict.beats_guessing
+        weak = (
+            " Check their labels."
+            if is_reliable
+            else " The panels are not shown to beat guessing, so the fault may well be theirs."
         )
         hard = f"{counted(len(found.hard), 'sample')} that {how}.{weak}"
         hard = (

@@ -1,4 +1,4 @@
-"""The picked panel: its samples, what each member adds, and its substitutes."""
+"""The picked panel: its samples, and what each member adds."""
 
 from html import escape
 from typing import NamedTuple
@@ -7,10 +7,12 @@ import ipywidgets as w
 import pandas as pd
 
 from kscreen import plots
+from kscreen.app.assay import Assay
 from kscreen.app.derived import Arguments, Derived
 from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.views.panel.genes import Genes
+from kscreen.app.views.panel.substitutes import Substitutes
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import (
     column,
@@ -23,12 +25,10 @@ from kscreen.app.widgets.controls import (
     toggle_class,
 )
 from kscreen.choosing.calls import sample_calls
-from kscreen.choosing.members import contributions, substitutes
+from kscreen.choosing.members import contributions
 from kscreen.genes.symbols import with_labels
 from kscreen.screening.result import Result
 from kscreen.validation.wording import about_tries
-
-_SUBSTITUTES_LISTED = 6
 
 
 class _Looks(NamedTuple):
@@ -44,16 +44,14 @@ def _looks(result: Result, row: int) -> _Looks:
 
 
 class PickedPanel:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, assay: Assay) -> None:
         self._session, self._wiring = session, wiring = context.session, context.wiring
         self._title = text(classes="ks-grow ks-picked")
         self._number = wiring.on_value(
             w.BoundedIntText(1, min=1, layout={"width": "96px"}),
             lambda place: session.pick(place - 1),
         )
-        self._failed = w.Dropdown(layout={"width": "220px"})
         self._adds = text(classes="ks-scroll ks-adds")
-        self._others = text(classes="ks-scroll ks-substitutes")
         self._cards = [
             PlotCard(context, name) for name in ("marker-space", "screening-roc", "confusion")
         ]
@@ -63,12 +61,7 @@ class PickedPanel:
             text("Screening scores of the member alone, and of the panel without it.", "ks-muted"),
             classes="ks-card",
         )
-        others = column(
-            row(w.HTML("<h2>Substitutes, if this marker fails:</h2>"), self._failed),
-            self._others,
-            text("The best of many tries is optimistic, and no verdict covers it.", "ks-muted"),
-            classes="ks-card",
-        )
+        others = Substitutes(context, assay, self._panel).widget
         self._body = column(
             styled(w.Box([card.widget for card in self._cards]), "ks-plots"),
             Genes(context).widget,
@@ -82,19 +75,13 @@ class PickedPanel:
         self.widget = self._body
         session.watch("outcome picked", self._show_title)
         self._looks = Derived(session, "outcome picked tab", self._panel, _looks)
-        self._substitutes = Derived(session, "outcome picked tab", self._failure, substitutes)
-        wiring.on_value(self._failed, lambda _: self._substitutes.renew())
         self._looks.watch(self._show_looks)
-        self._substitutes.watch(self._show_substitutes)
 
     def _panel(self) -> Arguments | None:
         outcome = self._session.outcome
         if self._session.tab != PANEL_TAB or not outcome or not len(outcome.result.scores):
             return None
         return outcome.result, self._session.picked or 0
-
-    def _failure(self) -> Arguments | None:
-        return (panel := self._panel()) and (panel[0], self._failed.value, panel[1])
 
     def _show_title(self) -> None:
         outcome, row = self._session.outcome, self._session.picked or 0
@@ -106,7 +93,9 @@ class PickedPanel:
         if verdict and list(verdict.winner) == names:
             tries = about_tries(self._session.n_tried, verdict)
             standing = " ".join(["It is the winner.", verdict.sentence, *verdict.warnings, tries])
-        elif verdict and verdict.winner:
+        elif verdict and not verdict.winner:
+            standing = f"{verdict.sentence} Its screening score is optimistic."
+        elif verdict:
             standing = (
                 "The verdict covers only the winner, in row 1. This panel's screening score is "
                 "optimistic."
@@ -121,8 +110,6 @@ class PickedPanel:
         )
         with self._wiring.muted():
             self._number.max, self._number.value = len(result.scores), row + 1
-            if list(self._failed.options) != names:
-                self._failed.options, self._failed.index = names, 0
 
     def _show_looks(self) -> None:
         looks = self._looks.value
@@ -137,14 +124,3 @@ class PickedPanel:
                 plots.confusion_matrix(looks.calls, looks.positive, "Screening calls, out of fold")
             )
         self._adds.value = numbers_html(looks.contributions if isinstance(looks, _Looks) else looks)
-
-    def _show_substitutes(self) -> None:
-        found = self._substitutes.value
-        if isinstance(found, pd.DataFrame):
-            title = f"Substitute (best of {len(found):,})"
-            found = (
-                with_labels(found.head(_SUBSTITUTES_LISTED))
-                .rename_axis(title)
-                .rename(columns={"score": "screening score"})
-            )
-        self._others.value = numbers_html(found)

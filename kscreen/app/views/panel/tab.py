@@ -23,7 +23,7 @@ class PanelTab:
             )
             for title in _STEPS
         ]
-        picked = PickedPanel(context)
+        picked = PickedPanel(context, assay)
         self._title = picked.head
         self._invitation = text(
             "Analyze on the Screen tab first, or open a locked panel.", "ks-muted"

@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets as w
 
 from kscreen import plots
+from kscreen.app import analysis
 from kscreen.app.code import code_for
 from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
@@ -25,6 +26,7 @@ from kscreen.app.widgets.controls import (
 )
 from kscreen.app.widgets.slider import NumberSlider
 from kscreen.app.widgets.table import PagedTable
+from kscreen.genes.symbols import brief
 from kscreen.io.export import DELIMITERS, table_bytes
 from kscreen.plots import curves, panels
 from kscreen.screening.result import OPTIMISM, Result
@@ -42,7 +44,7 @@ class Results:
         self._invitation = text("Check the classes, then click Analyze.", "ks-muted")
         self._stale = text(classes="ks-notice ks-warning")
         self._summary, self._code = text(classes="ks-grow ks-outcome"), w.HTML()
-        self._lower = button("", session.lower_cutoff, "ks-primary")
+        self._lower = button("", partial(analysis.lower_cutoff, session), "ks-primary")
         self._refinements = self._refinement_controls()
         self._table = PagedTable(self._wiring.guarded(session.pick))
         self._member_names = text(classes="ks-members")
@@ -78,7 +80,9 @@ class Results:
         self._keyword = w.Text(placeholder="A feature or gene")
         wiring.on_value(self._keyword, lambda value: session.refine(keyword=value))
         self._reduce = wiring.button(
-            "Reduce", session.reduce, hint="Remove redundant features from each panel (mRMR)"
+            "Reduce",
+            partial(analysis.reduce_panels, session),
+            hint="Remove redundant features from each panel (mRMR)",
         )
         self._undo = wiring.button("Undo Reduce", session.undo_reduce)
         cutoff_hint = "piCutoff. It cannot go below the cutoff of the run."
@@ -94,7 +98,7 @@ class Results:
                 self._save,
                 hint="One file to open again. It holds sample names and the candidates' values",
             ),
-            wiring.button("Next: look at the panel", lambda: setattr(session, "tab", PANEL_TAB)),
+            wiring.button("Next: look at the panel", partial(session.open_tab, PANEL_TAB)),
             classes="ks-fields ks-refinements",
         )
 
@@ -123,7 +127,7 @@ class Results:
         self._summary.value = (
             f'<p><span class="ks-headline">{escape(result.headline)}</span> '
             f'<span class="ks-muted">{escape(result.description)}</span></p>'
-            + paragraphs(result.notes)
+            + paragraphs([" ".join(result.notes)] * bool(result.notes))
             + paragraphs([OPTIMISM] * has_panels, "ks-muted")
         )
         self._lower.description = f"Analyze with cutoff {result.reachable_cutoff:.2f}"
@@ -156,7 +160,7 @@ class Results:
             )
         self._exported.value = f"the {len(rows):,} listed, of {n_rows:,}" * (len(rows) < n_rows)
         has_sizes = len(result.settings.sizes) > 1
-        name_length = max(map(len, result.panel(0))) + 2
+        name_length = max(len(brief(name)) for name in result.panel(0)) + 2
         is_wide = result.members.shape[1] * max(name_length, 10) > _CHARACTERS_BESIDE_A_PLOT
         toggle_class(self._grid, "ks-wide-table", is_wide)
         toggle_class(self._grid, "ks-labelled", (result.study.labels != result.candidates).any())

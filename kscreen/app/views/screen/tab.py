@@ -6,14 +6,15 @@ from typing import Any
 
 import ipywidgets as w
 
+from kscreen.app import analysis
 from kscreen.app.derived import Derived
 from kscreen.app.records import Request
-from kscreen.app.views.context import Context, upload_control
+from kscreen.app.views.context import Context, disable_while_busy, upload_control
 from kscreen.app.views.data.preprocessing import advice_strip
 from kscreen.app.views.screen.results import Results
 from kscreen.app.views.screen.sample_fields import SampleFields
 from kscreen.app.views.settings_fields import SettingsFields
-from kscreen.app.widgets.controls import column, field, row, show, text, toggle_class
+from kscreen.app.widgets.controls import column, field, row, set_options, show, text, toggle_class
 from kscreen.common.checks import LARGEST_SIZE
 from kscreen.common.words import counted, shortened
 from kscreen.data.dataset import Dataset
@@ -60,8 +61,9 @@ class ScreenTab:
             role: wiring.on_value(w.Dropdown(), partial(session.choose_class, role))
             for role in ("positive", "negative")
         }
-        self._analyze = wiring.button("Analyze", session.analyze, "ks-primary")
+        self._analyze = wiring.button("Analyze", partial(analysis.analyze, session), "ks-primary")
         self._workload = text(classes="ks-muted ks-workload")
+        self._obstacle = text(classes="ks-notice ks-error ks-obstacle")
         advanced = self._advanced(context)
         show(advanced, False)
         self._more = wiring.button("", lambda: show(advanced, advanced.layout.display), "ks-more")
@@ -70,15 +72,15 @@ class ScreenTab:
         self._settings = column(settings, classes="ks-card ks-settings")
         self.widget = column(
             self._settings,
+            self._obstacle,
             advice_strip(context),
             Results(context).widget,
         )
         self._fields.refresh()
         session.watch("loaded request", self._show)
-        session.jobs.observe(
-            lambda _: setattr(self._analyze, "disabled", session.jobs.is_busy), "activity"
-        )
+        disable_while_busy(session, self._analyze)
         self._forecast.watch(self._show_forecast)
+        session.jobs.observe(lambda _: self._show_forecast(), "message")
 
     def _main(self) -> list[w.Widget]:
         fields = self._fields
@@ -126,7 +128,7 @@ class ScreenTab:
         self._wiring.on_value(other, lambda name: fields.change(classifier=name.strip() or "elm"))
         self._beam_width = fields.number("beam_width", "Beam width")
         self._groups = upload_control(
-            context, "Load groups", partial(context.intake.load_list, "one_per")
+            context, "Load feature groups", partial(context.intake.load_list, "one_per")
         )
         listed = upload_control(
             context, "Load a list", partial(context.intake.load_list, "candidates")
@@ -149,10 +151,18 @@ class ScreenTab:
         )
         which = row(
             column(
-                fields.names("candidates", "Only these features", "Paste names, in place of Top_X"),
+                fields.names(
+                    "candidates",
+                    "Only these features",
+                    "Paste features or genes, in place of Top_X",
+                ),
                 listed,
             ),
-            fields.names("include", "Always include", "Features, or label columns such as age"),
+            fields.names(
+                "include",
+                "Always include",
+                "Features, genes or sample columns. They count towards the panel size",
+            ),
             fields.names("exclude", "Never include", "One name on each line"),
             fields.add("one_per", "At most one of a group", groups, lambda _: None),
             classes="ks-fields ks-lists",
@@ -175,14 +185,19 @@ class ScreenTab:
         show(self._settings, self._session.loaded)
         if not self._session.loaded:
             return
-        request, counts = self._session.request, self._session.loaded.data.classes
+        request, loaded = self._session.request, self._session.loaded
         settings = request.settings
-        classes = tuple((f"{shortened(name, 14)} ({n})", name) for name, n in counts.items())
+        offered = {
+            "positive": loaded.data.classes,
+            "negative": loaded.class_sizes(request.positive),
+        }
         with self._wiring.muted():
             for role, dropdown in self._classes.items():
-                if dropdown.options != classes:
-                    dropdown.options = classes
-                dropdown.index = list(counts).index(getattr(request, role))
+                set_options(
+                    dropdown,
+                    [(f"{shortened(name, 14)} ({n})", name) for name, n in offered[role].items()],
+                )
+                dropdown.value = getattr(request, role)
         n_hidden = len(settings.changed().keys() - _IN_MAIN_ROW)
         self._more.description = f"More ({n_hidden} set)" if n_hidden else "More…"
         grouped = f"{counted(len(settings.one_per), 'row')} in use"
@@ -193,6 +208,9 @@ class ScreenTab:
 
     def _show_forecast(self) -> None:
         value = self._forecast.value
-        self._workload.value = escape(str(value or "Estimating the time…"))
-        is_fine = value is None or (isinstance(value, Estimate) and not value.is_refused)
-        toggle_class(self._workload, "ks-failed", not is_fine)
+        is_error = isinstance(value, Exception)
+        self._workload.value = "" if is_error else escape(str(value or "Estimating the time…"))
+        toggle_class(self._workload, "ks-failed", isinstance(value, Estimate) and value.is_refused)
+        self._obstacle.value = escape(str(value)) if is_error else ""
+        message = self._session.jobs.message
+        show(self._obstacle, is_error and not (message and message.text == str(value)))

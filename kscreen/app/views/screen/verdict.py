@@ -4,6 +4,7 @@ from functools import partial
 
 import ipywidgets as w
 
+from kscreen.app import analysis
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, paragraphs, row, show, text, toggle_class
 from kscreen.common.words import shortened
@@ -16,10 +17,10 @@ class VerdictCard:
         self._session = session = context.session
         button = partial(context.wiring.button, classes="ks-small")
         self._words = text(classes="ks-grow")
-        self._start = button("Get the verdict", session.judge)
+        self._start = button("Get the verdict", partial(analysis.judge, session))
         self._answers = row(
-            button("Yes, chosen without them", partial(session.analyze, prior_list=True)),
-            button("No, or not sure", partial(session.analyze, prior_list=False)),
+            button("Yes, chosen without them", partial(analysis.analyze, session, prior_list=True)),
+            button("No, or not sure", partial(analysis.analyze, session, prior_list=False)),
         )
         self._group = button("", self._keep_together)
         self.widget: w.Box = row(
@@ -35,8 +36,8 @@ class VerdictCard:
     def _keep_together(self) -> None:
         if self._session.outcome and (verdict := self._session.outcome.result.verdict):
             folds = self._session.request.settings.folds
-            self._session.analyze(
-                groups=verdict.likely_groups, folds=10 if folds == "loo" else folds
+            analysis.analyze(
+                self._session, groups=verdict.likely_groups, folds=10 if folds == "loo" else folds
             )
 
     def _show(self) -> None:
