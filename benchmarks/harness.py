@@ -5,10 +5,15 @@ import platform
 import resource
 import sys
 import time
+from contextlib import suppress
 from importlib.metadata import version
+from itertools import count
 from math import comb
 from pathlib import Path
 from statistics import median
+from threading import Event, Thread
+
+import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared/data"
@@ -59,6 +64,28 @@ def timed(action, repeats=3):
         value = action()
         seconds.append(time.perf_counter() - started)
     return median(seconds), value
+
+
+def measured(action, pid):
+    """Return a cell: the seconds of a call, and the most that a process and its children held."""
+    peak, is_done = 0, Event()
+
+    def watch():
+        nonlocal peak
+        for turn in count():
+            with suppress(psutil.NoSuchProcess):
+                if not turn % 20:
+                    family = [root, *root.children()]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            if is_done.wait(0.05):
+                return
+
+    root = psutil.Process(pid)
+    (watcher := Thread(target=watch, daemon=True)).start()
+    seconds, _ = timed(action, 1)
+    is_done.set()
+    watcher.join()
+    return f"{seconds:.{2 if seconds < 1 else 1}f} ({peak / 1e6:,.0f})"
 
 
 def peak_megabytes():

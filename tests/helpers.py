@@ -100,3 +100,9 @@ def all_found(result):
     """Everything that a screen returns, in a form that compares."""
     counts = result.feature_counts.to_dict(), result.cutoff_counts.to_dict()
     return rows_of(result.table), counts, result.n_screened, result.best_score, result.partial
+
+
+def do(session, action, *arguments, **options):
+    with session.jobs.changing():
+        action(*arguments, **options)
+    session.jobs.wait()

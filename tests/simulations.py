@@ -62,6 +62,16 @@ def pairs_beside_age(seed, n_features):
     return ks.Dataset(values, data.samples.assign(age=age))
 
 
+def beside_an_age_with_gaps(seed, n_features):
+    """Parents have no age, are seldom cases, and differ from their children in many features."""
+    random, is_parent = np.random.default_rng(seed), np.arange(80) % 4 >= 2
+    is_case = random.random(80) < np.where(is_parent, 0.15, 0.75)
+    values = random.normal(size=(80, n_features))
+    values += np.outer(is_parent, random.normal(size=n_features))
+    age = np.where(is_parent, np.nan, random.normal(14, 3, 80))
+    return study(values, is_case, age=age, family=np.arange(80) // 4)
+
+
 def in_batches(seed, n_features):
     random, plates = np.random.default_rng(seed), np.arange(64) // 16
     is_case = np.arange(64) % 16 < np.array([3, 13, 4, 12])[plates]
@@ -94,6 +104,10 @@ NO_SIGNAL = {
     "Matched pairs whose features follow age": (
         pairs_beside_age,
         {"include": "age", "groups": "pair"},
+    ),
+    "Families whose parents have no age": (
+        beside_an_age_with_gaps,
+        {"include": "age", "groups": "family"},
     ),
     "Batches with unequal classes": (in_batches, {"batch": "plate"}),
 }

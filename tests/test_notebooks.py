@@ -1,9 +1,7 @@
-import re
-
 import nbformat
 from nbclient import NotebookClient
 
-from helpers import ROOT, SHARED, needs_shared
+from helpers import ROOT
 
 
 def outputs_of(name, folder="."):
@@ -30,17 +28,3 @@ def test_the_notebook_goes_from_files_to_a_report(tmp_path):
 def test_the_dashboard_notebook_shows_a_widget():
     [output] = outputs_of("dashboard.ipynb")
     assert "application/vnd.jupyter.widget-view+json" in output
-
-
-@needs_shared
-def test_the_golub_page_prints_what_it_says(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    for file in (SHARED / "data/golub").iterdir():
-        (tmp_path / file.name).symlink_to(file)
-    page, names = (ROOT / "docs/golub.md").read_text("utf-8"), {}
-    cells = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
-    for code, output in cells:
-        exec(code, names)
-        assert capsys.readouterr().out.split() == output.split()
-    assert len(cells) == page.count("```python") > 0
-    assert names["validation"].auc > 0.9

@@ -82,7 +82,7 @@ def test_reduce_keeps_what_must_be_included(data):
         ({"include": ["age", "sex"], "size": 1}, "cannot hold the 2"),
         ({"include": "g1", "exclude": "g1"}, "both included and excluded"),
         ({"candidates": ["g1", "g99"]}, "no feature 'g99', listed in candidates"),
-        ({"exclude": "G1"}, "no feature 'G1', listed in exclude"),
+        ({"exclude": "G"}, "no feature 'G', listed in exclude.*'g0'"),
         ({"one_per": {"TP53": "a"}}, "None of the grouped features"),
         ({"one_per": {f"g{n}": n % 2 for n in range(12)}}, "from 2 groups"),
         ({"folds": "loo", "repeats": 2}, "cannot be repeated"),

@@ -1,5 +1,8 @@
 """The dashboard's state, without a browser."""
 
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 
@@ -14,13 +17,7 @@ from kscreen.app.session import Session
 from kscreen.app.store import Store
 
 from forms import FORMS, study
-from helpers import synthetic
-
-
-def do(session, action, *arguments, **options):
-    with session.jobs.changing():
-        action(*arguments, **options)
-    session.jobs.wait()
+from helpers import do, synthetic
 
 
 def upload(session, folder, kind, content):
@@ -281,3 +278,27 @@ def test_an_opened_result_finds_its_data_and_its_settings(session, tmp_path):
         5,
     )
     assert session.locked.members == session.outcome.result.panel(0)
+
+
+def test_lists_that_the_new_data_lack_do_not_carry_over(session):
+    do(session, session.change_settings, include="g11", exclude="g1")
+    do(session, session.use, Loaded(synthetic(n_features=5)))
+    assert session.request.settings.changed() == {"exclude": ("g1",)}
+
+
+def test_all_others_can_only_be_the_negative_class():
+    data = synthetic()
+    labels = pd.Series([*"abc" * 14, "a"], data.samples.index)
+    session = ks.dashboard(ks.Dataset(data.values, labels)).session
+    do(session, session.choose_class, "negative", "others")
+    do(session, analysis.analyze, session, verdict=False)
+    assert len(session.outcome.result.folds) == 43
+    do(session, session.choose_class, "negative", session.request.positive)
+    assert (session.request[1:3], session.jobs.message) == (("a", "b"), None)
+
+
+def test_the_first_page_loads_no_compiler_and_no_plots():
+    code = "import sys, kscreen; kscreen.dashboard(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"numba", "scipy", "sklearn", "plotly.graph_objects"} & set(loaded) == set()
+    assert "kscreen.app.views.data.tab" in loaded

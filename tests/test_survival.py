@@ -101,11 +101,11 @@ def test_curves_test_and_concordance_are_scipys_on_the_nested_calls(result):
         [table["score"] / table["score"].std(), result.study.data.samples["age"][table.index]]
     )
     fit = PHReg(table["time"].to_numpy(), inputs, table["event"].to_numpy(int), ties="efron").fit()
-    np.testing.assert_allclose(
-        found.hazard_ratios,
-        np.column_stack([np.exp(fit.params), np.exp(fit.conf_int()), fit.pvalues]),
-        rtol=1e-5,
-    )
+    expected = np.column_stack([np.exp(fit.params), np.exp(fit.conf_int()), fit.pvalues])
+    assert expected[0, 3] < found.p_value  # So the score gets the verdict's p, and its interval.
+    error = fit.params[0] / stats.norm.isf(found.p_value / 2)
+    expected[0, 1:] = *np.exp(stats.norm.interval(0.95, fit.params[0], error)), found.p_value
+    np.testing.assert_allclose(found.hazard_ratios, expected, rtol=1e-5)
     assert [
         int(trace.text[0]) for trace in plots.survival_curves(found).data if trace.mode == "text"
     ] == [(table["group"] == name).sum() for name in found.groups]
@@ -157,3 +157,5 @@ def test_out_of_fold_groups_without_signal_are_not_shown_to_differ(all2):
     found = ks.survival(result, "rfs_days", "rfs_event", clinical=CLINICAL)
     assert found.log_rank_p < 0.01 < 0.05 < found.p_value
     assert "not shown to differ" in found.headline
+    for table in (found.hazard_ratios, found.marker_hazard_ratios):
+        assert ((table["p_value"] > 0.05) & (table["low"] < 1) & (table["high"] > 1)).all()

@@ -263,7 +263,7 @@ def test_a_batch_keeps_its_classes_in_shuffles_and_is_left_out_whole():
     assert "also differ in 'plate'" in unaware.warnings[0]
 
     confounded = ks.Dataset(data.values, data.samples.assign(plate=data.samples["Class"] + "s"))
-    assert "alike in plate" in ks.analyze(confounded, "case", batch="plate").verdict.sentence
+    assert "the same plate" in ks.analyze(confounded, "case", batch="plate").verdict.sentence
 
 
 def test_confounders_are_tested_as_scipy_does():

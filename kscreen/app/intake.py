@@ -10,7 +10,7 @@ from kscreen.app.jobs import Action, Activity, Jobs, Message
 from kscreen.app.loading import LABELS, MATRIX, File, Loaded, partner_of, replace_file
 from kscreen.app.records import Outcome, Request
 from kscreen.app.session import SCREEN_TAB, Session
-from kscreen.common.words import shortened
+from kscreen.common.words import counted, shortened
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.io.lists import read_groups, read_names
 from kscreen.io.platform import read_annotation
@@ -143,9 +143,15 @@ class Intake:
         except ChoiceError as choice:
             question = offer(self._jobs, choice, partial(self.rejoin, **choices))
             return partial(self._hold, files, None, question)
-        if loaded.data.classes:
-            return partial(self._session.use, loaded)
         name = files[MATRIX].table.source.name
+        if loaded.data.classes:
+            n_features, n_columns = loaded.data.matrix.shape[1], loaded.data.samples.shape[1]
+            doubt = (
+                f"{name} has only {counted(n_features, 'column')} of measurements. If it is the "
+                "class labels, load it with Load class labels."
+            )
+            is_doubtful = LABELS not in files and n_features <= n_columns
+            return partial(self._session.use, loaded, doubt * is_doubtful)
         ways = [f"load the class labels for {name}"] * (LABELS not in files)
         ways += ["choose the class column below"] * bool(loaded.class_columns)
         text = f"Now {', or '.join(ways)}." if ways else "No column of the labels holds classes."

@@ -13,7 +13,7 @@ import pandas as pd
 
 from kscreen import io
 from kscreen.common.words import keywords
-from kscreen.data.dataset import Dataset
+from kscreen.data.dataset import MOST_CLASSES, Dataset
 from kscreen.data.labels import MISSING_LABELS, OTHERS, looks_like_classes
 from kscreen.data.samples import n_alike
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
@@ -40,13 +40,19 @@ class File:
     def read(cls, kind: str, path: Path, name: str, options: dict[str, str]) -> "File":
         read: Callable[..., Table] = io.read_matrix if kind == MATRIX else io.read_labels
         table = read(path, name, **options)
-        if isinstance(table, Labels) and table.frame.shape[1] > 2:
-            columns = list(table.frame.items())[:_MOST_LABEL_COLUMNS]
-            if not any(
-                title in CLASS_TITLES or looks_like_classes(cells) for title, cells in columns
-            ):
-                raise InputError(f"No column of {name} holds classes. Is it the data matrix?")
+        if isinstance(table, Labels) and not _may_hold_classes(table.frame):
+            raise InputError(
+                f"No column of {name} holds classes. If it is the data matrix, load it with Load "
+                "data matrix."
+            )
         return cls(table, path, options)
+
+
+def _may_hold_classes(frame: pd.DataFrame) -> bool:
+    return frame.shape[1] <= 2 or any(
+        title in CLASS_TITLES or (cells.nunique() <= MOST_CLASSES and looks_like_classes(cells))
+        for title, cells in list(frame.items())[:_MOST_LABEL_COLUMNS]
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -225,6 +225,7 @@ class Session(traitlets.HasTraits):
             self.outcome, self.picked = outcome, None
             if not keeps_refinement:
                 self.refinement = Refinement(outcome.result.settings.cutoff, self.refinement.n_best)
+                self.sections = self.sections | {PANEL_TAB: CHOOSING}
 
     def refine(self, **changes: Any) -> None:
         if not self.outcome:

@@ -17,7 +17,7 @@ from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.errors import InputError, SettingsError
-from kscreen.genes.symbols import kinds_among, look_up
+from kscreen.genes.symbols import brief, kinds_among, look_up
 from kscreen.ranking.table import q_values
 from kscreen.screening.result import Result
 from kscreen.stats.intervals import LEVEL
@@ -131,7 +131,7 @@ def enrich(source: Any, data: Dataset | None = None, *, gene_sets: Any = None) -
     if not len(chosen := measured.intersection(pd.Index(named))):
         raise SettingsError(f"None of {some_of(features)} is a measured feature with a known gene.")
     if len(unknown := features[~named.isin(measured)]):
-        notes.append(f"Left out {some_of(unknown)}: no measured gene is known.")
+        notes.append(f"Left out {some_of(map(brief, unknown))}: no measured gene is known.")
     sets, is_chosen = Collection.of(gene_sets, measured), measured.isin(chosen)
     found = (sets.holds @ is_chosen.astype(float)).astype(int)
     sizes = sets.holds.sum(axis=1).astype(int)

@@ -112,8 +112,9 @@ def _preparation(result: Result) -> list[str]:
     }
     done = "; ".join(text for text, is_done in steps.items() if is_done)
     sentences = [
-        f"We compared {n_positive:,} {study.positive} with {len(study.samples) - n_positive:,} "
-        f"{study.negative} samples on {counted(data.matrix.shape[1], 'feature')}."
+        f"We compared {n_positive:,} samples of {study.positive} with "
+        f"{len(study.samples) - n_positive:,} of {study.negative} on "
+        f"{counted(data.matrix.shape[1], 'feature')}."
     ]
     if holdout := settings.holdout:
         how = "at random" if isinstance(holdout, float) else f"by {' = '.join(holdout)}"

@@ -222,7 +222,8 @@ class Result(Summarized):
         parts += [study.classifier_title]
         parts += [counted(n_ranked, "listed feature" if settings.candidates else "top feature")]
         parts[-1] += f" by {title_of(settings.ranker)}" * (settings.ranker != Settings.ranker)
-        parts += [f"always with {' and '.join(settings.include)}"] * bool(settings.include)
+        included = " and ".join(map(brief, settings.include))
+        parts += [f"always with {included}"] * bool(included)
         parts += ["one feature of a group"] * bool(settings.one_per)
         parts += [f"grouped by {settings.groups}"] * bool(settings.groups)
         parts += [f"specificity {settings.specificity:g}"] * (settings.metric == "sens")

@@ -39,11 +39,12 @@ def test_from_the_verdict_to_a_validated_panel(user, app, tmp_path):
     expect(user.page.locator(".ks-picked")).to_contain_text("covers only the winner")
     best = ks.substitutes(result, result.panel(1)[0], 1).index[0]
     expect(user.page.locator(".ks-substitutes td").first).to_have_text(best)
-    expect(user.page.locator(".ks-equals")).to_contain_text(f"{len(ks.not_worse(result))} of")
+    expect(user.page.locator(".ks-equals")).to_contain_text(f"{len(ks.not_worse(result))} could be")
     eventually(lambda: len(user.drawn("marker-space")) == 40)
     assert user.download("Save SVG", ".ks-marker-space").count(b"<path") > 80
 
-    user.click("2. Lock and validate")
+    user.click("Lock with this substitute")
+    expect(user.page.locator(".ks-locked")).to_contain_text(f"{best} stands in for")
     user.click("Lock the picked panel")
     panel = ks.lock(result, 1)
     expect(user.page.locator(".ks-locked")).to_contain_text(panel.formula)

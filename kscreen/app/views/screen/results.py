@@ -26,13 +26,12 @@ from kscreen.app.widgets.controls import (
 )
 from kscreen.app.widgets.slider import NumberSlider
 from kscreen.app.widgets.table import PagedTable
-from kscreen.genes.symbols import brief
 from kscreen.io.export import DELIMITERS, table_bytes
 from kscreen.plots import curves, panels
 from kscreen.screening.result import OPTIMISM, Result
 from kscreen.screening.saving import result_bytes
 
-_CHARACTERS_BESIDE_A_PLOT = 50
+_USUAL_CHARACTERS, _MOST_CHARACTERS_BESIDE_A_PLOT = 36, 63  # of the names in a row
 
 
 class Results:
@@ -160,10 +159,10 @@ class Results:
             )
         self._exported.value = f"the {len(rows):,} listed, of {n_rows:,}" * (len(rows) < n_rows)
         has_sizes = len(result.settings.sizes) > 1
-        name_length = max(len(brief(name)) for name in result.panel(0)) + 2
-        is_wide = result.members.shape[1] * max(name_length, 10) > _CHARACTERS_BESIDE_A_PLOT
-        toggle_class(self._grid, "ks-wide-table", is_wide)
-        toggle_class(self._grid, "ks-labelled", (result.study.labels != result.candidates).any())
+        longest = result.study.labels.iloc[result.places(0)].str.len().max()
+        width = result.members.shape[1] * max(longest, 8)
+        toggle_class(self._grid, "ks-wide-table", width > _MOST_CHARACTERS_BESIDE_A_PLOT)
+        toggle_class(self._grid, "ks-broad-table", width > _USUAL_CHARACTERS)
         show(self._sizes.widget, has_sizes)
         if has_sizes:
             self._draw(self._sizes, plots.size_curve, result)

@@ -58,7 +58,9 @@ class ScreenTab:
             is_timed=True,
         )
         self._classes = {
-            role: wiring.on_value(w.Dropdown(), partial(session.choose_class, role))
+            role: wiring.on_value(
+                w.Dropdown(layout={"width": "152px"}), partial(session.choose_class, role)
+            )
             for role in ("positive", "negative")
         }
         self._analyze = wiring.button("Analyze", partial(analysis.analyze, session), "ks-primary")
