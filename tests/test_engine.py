@@ -168,13 +168,14 @@ def test_memory_does_not_grow_with_the_number_of_panels(all1):
     assert peak < 250e6
 
 
-def test_the_other_vector_width_gives_the_same_tables(tmp_path):
+def test_another_processor_and_vector_width_give_the_same_tables(tmp_path):
     data = synthetic("zero-heavy")
     script = (
         "import sys, kscreen as ks; data = ks.load(*sys.argv[1:3])\n"
         "for name in sys.argv[3:]: print(ks.screen(data, 'case', classifier=name).table.to_csv())"
     )
     environment = {**os.environ, "KSCREEN_CELL_BYTES": str(96 - CELL_BYTES)}
+    environment |= {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     command = [sys.executable, "-c", script, *write(data, tmp_path), *CLASSIFIERS]
     printed = subprocess.check_output(command, env=environment, text=True)
     tables = [ks.screen(data, "case", classifier=name).table.to_csv() for name in CLASSIFIERS]

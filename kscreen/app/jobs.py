@@ -13,6 +13,7 @@ import traitlets
 from kscreen.errors import Cancelled, KscreenError
 
 _log = logging.getLogger("kscreen")
+_REPORTING_SECONDS = 0.3  # Each report has the browser draw, on the cores that do the work.
 
 Action = Callable[[], None]
 
@@ -90,7 +91,8 @@ class Jobs(traitlets.HasTraits):
             if self.activity:
                 self._started = self._started if self.activity.done else monotonic()
                 seconds = monotonic() - self._started
-                self.activity = self.activity._replace(done=done, total=total, seconds=seconds)
+                if not self.activity.done or seconds > self.activity.seconds + _REPORTING_SECONDS:
+                    self.activity = self.activity._replace(done=done, total=total, seconds=seconds)
 
     def wait(self) -> None:
         """Return once the jobs queued so far, and any that they start, are done."""

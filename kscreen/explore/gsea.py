@@ -100,19 +100,18 @@ def gsea(
     def work(part: Mask) -> list[Floats]:
         return [enrichment_scores(row, memberships) for row in _t(values, part)]
 
-    null: list[Floats] = []
+    null, n_done = np.empty((shuffles, len(sizes))), 0
     for part in in_order(
         work, np.array_split(labels, shuffles // _AT_ONCE), design.settings.workers
     ):
-        null += part
+        null[n_done : n_done + len(part)] = part
+        n_done += len(part)
         if cancel and cancel.is_set():
             raise Cancelled
         if progress:
-            progress(len(null), shuffles)
+            progress(n_done, shuffles)
     scores = enrichment_scores(ranking.to_numpy(), memberships)
-    table = pd.DataFrame(
-        {"size": sizes, "score": scores} | _significance(scores, np.array(null)), sets.names
-    )
+    table = pd.DataFrame({"size": sizes, "score": scores} | _significance(scores, null), sets.names)
     # Half of the labellings have each sign, and the true one is among them.
     table["p_value"] = table["p_value"].clip(lower=2 * np.exp(-shuffler.log_arrangements))
     table["higher_in"] = np.where(scores > 0, contrast.positive, contrast.negative)
@@ -149,12 +148,16 @@ def _t(standardized: Floats, labels: Mask) -> Floats:
 def _significance(scores: Floats, null: Floats) -> dict[str, Floats]:
     """Each sign is judged by the shuffles of that sign, and q by those of all sets together."""
     found = {name: np.ones(len(scores)) for name in ("normalized", "p_value", "q_value")}
+    same = np.empty_like(null)  # It is large, so one copy serves throughout.
     for sign in (1, -1):
-        own, same = sign * scores > 0, (sign * null).clip(0)
+        own = sign * scores > 0
+        np.multiply(null, sign, same).clip(0, None, same)
         counts = (same > 0).sum(axis=0)
         means = np.where(counts, same.sum(axis=0) / counts.clip(1), 1)
         found["p_value"][own] = ((1 + (same >= sign * scores).sum(axis=0)) / (1 + counts))[own]
-        normalized, pooled = (sign * scores / means)[own], np.sort((same / means)[same > 0])
+        same /= means
+        normalized, pooled = (sign * scores / means)[own], same[same > 0]
+        pooled.sort()
         order = np.argsort(normalized)
         by_chance = (1 + len(pooled) - np.searchsorted(pooled, normalized[order])) / (
             1 + len(pooled)
