@@ -14,8 +14,7 @@ def every_operation(cells, values, indices, out):
     lanes.store(out, 3, lanes.rint(a) * lanes.exp2_rint(b))
     lanes.store(out, 4, strip * a + lanes.full_strip(cells, 1.5))
     lanes.store(out, 8, lanes.add_cells(strip) + lanes.sqrt(lanes.load_from(values, 3)))
-    is_largest = lanes.where(a < lanes.largest(a), 0.0, 1.0) > 0.0
-    lanes.store(out, 9, lanes.full(cells, lanes.first_lane(is_largest) + lanes.largest(strip)))
+    lanes.store(out, 9, lanes.full(cells, lanes.largest(lanes.rounded(strip * strip))))
     lanes.store(out, 10, lanes.full(cells, lanes.any_lane(a > 99.0) + 2 * lanes.any_lane(a > b)))
 
 

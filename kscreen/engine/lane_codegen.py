@@ -55,10 +55,6 @@ def truth(*_: Any) -> Any:
     return types.boolean
 
 
-def whole_number(*_: Any) -> Any:
-    return types.uint64
-
-
 def number_of(vector: Vector, *_: Any) -> Any:
     return vector.dtype
 
@@ -178,11 +174,6 @@ def elementwise(intrinsic: str) -> Emitter:
 def any_lane(call: Call) -> Any:
     bits = call.builder.bitcast(call.values[0], ir.IntType(call.types[0].count))
     return call.builder.icmp_unsigned("!=", bits, bits.type(0))
-
-
-def first_lane(call: Call) -> Any:
-    bits = call.builder.bitcast(call.values[0], ir.IntType(call.types[0].count))
-    return call.builder.cttz(call.builder.zext(bits, _INT64), cgutils.true_bit)
 
 
 def _halves(builder: Any, vector: Any) -> list[Any]:

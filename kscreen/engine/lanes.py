@@ -128,15 +128,15 @@ def sqrt(value: Lanes) -> Lanes:
     return np.sqrt(value)
 
 
+@codegen.lowered(codegen.elementwise("llvm.arithmetic.fence"))
+def rounded(product: Lanes) -> Lanes:
+    """Keep a product from fusing into a sum, which only some processors can do."""
+    return product
+
+
 @codegen.lowered(codegen.any_lane, returns=codegen.truth)
 def any_lane(mask: Lanes) -> bool:
     return bool(np.any(mask))
-
-
-@codegen.lowered(codegen.first_lane, returns=codegen.whole_number)
-def first_lane(mask: Lanes) -> int:
-    """Return the first lane that is true. One must be."""
-    return int(np.argmax(mask))
 
 
 @codegen.lowered(codegen.largest, returns=codegen.number_of)

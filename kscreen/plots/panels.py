@@ -118,7 +118,7 @@ def _rank_axis(result: Result, place: int) -> dict[str, Any]:
     step = _tick_step(last)
     ticks = {n_forced + rank: str(rank) for rank in range(step, last - n_forced + 1, step)}
     if place < n_forced:
-        ticks = {place + 1: style.short_text(result.candidates[place])}
+        ticks = {place + 1: style.short_text(result.study.labels.iloc[place])}
     if result.reduced_from or len(result.settings.sizes) > 1:
         last += step
         ticks[last] = "None"

@@ -3,6 +3,9 @@
 Pairs are chosen by libsvm's second-order rule. Lanes run over samples, and a row of the kernel
 matrix is computed when first needed. A weight is label x alpha, so it lies in [0, 1] or [-1, 0],
 and all weights sum to zero.
+
+Where it stops depends on every rounding. So that all processors agree, no product is fused, and
+of equally good samples the first is taken, whatever its lane.
 """
 
 from typing import Any, NamedTuple
@@ -17,12 +20,12 @@ from kscreen.engine.lanes import (
     Cells,
     Lanes,
     allocate,
-    first_lane,
     full,
     lane_count,
     largest,
     load,
     numbered,
+    rounded,
     store,
     where,
 )
@@ -44,16 +47,15 @@ class Machine(NamedTuple):
     has_row: NDArray[np.bool_]
     labels: Floats
     numbers: Cells
-    spare: Cells
 
     @classmethod
     def of(cls, is_positive: NDArray[np.bool_], size: int) -> "Machine":
         n_samples, length = len(is_positive), -(-len(is_positive) // WIDTH)
         inputs = allocate(size * length, np.float32).reshape(size, length, WIDTH)
-        gram, spare = allocate(n_samples * length, np.float32), allocate(1, np.float32)
+        gram = allocate(n_samples * length, np.float32)
         numbers = numbered(length, np.float32)
         labels = np.where(is_positive, 1.0, -1.0)
-        return cls(inputs, gram, np.empty(n_samples, bool), labels, numbers, spare)
+        return cls(inputs, gram, np.empty(n_samples, bool), labels, numbers)
 
 
 class Solution(NamedTuple):
@@ -107,7 +109,7 @@ def best_to_lower(machine: Machine, solution: Solution, raised: Choice) -> Choic
         gain = gap * gap / ((1.0 + 2 * _FLATTEST) - load(machine.gram, row + cell))
         numbers = where(gain > best, load(machine.numbers, cell), numbers)
         best, widest = maximum(gain, best), maximum(gap, widest)
-    return _winner(machine, best, numbers)[0], largest(widest)
+    return _winner(best, numbers)[0], largest(widest)
 
 
 @inlined
@@ -187,17 +189,18 @@ def _row(machine: Machine, sample: Any) -> Any:
             own = machine.inputs[member]
             for cell in range(length):
                 gap = load(own, cell) - own.flat[sample]
-                store(row, cell, (load(row, cell) if member else full(row, 0.0)) - gap * gap)
+                store(
+                    row, cell, (load(row, cell) if member else full(row, 0.0)) - rounded(gap * gap)
+                )
         for cell in range(length):
             store(row, cell, exp2(load(row, cell)))
     return sample * length
 
 
 @inlined
-def _winner(machine: Machine, best: Lanes, numbers: Lanes) -> Choice:
+def _winner(best: Lanes, numbers: Lanes) -> Choice:
     value = largest(best)
-    store(machine.spare, 0, numbers)
-    return np.uint32(machine.spare.flat[first_lane(where(best < value, 0.0, 1.0) > 0.0)]), value
+    return np.uint32(-largest(where(best < value, -_FAR, 0.0 - numbers))), value
 
 
 @inlined
@@ -206,12 +209,12 @@ def _shift(machine: Machine, solution: Solution, up: int, down: int, amount: flo
     best, numbers = full(machine.gram, -np.inf), full(machine.gram, 0.0)
     for cell in range(len(solution.outputs)):
         change = load(machine.gram, up + cell) - load(machine.gram, down + cell)
-        output = load(solution.outputs, cell) + amount * change
+        output = load(solution.outputs, cell) + rounded(amount * change)
         store(solution.outputs, cell, output)
         residual = load(solution.rising, cell) - output
         numbers = where(residual > best, load(machine.numbers, cell), numbers)
         best = maximum(residual, best)
-    return _winner(machine, best, numbers)
+    return _winner(best, numbers)
 
 
 @inlined
@@ -223,4 +226,4 @@ def _nearest_with_room(machine: Machine, solution: Solution, row: int, direction
         nearness = where(has_room, load(machine.gram, row + cell), -1.0)
         numbers = where(nearness > best, load(machine.numbers, cell), numbers)
         best = maximum(nearness, best)
-    return _winner(machine, best, numbers)
+    return _winner(best, numbers)
