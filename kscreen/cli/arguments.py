@@ -1,11 +1,14 @@
 """The arguments that several commands share."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from kscreen.settings import DEVICES, IMPUTATIONS, NORMALIZATIONS, OPTIONS, SCALES
+from kscreen.settings import DEVICES, IMPUTATIONS, NORMALIZATIONS, OPTIONS, SCALES, Settings
 
 FEATURES, VALIDATION, SEARCH = "Which features", "Cross-validation", "The search"
 _READING, _PREPROCESSING = "Only where a file leaves it open", "Preprocessing"
@@ -38,21 +41,7 @@ Ranker = Annotated[
     str, option("ranker", FEATURES, "NAME,…", "Such as limma, wilcoxon, dtgini, mrmr.")
 ]
 FoldChange = Annotated[float, option("min_fold_change", FEATURES)]
-Normalize = Annotated[str | None, option("normalize", _PREPROCESSING, "|".join(NORMALIZATIONS))]
-Log2 = Annotated[bool, option("log2", _PREPROCESSING)]
-Impute = Annotated[str, option("impute", _PREPROCESSING, "|".join(IMPUTATIONS))]
-MaxMissing = Annotated[float, option("max_missing", _PREPROCESSING)]
-MinPresent = Annotated[float, option("min_present", _PREPROCESSING)]
-MinSd = Annotated[float, option("min_sd", _PREPROCESSING)]
-Scale = Annotated[str, option("scale", _PREPROCESSING, "|".join(SCALES))]
 ClassColumn = Annotated[str | None, _reading("The column or row of labels.")]
-SamplesIn = Annotated[str | None, _reading("How the matrix is laid out.", "rows|columns")]
-Sheet = Annotated[str | None, _reading("The sheet, or zipped file, of the matrix.")]
-LabelsSheet = Annotated[str | None, _reading("The sheet, or zipped file, of the labels.")]
-Decimal = Annotated[str | None, _reading("The decimal mark of the matrix.", ".|,")]
-Annotation = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Features and their genes, or a GEO platform.")
-]
 _WHERE = "Where it runs"
 Scheduler = Annotated[
     str | None,
@@ -71,4 +60,56 @@ Checkpoint = Annotated[
     ),
 ]
 Device = Annotated[str, option("device", _WHERE, "|".join(DEVICES))]
-Workers = Annotated[int | None, option("workers", _WHERE)]
+
+
+def of_files(
+    sheet: Annotated[str | None, _reading("The sheet, or zipped file, of the matrix.")] = None,
+    labels_sheet: Annotated[
+        str | None, _reading("The sheet, or zipped file, of the labels.")
+    ] = None,
+    decimal: Annotated[str | None, _reading("The decimal mark of the matrix.", ".|,")] = None,
+) -> None: ...
+
+
+def of_a_study(
+    class_column: ClassColumn = None,
+    samples_in: Annotated[
+        str | None, _reading("How the matrix is laid out.", "rows|columns")
+    ] = None,
+    annotation: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Features and their genes, or a GEO platform."),
+    ] = None,
+    normalize: Annotated[
+        str | None, option("normalize", _PREPROCESSING, "|".join(NORMALIZATIONS))
+    ] = Settings.normalize,
+    log2: Annotated[bool, option("log2", _PREPROCESSING)] = Settings.log2,
+    impute: Annotated[
+        str, option("impute", _PREPROCESSING, "|".join(IMPUTATIONS))
+    ] = Settings.impute,
+    max_missing: Annotated[float, option("max_missing", _PREPROCESSING)] = Settings.max_missing,
+    min_present: Annotated[float, option("min_present", _PREPROCESSING)] = Settings.min_present,
+    min_sd: Annotated[float, option("min_sd", _PREPROCESSING)] = Settings.min_sd,
+    scale: Annotated[str, option("scale", _PREPROCESSING, "|".join(SCALES))] = Settings.scale,
+    seed: Annotated[int, option("seed")] = Settings.seed,
+    workers: Annotated[int | None, option("workers", _WHERE)] = None,
+) -> None: ...
+
+
+def taking(*groups: Callable[..., None]) -> Callable[[Any], Any]:
+    """Give a command the options in the groups' signatures. It finds them in `context.params`."""
+
+    def extend(command: Any) -> Any:
+        own = signature(command).parameters
+        shared = [each for group in groups for each in signature(group).parameters.values()]
+
+        @wraps(command)
+        def extended(**given: Any) -> None:
+            command(**{name: given[name] for name in own})
+
+        parameters = [*own.values(), *shared]
+        extended.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        extended.__annotations__ = {each.name: each.annotation for each in parameters}
+        return extended
+
+    return extend

@@ -10,6 +10,7 @@ from kscreen.cli.arguments import option
 from kscreen.cli.steps import load_cohort, say, write
 
 
+@arguments.taking(arguments.of_files)
 def predict(
     context: typer.Context,
     panel: arguments.Panel,
@@ -18,9 +19,6 @@ def predict(
         Path | None, typer.Argument(help="Needed only for sample columns in the panel.")
     ] = None,
     output: arguments.Output = None,
-    sheet: arguments.Sheet = None,
-    labels_sheet: arguments.LabelsSheet = None,
-    decimal: arguments.Decimal = None,
 ) -> None:
     """Call new samples with a locked panel."""
     locked, cohort = load_cohort(context.params, has_classes=False)
@@ -29,6 +27,7 @@ def predict(
     write(calls.reset_index(), output)
 
 
+@arguments.taking(arguments.of_files)
 def validate(
     context: typer.Context,
     panel: arguments.Panel,
@@ -42,9 +41,6 @@ def validate(
     negative: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
     groups: Annotated[str | None, option("groups", None, "COLUMN")] = None,
     class_column: arguments.ClassColumn = None,
-    sheet: arguments.Sheet = None,
-    labels_sheet: arguments.LabelsSheet = None,
-    decimal: arguments.Decimal = None,
 ) -> None:
     """Test a locked panel on new, labelled samples, and write the measures."""
     import kscreen

@@ -57,6 +57,7 @@ def app(
 
 
 @commands.command()
+@arguments.taking(arguments.of_a_study, arguments.of_files)
 def analyze(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -74,7 +75,6 @@ def analyze(
         Path | None,
         typer.Option(metavar="FILE", help="Write a report (.html) or a submission (.zip)."),
     ] = None,
-    annotation: arguments.Annotation = None,
     markers_only: Annotated[
         bool, typer.Option("--markers-only", help="Lock it without normalising samples.")
     ] = False,
@@ -93,21 +93,8 @@ def analyze(
     one_per: Annotated[Path | None, option("one_per", FEATURES, "FILE")] = None,
     ranker: arguments.Ranker = str(Settings.ranker),
     min_fold_change: arguments.FoldChange = Settings.min_fold_change,
-    normalize: arguments.Normalize = Settings.normalize,
-    log2: arguments.Log2 = Settings.log2,
-    impute: arguments.Impute = Settings.impute,
-    max_missing: arguments.MaxMissing = Settings.max_missing,
-    min_present: arguments.MinPresent = Settings.min_present,
-    min_sd: arguments.MinSd = Settings.min_sd,
-    scale: arguments.Scale = Settings.scale,
-    class_column: arguments.ClassColumn = None,
-    samples_in: arguments.SamplesIn = None,
-    sheet: arguments.Sheet = None,
-    labels_sheet: arguments.LabelsSheet = None,
-    decimal: arguments.Decimal = None,
     folds: Annotated[str, option("folds", VALIDATION, "N|loo")] = str(Settings.folds),
     repeats: Annotated[int, option("repeats", VALIDATION)] = Settings.repeats,
-    seed: Annotated[int, option("seed", VALIDATION)] = Settings.seed,
     verdict: Annotated[
         bool, typer.Option(help="Test whether to believe the panels.", rich_help_panel=VERDICT)
     ] = True,
@@ -122,7 +109,6 @@ def analyze(
     keep: Annotated[int, option("keep", SEARCH)] = Settings.keep,
     time_limit: Annotated[str, option("time_limit", SEARCH, "N|none")] = f"{Settings.time_limit:g}",
     early_stopping: Annotated[bool, option("early_stopping", SEARCH)] = Settings.early_stopping,
-    workers: arguments.Workers = None,
     device: arguments.Device = Settings.device,
     scheduler: arguments.Scheduler = None,
     checkpoint: arguments.Checkpoint = None,
@@ -141,7 +127,7 @@ def analyze(
     data = load(
         context.params,
         [output, save, lock, report, checkpoint],
-        [matrix, labels, candidates, one_per, annotation],
+        [matrix, labels, candidates, one_per],
     )
     options = options_of(context.params, data) | {"negative": negative, "client": scheduler}
     is_listed = options["candidates"] or set(options["include"] or ()) - set(data.samples.columns)
@@ -183,6 +169,7 @@ def analyze(
 
 
 @commands.command()
+@arguments.taking(arguments.of_a_study, arguments.of_files)
 def rank(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -194,27 +181,12 @@ def rank(
     output: arguments.Output = None,
     ranker: arguments.Ranker = str(Settings.ranker),
     min_fold_change: arguments.FoldChange = Settings.min_fold_change,
-    normalize: arguments.Normalize = Settings.normalize,
-    log2: arguments.Log2 = Settings.log2,
-    impute: arguments.Impute = Settings.impute,
-    max_missing: arguments.MaxMissing = Settings.max_missing,
-    min_present: arguments.MinPresent = Settings.min_present,
-    min_sd: arguments.MinSd = Settings.min_sd,
-    scale: arguments.Scale = Settings.scale,
-    class_column: arguments.ClassColumn = None,
-    samples_in: arguments.SamplesIn = None,
-    sheet: arguments.Sheet = None,
-    labels_sheet: arguments.LabelsSheet = None,
-    decimal: arguments.Decimal = None,
-    annotation: arguments.Annotation = None,
     holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE")] = None,
-    seed: Annotated[int, option("seed")] = Settings.seed,
-    workers: Annotated[int | None, option("workers")] = None,
 ) -> None:
     """Rank the features, and write their scores, p-values and fold changes."""
     import kscreen
 
-    data = load(context.params, [output], [matrix, labels, annotation])
+    data = load(context.params, [output], [matrix, labels])
     options = {name: context.params.get(name) for name in RANKING} | {"negative": negative}
     methods = ranker.split(",")
     table = kscreen.rank(data, positive, method=methods, **options)

@@ -18,6 +18,7 @@ def _file(help: str) -> Any:
     return typer.Option(help=help, metavar="FILE", rich_help_panel=_NETWORK)
 
 
+@arguments.taking(arguments.of_a_study, arguments.of_files)
 def compare(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -48,22 +49,7 @@ def compare(
     interactions: Annotated[Path | None, _file("Two columns of genes; by default from GO.")] = None,
     targets: Annotated[Path | None, _file("Two columns: a miRNA and a gene.")] = None,
     candidate_genes: Annotated[Path | None, _file("Where the trees start.")] = None,
-    annotation: arguments.Annotation = None,
     mirna: Annotated[Path | None, _file("A miRNA matrix of the same samples.")] = None,
-    normalize: arguments.Normalize = Settings.normalize,
-    log2: arguments.Log2 = Settings.log2,
-    impute: arguments.Impute = Settings.impute,
-    max_missing: arguments.MaxMissing = Settings.max_missing,
-    min_present: arguments.MinPresent = Settings.min_present,
-    min_sd: arguments.MinSd = Settings.min_sd,
-    scale: arguments.Scale = Settings.scale,
-    class_column: arguments.ClassColumn = None,
-    samples_in: arguments.SamplesIn = None,
-    sheet: arguments.Sheet = None,
-    labels_sheet: arguments.LabelsSheet = None,
-    decimal: arguments.Decimal = None,
-    seed: Annotated[int, option("seed")] = Settings.seed,
-    workers: arguments.Workers = None,
     device: arguments.Device = Settings.device,
     scheduler: arguments.Scheduler = None,
     checkpoint: arguments.Checkpoint = None,
@@ -73,7 +59,7 @@ def compare(
     from kscreen.io.lists import split_names
 
     files = [interactions, targets, candidate_genes]
-    data = load(context.params, [output, checkpoint], [matrix, labels, mirna, annotation, *files])
+    data = load(context.params, [output, checkpoint], [matrix, labels, mirna, *files])
     data = data.with_features(kscreen.load(mirna)) if mirna else data
     plain = (*PREPROCESSING, "negative", "folds", "repeats", "cv1", "groups", "seed", "workers")
     options = {name: context.params[name] for name in (*plain, "top_x", "size", "classifier")} | {

@@ -23,6 +23,7 @@ INTERRUPTED = 130
 def load(given: dict[str, Any], outputs: list[Path | None], inputs: list[Path | None]) -> "Dataset":
     import kscreen
 
+    inputs = [*inputs, given["annotation"] and Path(given["annotation"])]
     written = [str(path.resolve()).casefold() for path in outputs if path]  # as on macOS
     if len(set(written)) < len(written):
         raise InputError("Two outputs have the same name. Give each its own.")

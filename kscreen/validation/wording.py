@@ -140,7 +140,7 @@ def too_few_to_test(design: Design, fewest: int) -> str:
 
 
 def cannot_shuffle(settings: Settings) -> str:
-    fixed = [name for name in (*settings.include, settings.batch, settings.groups) if name]
+    fixed = [brief(name) for name in (*settings.include, settings.batch, settings.groups) if name]
     return (
         f"Too few samples to tell: those with the same {' and '.join(fixed)} nearly always have "
         "the same class, which leaves nothing for the markers to explain."

@@ -59,8 +59,9 @@ class Server:
 
     def _announced_url(self):
         assert self.process.poll() is None, self.log.read_text()
-        found = re.search(r"http://127\.0\.0\.1:\d+/\S*token=\S+", self.log.read_text())
-        return found and found.group()
+        found = re.search(r"http://127\.0\.0\.1:(\d+)/\S*token=\S+", self.log.read_text())
+        with socket.socket() as probe:  # JupyterLab announces its address before it listens.
+            return found and not probe.connect_ex(("127.0.0.1", int(found[1]))) and found.group()
 
     def kernels(self):
         found = psutil.process_iter(["ppid", "cmdline"])

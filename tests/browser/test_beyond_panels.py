@@ -132,7 +132,7 @@ def test_each_view_of_explore_and_the_zip(user, app):
 
     user.click("Clusters")
     user.click("Find clusters")
-    expect(text(".ks-clusters-words")).to_contain_text("2 clusters of 95, 33 samples")
+    expect(text(".ks-clusters-words")).to_contain_text("2 clusters (samples in each: 95, 33)")
     eventually(lambda: len(user.drawn("clusters", 1)) == 33)
     user.click("Use as the classes")
     user.click("Back to the former classes")

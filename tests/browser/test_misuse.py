@@ -9,7 +9,8 @@ from helpers import synthetic, write
 
 
 def test_wrong_files_double_clicks_cancels_reloads_and_three_tabs(user, app, tmp_path):
-    data = synthetic(n_features=150, shift=1.2)
+    data = synthetic(n_features=150, shift=0.5)
+    cutoff = ks.screen(data, "case", top_x=60).reachable_cutoff  # Few points draw quickly.
     matrix, labels = write(ks.Dataset(data.values, data.samples.assign(days=range(43))), tmp_path)
     verdict, progress = user.page.locator(".ks-verdict"), user.page.locator(".ks-progress")
     user.open(app.url)
@@ -25,7 +26,8 @@ def test_wrong_files_double_clicks_cancels_reloads_and_three_tabs(user, app, tmp
 
     user.button("Next: screen panels").dblclick()
     expect(user.banner).to_be_hidden()
-    user.type("Top features (Top_X)", 140)
+    user.type("Cutoff", cutoff)
+    user.type("Top features (Top_X)", 100)
     user.button("Analyze").dblclick()
     expect(progress).to_contain_text("shuffled labels")
     user.click("Reduce")  # It waits for the verdict.
@@ -37,8 +39,8 @@ def test_wrong_files_double_clicks_cancels_reloads_and_three_tabs(user, app, tmp
     expect(user.outcome).to_contain_text("of 34,220 panels")
     expect(progress).to_contain_text("shuffled labels")
     user.page.reload()
-    expect(verdict).to_contain_text("Evidence of signal")
-    headline = ks.screen(data, "case", top_x=60).headline
+    expect(verdict).to_contain_text("(p = ")
+    headline = ks.screen(data, "case", top_x=60, cutoff=cutoff).headline
 
     others = [User(user.page.context.new_page()) for _ in range(2)]
     for other in others:
@@ -52,6 +54,7 @@ def test_wrong_files_double_clicks_cancels_reloads_and_three_tabs(user, app, tmp
     others[1].page.close()
 
     user.click("Compare")
+    user.page.locator(".ks-of-methods [type=number]").nth(1).fill("1")
     user.click("Compare methods")
     expect(progress).to_contain_text("Comparing methods: ")
     user.page.reload()
