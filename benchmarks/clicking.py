@@ -57,9 +57,11 @@ def start_empty_voila(folder):
     return driving.Server([sys.executable, "-m", "voila", "empty.ipynb", *options], folder)
 
 
-def start_binder(folder):
+def start_binder(folder, **environment):
     shutil.copytree(ROOT / "notebooks", folder / "notebooks")
-    lab = driving.start_lab(folder, f"--config={ROOT / 'binder/jupyter_server_config.py'}")
+    lab = driving.start_lab(
+        folder, f"--config={ROOT / 'binder/jupyter_server_config.py'}", **environment
+    )
     lab.url = lab.url.replace("/lab?", "/voila/render/notebooks/dashboard.ipynb?")
     return lab
 
@@ -97,14 +99,20 @@ def time_the_start():
     ):
         title = "From opening the page to ALL1's verdict, with an empty numba cache"
         print_row(title, measured(partial(first_verdict, user, app), app.process.pid))
-    with serving(start_binder) as (lab, browser), driving.new_user(browser) as user:
+    with tempfile.TemporaryDirectory() as cache:
+        for kind, environment in (("a full", {}), ("an empty", {"NUMBA_CACHE_DIR": cache})):
+            with (
+                serving(start_binder, **environment) as (lab, browser),
+                driving.new_user(browser) as user,
+            ):
+                cell = measured(partial(tour, user, lab), lab.process.pid)
+            print_row(f"Binder's server: every tab on ALL1, with {kind} numba cache", cell)
 
-        def tour():
-            first_verdict(user, lab)
-            for step in ("Look at a panel", "Lock", "Report", "Compare six methods", *SECTIONS):
-                steps(user)[step]()
 
-        print_row("Binder's server: every tab on ALL1", measured(tour, lab.process.pid))
+def tour(user, server):
+    first_verdict(user, server)
+    for step in ("Look at a panel", "Lock", "Report", "Compare six methods", *SECTIONS):
+        steps(user)[step]()
 
 
 def first_verdict(user, server):

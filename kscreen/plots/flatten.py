@@ -109,7 +109,10 @@ def _axis_labels(camera: Camera, axis: Any, along: int) -> list[go.Scatter]:
     ticks = np.tile(edge * (1 + 2 * _TICK_GAP), (len(axis.tickvals), 1))
     ticks[:, along] = _in_cube(axis.tickvals, axis)
     title = edge[None, :] * (1 + 2 * _TITLE_GAP)
-    return [_text(camera, ticks, axis.ticktext), _text(camera, title, [axis.title.text])]
+    named = _text(camera, title, [axis.title.text])
+    if along == 2:  # A long name would run into the ticks.
+        named.textposition = "middle left"
+    return [_text(camera, ticks, axis.ticktext), named]
 
 
 def _text(camera: Camera, places: Points, texts: Any) -> go.Scatter:

@@ -10,7 +10,7 @@ from kscreen.plots.style import short_text
 from kscreen.stats.metrics import METRICS
 
 _FEATURES_DRAWN = 20
-_GUESSING = {"color": style.PICKED, "dash": "dash", "width": 1.5}
+_GUESSING = {"line": {"color": style.PICKED, "dash": "dash", "width": 1.5}, "layer": "above"}
 
 
 def method_boxes(comparison: Comparison, measure: str = "bAcc") -> go.Figure:
@@ -38,7 +38,7 @@ def method_boxes(comparison: Comparison, measure: str = "bAcc") -> go.Figure:
         f"{METRICS[MEASURES[column]].title} in each fold",
         xaxis=style.listed_axis(list(map(short_text, methods))),
         yaxis=style.axis(column + " (red dashes: guessing)" * (level is not None)),
-        shapes=[] if level is None else [style.level_line(level) | {"line": _GUESSING}],
+        shapes=[] if level is None else [style.level_line(level) | _GUESSING],
         showlegend=not biased.empty,
         legend=style.TOP_LEGEND,
     )

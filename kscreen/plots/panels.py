@@ -100,7 +100,7 @@ def _rank_scatter(result: Result, rows: Rows, marker: dict[str, Any], title: str
     size = float(np.interp(np.log10(max(len(rows), 1)), [1.5, 4], [5.5, 2]))
     points = go.Scatter3d(x=x, y=y, z=z, **_points(result, rows, {**marker, "size": size}))
     scene = {f"{axis}axis": _rank_axis(result, place) for place, axis in enumerate("xyz")}
-    camera = {"eye": {"x": 1.72, "y": -1.29, "z": 0.75}, "center": {"x": 0, "y": 0, "z": -0.15}}
+    camera = {"eye": {"x": 1.84, "y": -1.38, "z": 0.8}, "center": {"x": 0, "y": 0, "z": -0.15}}
     layout = style.layout(
         title,
         scene={**scene, "aspectmode": "cube", "camera": camera},
@@ -122,8 +122,8 @@ def _rank_axis(result: Result, place: int) -> dict[str, Any]:
     if result.reduced_from or len(result.settings.sizes) > 1:
         last += step
         ticks[last] = "None"
-    return style.axis(
-        f"F{place + 1} rank",
+    axis = style.axis(
+        title := f"F{place + 1} rank",
         range=[1 - 0.05 * last, 1.05 * last],
         tickvals=list(ticks),
         ticktext=list(ticks.values()),
@@ -132,3 +132,4 @@ def _rank_axis(result: Result, place: int) -> dict[str, Any]:
         backgroundcolor="#f4f6f9",
         gridcolor="#c3ccd6",
     )
+    return axis | {"title": {"text": title, "font": {"size": 11}}}

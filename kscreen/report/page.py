@@ -41,7 +41,7 @@ def page_of(content: Content) -> str:
     if content.enrichment:
         tables["sets"] = _cells(content.enrichment.table.head(_ROWS), ".3g")
     if comparison and comparison.methods:
-        titles = {"difference": "bAcc against the first", "p_adjusted": "Its p, adjusted"}
+        titles = {"difference": "Difference in bAcc", "p_adjusted": "Its p, adjusted"}
         tests = comparison.tests()[list(titles)].rename(columns=titles)
         tables["methods"] = _cells(
             comparison.table.drop(columns="Seconds")

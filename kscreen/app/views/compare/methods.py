@@ -34,8 +34,8 @@ from kscreen.learners.catalogue import (
 from kscreen.screening.columns import includable
 
 _ABOUT_TESTS = (
-    "A difference is the mean over the folds, with its own 95% interval, while the scores pool the "
-    "folds. p is adjusted for all pairs of methods."
+    "A difference is the mean over the folds, while the scores pool them. Go by p: it allows for "
+    "the number of comparisons, and the 95% interval does not."
 )
 
 

@@ -59,7 +59,7 @@ class ScreenTab:
         )
         self._classes = {
             role: wiring.on_value(
-                w.Dropdown(layout={"width": "152px"}), partial(session.choose_class, role)
+                w.Dropdown(layout={"width": "146px"}), partial(session.choose_class, role)
             )
             for role in ("positive", "negative")
         }
