@@ -16,7 +16,7 @@ from kscreen.data.labels import (
 )
 from kscreen.errors import InputError, SampleMismatchError
 
-_QUANTITY = re.compile(r"^(?:LFQ[ .]intensity|Intensity|iBAQ)[ .](?=\w)")  # MaxQuant's titles
+_QUANTITY = re.compile(r"^(?:LFQ[\s.]intensity|Intensity|iBAQ)[\s.](?=\w)")  # MaxQuant's titles
 _RAW_FILE = re.compile(
     r"(?i)(?:.*[/\\])?([^/\\]+?)(?:[._]?(?:aligned|sorted(?:bycoord)?|dedup|markdup)|\.out)*"
     r"\.(?:bam|sam|cram|raw|wiff|mzml|mzxml|cel)(?:\.gz|\.dia)?|.*[/\\]([^/\\]+)\.d"
