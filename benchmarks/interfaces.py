@@ -2,7 +2,7 @@
 
 python benchmarks/interfaces.py [start] [api] [shell] [dashboard]
 
-It needs Chromium. All of it takes about a quarter of an hour on two cores.
+It needs Chromium. All of it takes about 25 minutes on two cores.
 """
 
 import os
