@@ -7,7 +7,7 @@ import pytest
 import kscreen as ks
 from kscreen import plots
 from kscreen.data.labels import OTHERS
-from kscreen.genes.symbols import brief
+from kscreen.genes.symbols import brief, briefs
 from kscreen.io.export import table_bytes, write_bytes
 
 from helpers import SHARED, all_found, needs_shared, synthetic
@@ -63,11 +63,18 @@ def test_listed_genes_stand_for_their_features(all1):
         ("sp|Q07507|DERM_HUMAN", "Q07507"),
         ("A0A024R8G3-2;P41222", "A0A024R8G3-2;…"),
         ("Cer 18:1;O2/16:0", "Cer 18:1;O2/16:0"),
+        ("P07288|S15", "P07288|S15"),
+        ("P07288;Q546G3_S15", "P07288;Q546G3_S15"),
         ("TP53|7157", "TP53|7157"),
     ],
 )
 def test_only_protein_groups_are_shown_by_their_first_accession(name, shown):
     assert brief(name) == shown
+
+
+def test_protein_groups_that_begin_alike_stay_apart():
+    names = ["P07288;O95989;Q9NZJ9", "P07288;Q9NZJ9", "Q07507;P41222"]
+    assert briefs(names) == [*names[:2], "Q07507;…"]
 
 
 @needs_shared

@@ -1,6 +1,8 @@
 """From the ids and annotation of features to gene symbols."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -29,9 +31,9 @@ _LEAST_SHARE, _IDS_TRIED, _MOST_COLUMNS = 0.25, 2000, 40
 
 MORE = ";…"
 _LONGEST_NAME = 120
-_ACCESSIONS = re.compile(
-    r"(?:(?:sp|tr)\|)?(?P<first>[A-Z]\d[A-Z\d]{3}\d(?:[A-Z\d]{3}\d)?(?:-\d+)?)"
-    r"(?:\|\w+)?(?:(?P<more>;)|$)"
+_ACCESSION = r"[A-Z]\d[A-Z\d]{3}\d(?:[A-Z\d]{3}\d)?(?:-\d+)?"
+_PROTEIN = re.compile(
+    rf"(?:sp|tr)\|({_ACCESSION})\|[A-Z\d]+_[A-Z\d]+|({_ACCESSION})|((?:CON|REV)__.*)"
 )
 
 
@@ -98,8 +100,20 @@ def _as_symbols(cells: pd.Series) -> pd.Series:
 
 def brief(name: str) -> str:
     """Name a protein group, which may list thousands of accessions, by its first."""
-    found = _ACCESSIONS.match(name) if ";" in name or "|" in name else None
-    return found["first"] + MORE * bool(found["more"]) if found else shortened(name, _LONGEST_NAME)
+    if ";" in name or "|" in name:
+        first, *rest = map(_PROTEIN.fullmatch, name.split(";"))
+        if first and all(rest):  # Anything more, such as a site, may be what tells two apart.
+            return first[first.lastindex or 0] + MORE * bool(rest)
+    return shortened(name, _LONGEST_NAME)
+
+
+def briefs(names: Iterable[str]) -> list[str]:
+    """As `brief`, but groups that begin alike keep their names."""
+    pairs = [(name, brief(name)) for name in names]
+    counts = Counter(dict(pairs).values())
+    return [
+        short if counts[short] == 1 else shortened(name, _LONGEST_NAME) for name, short in pairs
+    ]
 
 
 def with_symbols(names: pd.Index, symbols: pd.Series) -> list[str]:
@@ -109,7 +123,7 @@ def with_symbols(names: pd.Index, symbols: pd.Series) -> list[str]:
         name
         if not symbol or name.startswith(symbol) and not name[len(symbol) :][:1].isalnum()
         else f"{name} ({symbol})"
-        for name, symbol in zip(map(brief, names.tolist()), found, strict=True)
+        for name, symbol in zip(briefs(names.tolist()), found, strict=True)
     ]
 
 

@@ -16,9 +16,8 @@ def as_cohort(cohort: Any, members: list[str], has_classes: bool) -> Dataset:
     if isinstance(cohort, pd.Series):
         cohort = cohort.to_frame("sample" if cohort.name is None else cohort.name).T.infer_objects()
     if isinstance(cohort, pd.DataFrame) and set(members) & set(names_as_text(cohort.columns[:1])):
-        cohort = cohort.set_axis(
-            pd.Index(names_as_text(cohort.index))
-        )  # Its first column is no name.
+        # Its first column is no name.
+        cohort = cohort.set_axis(pd.Index(names_as_text(cohort.index)))
     return join_cohort(io.read_matrix(cohort), None, members, None, has_classes)
 
 

@@ -16,7 +16,7 @@ from kscreen.common.arrays import Floats
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError
-from kscreen.genes.symbols import brief
+from kscreen.genes.symbols import brief, briefs
 from kscreen.io.export import write_bytes
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.fingerprints import Fingerprints
@@ -86,19 +86,18 @@ class Panel:
         """The score of a linear model, in terms of the members' values; or rules, one a line."""
         model, scaling, steps = self.fitted.model, self.fitted.scaling, self.fitted.steps
         if isinstance(model, PairVotes):
-            return "\n".join(
-                model.in_words(list(map(brief, self.members)), self.negative, self.positive)
-            )
+            return "\n".join(model.in_words(briefs(self.members), self.negative, self.positive))
         if not isinstance(model, Linear):
             return None
         weights = model.weights / scaling.deviations
         intercept = model.intercept[0] - self.fitted.threshold - weights @ scaling.means
+        shown = dict(zip(self.members, briefs(self.members), strict=True))
         levels = {column.name: column.levels for column in self.columns}
 
         def term(name: str) -> str:
             if name in levels:
                 return f"[{name} is {levels[name][-1]}]" if levels[name] else f"[{name}]"
-            value = f"[{'normalised ' * bool(steps.normalization)}{brief(name)}]"
+            value = f"[{'normalised ' * bool(steps.normalization)}{shown[name]}]"
             if not steps.logarithm:
                 return value
             return (
@@ -245,7 +244,7 @@ class Panel:
 
     def summary(self) -> list[str]:
         title = (
-            f"{' + '.join(map(brief, self.members))}: {self.classifier}, locked on "
+            f"{' + '.join(briefs(self.members))}: {self.classifier}, locked on "
             f"{sum(self.class_sizes):,} samples. A score above 0 means {self.positive}, otherwise "
             f"{self.negative}."
         )

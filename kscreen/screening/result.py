@@ -15,7 +15,7 @@ from kscreen.data.grouping import held_out_data
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
 from kscreen.errors import InputError, SettingsError
-from kscreen.genes.symbols import brief
+from kscreen.genes.symbols import brief, briefs
 from kscreen.ranking.order import title_of
 from kscreen.screening.study import Study
 from kscreen.screening.verdict import UNTESTABLE, Verdict
@@ -87,7 +87,7 @@ class Result(Summarized):
             (self.study.metric.column, *DETAILS), self.tally.measured[selection].T, strict=True
         )
         table = pd.DataFrame(names[members], index, columns, dtype=object).assign(**dict(measures))
-        if labelled or (study.labels == self.candidates.map(brief)).all():
+        if labelled or (study.labels == briefs(self.candidates)).all():
             return table
         symbols = np.array([*(each or None for each in study.symbols.fillna("")), None], object)
         titles = [f"Symbol{place + 1}" for place in range(members.shape[1])]

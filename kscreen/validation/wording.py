@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.words import counted, some_of
-from kscreen.genes.symbols import brief
+from kscreen.genes.symbols import brief, briefs
 from kscreen.screening.design import Design
 from kscreen.screening.verdict import NO_EVIDENCE, Verdict
 from kscreen.settings import Settings
@@ -57,7 +57,7 @@ def sentence(verdict: Verdict, nested: Nested) -> str:
 
 def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[str]:
     settings = nested.design.settings
-    winner = " + ".join(map(brief, verdict.winner))
+    winner = " + ".join(briefs(verdict.winner))
     notes = [
         f"This covers these settings and their winner, {winner}. Other rows, "
         "substitutes and reduced panels do not inherit it."

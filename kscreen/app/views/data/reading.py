@@ -12,7 +12,7 @@ from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, field, row, show, table_html, text
 from kscreen.data.dataset import Dataset
 from kscreen.data.labels import CLASS, label_text
-from kscreen.genes.symbols import brief
+from kscreen.genes.symbols import briefs
 
 _SAMPLES, _COLUMNS, _FEATURES = 5, 2, 7
 _UNCHOSEN = "Choose…"
@@ -87,7 +87,7 @@ def _preview(data: Dataset) -> str:
             )
         )
     )
-    table = pd.concat([about, pd.DataFrame(cells, about.index, features.map(brief))], axis=1)
+    table = pd.concat([about, pd.DataFrame(cells, about.index, briefs(features))], axis=1)
     parts = [
         (len(samples.columns), len(titles), "Sample columns"),
         (data.matrix.shape[1], len(features), "Features"),
