@@ -14,7 +14,7 @@ import pandas as pd
 from kscreen import io
 from kscreen.common.words import keywords
 from kscreen.data.dataset import MOST_CLASSES, Dataset
-from kscreen.data.labels import MISSING_LABELS, OTHERS, looks_like_classes
+from kscreen.data.labels import MISSING_LABELS, looks_like_classes, with_others
 from kscreen.data.samples import n_alike
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.examples import example_named
@@ -122,9 +122,7 @@ class Loaded:
     def class_sizes(self, positive: str) -> dict[str, int]:
         """The classes and, where there are over two, all but the positive one as one more."""
         sizes = self.data.classes
-        if len(sizes) > 2 and positive in sizes:
-            sizes.setdefault(OTHERS, len(self.data.samples) - sizes[positive])
-        return sizes
+        return with_others(sizes, positive) if len(sizes) > 2 else sizes
 
     @property
     def likely_classes(self) -> tuple[str, str]:

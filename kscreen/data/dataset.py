@@ -16,7 +16,14 @@ from numpy.typing import ArrayLike, NDArray
 from kscreen.common.words import counted, some_of
 from kscreen.data import samples as naming
 from kscreen.data.contrast import Contrast
-from kscreen.data.labels import CLASS, OTHERS, SMALLEST_CLASS, against_others, label_text
+from kscreen.data.labels import (
+    CLASS,
+    OTHERS,
+    SMALLEST_CLASS,
+    against_others,
+    label_text,
+    with_others,
+)
 from kscreen.data.measurements import checked_matrix, names_of
 from kscreen.errors import InputError, SettingsError
 from kscreen.genes.symbols import MORE, brief, symbols_of, with_symbols
@@ -306,8 +313,8 @@ class Dataset:
     def _two_classes(self, positive: object, negative: object) -> tuple[str, str]:
         self._require_classes()
         classes = self.classes
-        if str(negative) == OTHERS not in classes and str(positive) in classes:
-            classes[OTHERS] = len(self._samples) - classes[str(positive)]
+        if str(negative) == OTHERS:
+            classes = with_others(classes, str(positive))
         rest = f", or '{OTHERS}' as the negative, for all but the positive" * (len(classes) > 2)
         for name in (positive,) if negative is None else (positive, negative):
             if str(name) not in classes:

@@ -93,3 +93,10 @@ def against_others(labels: pd.Series, positive: str, negative: str) -> pd.Series
     """Merge all but the positive class, if `negative` is OTHERS and no class has that name."""
     is_merged = negative == OTHERS and not (labels == OTHERS).any()
     return labels.where(labels == positive, OTHERS) if is_merged else labels
+
+
+def with_others(sizes: dict[str, int], positive: str) -> dict[str, int]:
+    """Add all but the positive class as one more, unless a class has that name already."""
+    if positive not in sizes or OTHERS in sizes:
+        return sizes
+    return sizes | {OTHERS: sum(sizes.values()) - sizes[positive]}

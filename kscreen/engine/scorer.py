@@ -33,6 +33,11 @@ class Scored:
     subsets: Subsets
     measured: Floats  # for each of `subsets`: its score, then DETAILS
 
+    @classmethod
+    def in_full(cls, subsets: Subsets, measured: Floats) -> "Scored":
+        """For subsets that were all measured, with none rejected."""
+        return cls(as_runs(subsets), measured[:, 0].copy(), subsets, measured)
+
 
 @dataclass(frozen=True, eq=False)
 class Recipe:

@@ -6,7 +6,6 @@ import numpy as np
 
 from kscreen.engine.running.runner import measure_all
 from kscreen.engine.scorer import Scored
-from kscreen.engine.subsets import as_runs
 from kscreen.engine.tally import Tally
 from kscreen.screening.redundancy import members_to_keep
 from kscreen.screening.result import Result, require_result
@@ -33,7 +32,7 @@ def reduce(result: Result) -> Result:
         subsets, rows = np.ascontiguousarray(panels[sizes == size, :size]), first_row[sizes == size]
         measured, is_new = result.tally.measured.take(rows, 0, mode="clip"), rows >= len(reduced)
         measured[is_new] = measure_all(study.scorer(size), subsets[is_new], study.settings.workers)
-        scored = Scored(as_runs(subsets), measured[:, 0].copy(), subsets, measured)
+        scored = Scored.in_full(subsets, measured)
         tally = Tally.of(scored, len(subsets), empty, study.settings.least_score)
         found, best_scores[size] = found.merged(tally.widened(width), len(panels)), tally.best_score
     return replace(

@@ -10,7 +10,6 @@ from kscreen.common.words import some_of
 from kscreen.engine.running.runner import measure_all
 from kscreen.engine.scorer import Scored
 from kscreen.engine.spaces import Rules
-from kscreen.engine.subsets import as_runs
 from kscreen.engine.tally import Tally
 from kscreen.errors import SettingsError
 from kscreen.screening.design import only_one
@@ -77,6 +76,5 @@ def substituted(result: Result, row: int, swaps: Mapping[str, str]) -> Result:
     )
     panel = np.arange(len(places), dtype=np.int32)[None, :]
     measured = measure_all(study.scorer(len(places)), panel, 1)
-    scored = Scored(as_runs(panel), measured[:, 0].copy(), panel, measured)
-    tally = Tally.of(scored, 1, len(places), -1)
+    tally = Tally.of(Scored.in_full(panel, measured), 1, len(places), -1)
     return Result(study, tally, {len(places): tally.best_score}, 1, False)

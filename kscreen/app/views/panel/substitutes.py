@@ -43,7 +43,7 @@ class Substitutes:
             self._table,
             self._replacing,
             text("The best of many tries is optimistic, and no verdict covers it.", "ks-muted"),
-            classes="ks-card ks-replacing",
+            classes="ks-card",
         )
         context.session.watch("outcome picked tab", self._offer_markers)
         self._found = Derived(context.session, "outcome picked tab", self._failure, substitutes)

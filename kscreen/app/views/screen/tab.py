@@ -65,7 +65,7 @@ class ScreenTab:
         }
         self._analyze = wiring.button("Analyze", partial(analysis.analyze, session), "ks-primary")
         self._workload = text(classes="ks-muted ks-workload")
-        self._obstacle = text(classes="ks-notice ks-error ks-obstacle")
+        self._obstacle = text(classes="ks-notice ks-error")
         advanced = self._advanced(context)
         show(advanced, False)
         self._more = wiring.button("", lambda: show(advanced, advanced.layout.display), "ks-more")
