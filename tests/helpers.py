@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 
 import kscreen as ks
+from kscreen.screening.design import Design
 from kscreen.screening.study import Study
 from kscreen.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+QUICK = {"shuffles": 39, "outer_repeats": 1}
 
 
 def _tied(values, is_case, random):
@@ -106,3 +108,7 @@ def do(session, action, *arguments, **options):
     with session.jobs.changing():
         action(*arguments, **options)
     session.jobs.wait()
+
+
+def design_of(data, **options):
+    return Design.of(data, "case", None, Settings(**options))

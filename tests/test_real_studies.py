@@ -10,10 +10,8 @@ from kscreen.data.labels import OTHERS
 from kscreen.genes.symbols import brief, briefs
 from kscreen.io.export import table_bytes, write_bytes
 
-from helpers import SHARED, all_found, needs_shared, synthetic
+from helpers import QUICK, SHARED, all_found, needs_shared, synthetic
 from simulations import duplicated, noise
-
-QUICK = {"shuffles": 39, "outer_repeats": 1}
 
 
 def three_classes(seed):
