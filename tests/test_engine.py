@@ -18,7 +18,7 @@ from kscreen.engine.running import runner
 from kscreen.engine.running.crews import Threads
 from kscreen.engine.search import Known, Search
 from kscreen.engine.spaces import Exhaustive, Extensions, Rules
-from kscreen.engine.subsets import count_subsets, expand, runs_of, subset_at
+from kscreen.engine.subsets import expand, runs_of, subset_at
 from kscreen.screening.plan import Plan
 from kscreen.stats.metrics import METRICS
 
@@ -142,7 +142,11 @@ def test_the_narrow_pass_drops_most_subsets_but_none_that_passes(kind, n_samples
     kept, kept_scores = kernel.sweep(runs, formula, budget_for(formula, cutoff))
     wanted = expand(runs)[~(scores < cutoff)]
     np.testing.assert_array_equal(expand(kept)[~(kept_scores < cutoff)], wanted)
-    assert count_subsets(kept) < len(scores) / 2 or kind == "zero-heavy"
+    # A vector is kept or dropped whole, and the widest holds 64 last members.
+    vectors, kept_vectors = (expand(each) // [1, 64] @ [64, 1] for each in (runs, kept))
+    needed = vectors[~(scores < cutoff)]
+    n_needless, n_kept = ((~np.isin(each, needed)).sum() for each in (vectors, kept_vectors))
+    assert n_kept < n_needless / 2 or kind == "zero-heavy"
 
 
 def test_naive_bayes_does_without_a_table_that_is_too_large(monkeypatch):
