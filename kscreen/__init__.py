@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from kscreen.ranking.power import power as power
     from kscreen.ranking.table import rank as rank
     from kscreen.report.write import write_report as write_report
+    from kscreen.sampling.quality import qc as qc
     from kscreen.screening.reduce import reduce as reduce
     from kscreen.screening.saving import load_result as load_result
     from kscreen.screening.screen import screen as screen
@@ -59,7 +60,7 @@ if TYPE_CHECKING:
     from kscreen.validation.classifier import PanelClassifier as PanelClassifier
     from kscreen.validation.confounding import confounders as confounders
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names are imported on first use, so that `import kscreen` loads no heavy library.
 _HOMES = {
@@ -99,6 +100,7 @@ _HOMES = {
     "partners": "choosing.usage",
     "power": "ranking.power",
     "project": "explore.projection",
+    "qc": "sampling.quality",
     "rank": "ranking.table",
     "rank_survival": "explore.survival.ranking",
     "reduce": "screening.reduce",

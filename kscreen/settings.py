@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, Final, Literal, TypeVar
 
 from kscreen.common import checks
 from kscreen.common.checks import Names, number_within, whole_within
@@ -12,9 +12,19 @@ from kscreen.errors import SettingsError
 
 SEARCHES, DEVICES = ("exhaustive", "beam"), ("cpu", "cuda")
 
-NORMALIZATIONS = ("cpm", "total", "median", "quantile")
-IMPUTATIONS = ("auto", "median", "half-min")
-SCALES = ("auto", "log", "linear")
+AUTO: Final = "auto"  # The data decide. A result's settings hold what they decided.
+NORMALIZATIONS = (AUTO, "median-ratio", "cpm", "total", "median", "quantile")
+IMPUTATIONS = (AUTO, "median-or-low", "median", "half-min", "twice-max")
+SCALES = (AUTO, "log", "linear")
+USUAL_SPECIFICITY = 0.90
+# No step is chosen by the data. This is also what files of version 1 mean by their defaults.
+AS_LOADED: dict[str, Any] = {
+    "normalize": None,
+    "log2": False,
+    "min_count": 0,
+    "impute": "median-or-low",
+    "groups": None,
+}
 FEWEST_SHUFFLES = 39  # enough for the band that the plot shows
 
 _Function = TypeVar("_Function")
@@ -49,7 +59,7 @@ class Settings:
         0.70, number_within, "The least score that a panel must reach.", least=-1, most=1
     )
     specificity: float = _option(
-        0.90,
+        USUAL_SPECIFICITY,
         number_within,
         "The specificity at which the measure 'sens' is taken.",
         least=0.01,
@@ -82,17 +92,21 @@ class Settings:
         most=10**6,
     )
     normalize: str | None = _option(
-        None,
+        AUTO,
         checks.as_word,
-        "Put all samples on one scale.",
+        "Put all samples on one scale. auto: as suits the kind of values.",
         words=NORMALIZATIONS,
         is_optional=True,
     )
-    log2: bool = _option(False, checks.as_switch, "Take logarithms, after any normalisation.")
+    log2: bool | Literal["auto"] = _option(
+        AUTO,
+        checks.or_auto(checks.as_switch),
+        "Take logarithms, after any normalisation. auto: of counts and raw amounts.",
+    )
     impute: str = _option(
-        "auto",
+        AUTO,
         checks.as_word,
-        "What fills a gap. auto: half the minimum if below the detection limit, else the median.",
+        "What fills a gap. auto: a low value if detection follows abundance, else the median.",
         words=IMPUTATIONS,
     )
     max_missing: float = _option(
@@ -105,11 +119,18 @@ class Settings:
         least=0,
         most=1,
     )
+    min_count: float | Literal["auto"] = _option(
+        AUTO,
+        checks.or_auto(number_within),
+        "Drop features with fewer reads at the depth of the shallowest samples. auto: for counts.",
+        least=0,
+        most=10**6,
+    )
     min_sd: float = _option(
         0.0, number_within, "Drop features whose standard deviation is less.", least=0, most=10**15
     )
     scale: str = _option(
-        "auto", checks.as_word, "Whether the values, as loaded, are logarithms.", words=SCALES
+        AUTO, checks.as_word, "Whether the values, as loaded, are logarithms.", words=SCALES
     )
     candidates: Names | None = _option(
         None, checks.as_candidates, "Features to combine, in place of the best ranked."
@@ -126,9 +147,10 @@ class Settings:
         "Each feature's group, such as its gene. A panel holds one of a group at most.",
     )
     groups: str | None = _option(
-        None,
+        AUTO,
         checks.as_column,
-        "A sample column, such as the patient. Samples that share a value stay together.",
+        "A sample column, such as the patient. Samples that share a value stay together. auto: "
+        "copies of a sample do, and those with one value in a column titled as subjects.",
     )
     batch: str | None = _option(
         None,
@@ -202,7 +224,7 @@ class Settings:
             )
         if both := [name for name in self.include if name in self.exclude]:
             raise SettingsError(f"{some_of(both)} cannot be both included and excluded.")
-        if self.folds == "loo" and self.groups:
+        if self.folds == "loo" and self.group_column:
             raise SettingsError("Leave-one-out would part the samples of a group. Use folds.")
         if self.folds == "loo" and self.repeats > 1:
             raise SettingsError("Leave-one-out is the same every time, so it cannot be repeated.")
@@ -213,7 +235,31 @@ class Settings:
         if unknown := [name for name in options if name not in allowed]:
             known = some_of(allowed, most=len(allowed))
             raise SettingsError(f"There is no option {some_of(unknown)}. The options are {known}.")
-        return cls(**options)
+        settings = cls(**options)
+        for name, reason in settings._idle.items():
+            if getattr(settings, name) != getattr(cls, name):
+                raise SettingsError(f"{name} would have no effect: {reason}.")
+        return settings
+
+    @property
+    def _idle(self) -> dict[str, str]:
+        """The options that the others leave without effect, and why."""
+        reasons = {
+            "specificity": self.metric != "sens"
+            and "it belongs to the measure 'sens'. To set a panel's threshold, give it to lock",
+            "beam_width": self.search != "beam" and "it belongs to the search 'beam'",
+            "top_x": self.candidates and "the listed candidates take the place of the best ranked",
+        }
+        return {name: reason for name, reason in reasons.items() if isinstance(reason, str)}
+
+    @property
+    def group_column(self) -> str | None:
+        return None if self.groups == AUTO else self.groups
+
+    @property
+    def group_title(self) -> str:
+        """What the samples of one group share, as it reads after "the same" or "each"."""
+        return self.group_column or "subject"
 
     @property
     def sizes(self) -> range:
@@ -227,19 +273,33 @@ class Settings:
         return self.cutoff - 0.00005 * is_as_shown
 
     def changed(self, among: Iterable[str] | None = None) -> dict[str, Any]:
-        """Return the options that differ from their defaults."""
-        wanted = set(among or OPTIONS)
-        values = {
-            field: getattr(self, field.name) for field in fields(self) if field.name in wanted
+        """Return the options in force that differ from their defaults."""
+        return {
+            name: value
+            for name, value in self._in_force(among).items()
+            if value != getattr(Settings, name)
         }
-        return {field.name: value for field, value in values.items() if value != field.default}
+
+    def recorded(self, among: Iterable[str] | None = None) -> dict[str, Any]:
+        """Return the options that give this result whatever the defaults become."""
+        return {
+            name: value
+            for name, value in self._in_force(among).items()
+            if name not in OF_THE_MACHINE
+            and (value not in (None, ()) or value != getattr(Settings, name))
+        }
+
+    def _in_force(self, among: Iterable[str] | None) -> dict[str, Any]:
+        wanted = set(among or OPTIONS) - self._idle.keys()
+        return {name: getattr(self, name) for name in OPTIONS if name in wanted}
 
 
 # How a result is reached, and not which.
 OF_THE_MACHINE = ("time_limit", "early_stopping", "workers", "device")
 OPTIONS = {option.name: option.metadata for option in fields(Settings)}
 LISTS = ("candidates", "include", "exclude")
-PREPROCESSING = ("normalize", "log2", "impute", "max_missing", "min_present", "min_sd", "scale")
+FILTERS = ("max_missing", "min_present", "min_count", "min_sd")
+PREPROCESSING = ("normalize", "log2", "impute", *FILTERS, "scale")
 RANKING = (*PREPROCESSING, "holdout", "groups", "min_fold_change", "seed", "workers")
 SHARED_BY_METHODS = (
     "device",

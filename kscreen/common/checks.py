@@ -1,7 +1,7 @@
 """Each takes an option's name and value, and returns the value in its one form or refuses it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from numbers import Integral, Real
 from typing import Any
 
@@ -119,6 +119,14 @@ def as_switch(name: str, value: Any) -> bool:
     if value not in (True, False):
         raise SettingsError(f"{name} must be True or False, not {value!r}.")
     return bool(value)
+
+
+def or_auto(check: Callable[..., Any]) -> Callable[..., Any]:
+    def checked(name: str, value: Any, **limits: Any) -> Any:
+        is_auto = isinstance(value, str) and value.lower() == "auto"
+        return "auto" if is_auto else check(name, value, **limits)
+
+    return checked
 
 
 def as_limit(name: str, value: Any) -> float | None:

@@ -10,6 +10,12 @@ def some_of(names: Iterable[object], most: int = 5) -> str:
     return quoted + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
+def listed(words: Iterable[str]) -> str:
+    """Join words as in "a, b and c"."""
+    every = list(words)
+    return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
+
+
 def shortened(text: str, most: int) -> str:
     """Fit a name to a length. Both ends stay, since long names often differ only at one."""
     tail = (most - 1) // 2

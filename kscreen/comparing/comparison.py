@@ -202,7 +202,7 @@ def _description(contest: Contest, n_folds: int) -> str:
     contrast, settings = contest.design.contrast, contest.settings
     parts = [f"{contest.data.name}: {contrast.positive} against {contrast.negative}"]
     parts += [f"{settings.outer_repeats} x {n_folds} folds"]
-    parts += [f"grouped by {settings.groups}"] * bool(settings.groups)
+    parts += [f"grouped by {settings.group_title}"] * bool(settings.groups)
     parts += [f"always with {' and '.join(contest.clinical)}"] * bool(contest.clinical)
     return ", ".join(parts) + ". Every step was fitted anew in each fold."
 

@@ -42,13 +42,14 @@ class Dataset:
     """Measurements and labels of the same samples. It cannot be changed.
 
     Args:
-        values: Samples x features. NaN is a missing value.
+        values: Samples x features. NaN is a missing value, and -inf one too low to detect.
         samples: One row a sample, with a `Class` column; or a Series of labels. It is matched to
             `values` by index. Samples without a label are left out, and listed in `unlabelled`.
         class_column: The column of labels, if it has another title; None if there is none.
         below_limit: Of the shape of `values`: True where a value was too low to measure.
         features: A row for each feature, in order, with whatever describes it.
-        read_with: The keywords of `kscreen.load` that give these data from their sources.
+        read_with: The keywords of `kscreen.load` that give these data from their sources; None
+            if some part was in no file.
         copy: False if nothing will write to `values` again, which saves memory.
     """
 
@@ -62,7 +63,7 @@ class Dataset:
         features: pd.DataFrame | None = None,
         notes: Iterable[str] = (),
         sources: Sequence[Source] = (),
-        read_with: Iterable[tuple[str, str]] = (),
+        read_with: Iterable[tuple[str, str]] | None = None,
         name: str | None = None,
         copy: bool = True,
     ) -> None:
@@ -85,6 +86,9 @@ class Dataset:
         table = naming.table_for(measured.tolist(), samples, class_column, found).drop(
             empty, errors="ignore"
         )
+        described_all = table.reindex(measured[has_values])
+        table = table[table[CLASS].notna()] if CLASS in table else table
+        self.numbers = pd.Series(range(1, len(measured) + 1), measured)  # to stand for the names
         self.listed = measured  # every sample of the matrix, also those left out
         self.unlabelled = tuple(measured[has_values].difference(table.index, sort=False))
         if self.unlabelled:
@@ -95,13 +99,16 @@ class Dataset:
         if table.index.empty:
             raise InputError("No sample has both a label and values.")
         self._matrix = matrix if len(table) == len(matrix) else matrix[measured.isin(table.index)]
-        self._has_low = below_limit is not None and bool(np.any(below_limit))
+        is_unlabelled = measured.isin(self.unlabelled)
+        self._left_out = matrix[is_unlabelled], described_all.loc[list(self.unlabelled)]
         self._samples = table
         if features is not None and len(features) != len(self._feature_names):
             raise InputError("features needs a row for each column of the values.")
         described = pd.DataFrame(index=self._feature_names) if features is None else features
         self._features = described.set_axis(self._feature_names)
-        self.notes, self.sources, self.read_with = tuple(found), tuple(sources), dict(read_with)
+        self.notes, self.sources = tuple(found), tuple(sources)
+        self.read_with = None if read_with is None else dict(read_with)
+        self.assay_starts: tuple[int, ...] = ()  # the first feature of each assay that was added
         self.name = name or (sources[0].name if sources else "your data")
 
     @property
@@ -113,9 +120,9 @@ class Dataset:
 
     @cached_property
     def _values(self) -> pd.DataFrame:
-        matrix = (
-            np.where(self.matrix == -np.inf, np.nan, self.matrix) if self._has_low else self.matrix
-        )
+        matrix = self.matrix
+        if np.fmin.reduce(matrix, axis=None) == -np.inf:
+            matrix = np.where(matrix == -np.inf, np.nan, matrix)
         return pd.DataFrame(matrix, self._samples.index, self._feature_names, copy=False)
 
     def __getstate__(self) -> dict[str, object]:
@@ -188,12 +195,37 @@ class Dataset:
             raise InputError(f"{self.name} has no sample {some_of(names[rows < 0])}.")
         if names.empty or not names.is_unique:
             raise InputError("A subset needs at least one sample, and each only once.")
-        data = shallow_copy(self)  # The constructor would clean the labels anew, on fewer of them.
-        for cached in ("hash", "n_missing"):
-            vars(data).pop(cached, None)
-        data._matrix, data._samples = self._matrix[rows], self._samples.take(rows)
-        data.listed, data.unlabelled, data.notes = data._samples.index, (), ()
+        data = self._of_samples(self._matrix[rows], self._samples.take(rows))
         data.name = name or self.name
+        return data
+
+    def with_unlabelled(self) -> "Dataset":
+        """Return the data with the samples that have no class too, for a question of survival."""
+        if not self.unlabelled:
+            return self
+        matrix, table = self._left_out
+        return self._of_samples(np.vstack([self._matrix, matrix]), pd.concat([self._samples, table]))
+
+    def without_limits(self) -> "Dataset":
+        """Return the data with each value below the detection limit simply missing."""
+        return self._changed(_matrix=self._values.to_numpy())
+
+    def _of_samples(self, matrix: NDArray[np.float64], table: pd.DataFrame) -> "Dataset":
+        return self._changed(
+            _matrix=matrix,
+            _samples=table,
+            _left_out=(matrix[:0], table[:0]),
+            listed=table.index,
+            unlabelled=(),
+            notes=(),
+        )
+
+    def _changed(self, **attributes: object) -> "Dataset":
+        """The constructor would clean the labels anew, and perhaps spell them otherwise."""
+        data = shallow_copy(self)
+        for cached in ("hash", "n_missing", "_symbols"):
+            vars(data).pop(cached, None)
+        vars(data).update(attributes)
         return data
 
     def with_annotation(self, genes: pd.DataFrame) -> "Dataset":
@@ -201,19 +233,15 @@ class Dataset:
         if "symbol" not in genes:
             raise InputError("The annotation needs a column 'symbol', as from kscreen.annotate.")
         own = genes.filter(["symbol", "name"]).reindex(self._feature_names)
-        data = shallow_copy(self)
-        data._features = own.join(self._features.drop(columns=own.columns, errors="ignore"))
-        vars(data).pop("_symbols", None)
-        return data
+        others = self._features.drop(columns=own.columns, errors="ignore")
+        return self._changed(_features=own.join(others))
 
     def with_classes(self, labels: pd.Series, name: str, note: str) -> "Dataset":
         """Return the data with other labels for all samples. The old ones become a column."""
-        data, table = shallow_copy(self), self._samples.rename(columns={CLASS: "Former class"})
+        table = self._samples.rename(columns={CLASS: "Former class"})
         table = table.loc[:, ~table.columns.duplicated(keep="first")]
-        data._samples = labels.reindex(table.index).astype("str").to_frame(CLASS).join(table)
-        data.name, data.notes, data.sources = name, (note,), ()
-        vars(data).pop("hash", None)
-        return data
+        table = labels.reindex(table.index).astype("str").to_frame(CLASS).join(table)
+        return self._changed(_samples=table, name=name, notes=(note,), sources=(), read_with=None)
 
     def with_features(self, other: "Dataset") -> "Dataset":
         """Add another assay of the same samples, such as miRNAs. Samples are matched by name."""
@@ -234,7 +262,7 @@ class Dataset:
         features = pd.concat([self._features, other.features])
         features = features.assign(symbol=pd.concat([self._symbols, other.symbols]))
         is_low = matrix == -np.inf
-        return Dataset(
+        joined = Dataset(
             pd.DataFrame(np.where(is_low, np.nan, matrix), self._samples.index, features.index),
             self._samples,
             class_column=CLASS if self.classes else None,
@@ -244,6 +272,9 @@ class Dataset:
             name=f"{self.name} and {other.name}",
             copy=False,
         )
+        starts = (len(self._features) + at for at in (0, *other.assay_starts))
+        joined.assay_starts = (*self.assay_starts, *starts)
+        return joined
 
     def find_features(self, keyword: str = "") -> list[str]:
         """Return the features with the keyword in their name or annotation, exact matches first."""

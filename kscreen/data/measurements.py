@@ -92,10 +92,13 @@ def checked_matrix(
 def _without_infinities(
     matrix: NDArray[np.float64], features: pd.Index, notes: list[str]
 ) -> NDArray[np.float64]:
-    if n_infinite := np.count_nonzero(is_infinite := np.isinf(matrix)):
-        notes.append(f"Read {counted(int(n_infinite), 'infinite value')} as missing.")
-    matrix = np.where(is_infinite, np.nan, matrix)
-    is_huge = np.fmax(np.fmax.reduce(matrix), -np.fmin.reduce(matrix)) > LARGEST_VALUE
+    """Minus infinity stays: it is the logarithm of zero."""
+    if n_high := int(np.count_nonzero(matrix == np.inf)):
+        notes.append(f"Read {counted(n_high, 'infinite value')} as missing.")
+    if n_low := int(np.count_nonzero(matrix == -np.inf)):
+        notes.append(f"Read {counted(n_low, 'value')} of minus infinity as too low to detect.")
+    matrix = np.where(matrix == np.inf, np.nan, matrix)
+    is_huge = np.abs(matrix).max(axis=0, where=np.isfinite(matrix), initial=0) > LARGEST_VALUE
     if is_huge.any():
         raise InputError(f"Values of {some_of(features[is_huge])} exceed {LARGEST_VALUE:g}.")
     return matrix

@@ -104,7 +104,7 @@ def table_for(
     class_column: str | None,
     notes: list[str],
 ) -> pd.DataFrame:
-    """Return the rows of the labelled samples, in the matrix's order and under its names."""
+    """Return the rows of the matrix's samples, in its order and under its names."""
     table = samples.to_frame(class_column or CLASS) if isinstance(samples, pd.Series) else samples
     if class_column is not None:
         table = with_class_column(table, "the labels", class_column)
@@ -125,4 +125,4 @@ def table_for(
     table[CLASS] = clean_labels(table[CLASS], notes)
     if table[CLASS].isna().all():
         raise InputError("The Class column is blank for every sample of the matrix.")
-    return table[table[CLASS].notna()]
+    return table

@@ -48,7 +48,8 @@ def join(
     markers: Collection[str] = (),
 ) -> Joined:
     """`markers` are known to be features, whatever they look like."""
-    sources = [table.source for table in (matrix, labels) if table and table.source.n_bytes]
+    given = [table.source for table in (matrix, labels) if table]
+    sources = [source for source in given if source.n_bytes]
     labels = labels or matrix.labels
     matrix = _with_row_names(_with_first_feature(matrix))
     known = sample_table.name_columns(labels, class_column)
@@ -70,6 +71,7 @@ def join(
         "labels_sheet": labels and labels.sheet,
         "decimal": matrix.decimal.strip("."),
     }
+    keywords = [(key, value) for key, value in read_with.items() if value]
     data = Dataset(
         matrix.numbers,
         sample_table.typed(text, title, (labels or matrix).decimal),
@@ -78,7 +80,7 @@ def join(
         features=matrix.about_columns,
         notes=notes,
         sources=sources,
-        read_with=[(key, value) for key, value in read_with.items() if value],
+        read_with=keywords if sources == given else None,
         name=name,
         copy=False,
     )

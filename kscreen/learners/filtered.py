@@ -22,7 +22,7 @@ from kscreen.models.estimator import FittedEstimator
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.order import rank_features, require_suitable
 from kscreen.ranking.task import Task
-from kscreen.settings import Settings
+from kscreen.settings import AS_LOADED, Settings
 
 
 class _WeightedVoting(ClassifierMixin, BaseEstimator):
@@ -65,7 +65,7 @@ def best_ranked(training: Training, count: Any, ranker: Any, seed: int) -> Place
     ranked = np.flatnonzero(is_usable if is_usable.any() else ~is_clinical)
     sizes = np.bincount(training.is_positive).tolist()
     if count != "all" and is_usable.any() and min(sizes) > 1:
-        settings = Settings(ranker=ranker, scale="log")
+        settings = Settings(ranker=ranker, scale="log", **AS_LOADED)
         require_suitable(settings.ranker, sizes)
         prepared = Prepared(values, np.arange(len(values)), settings)
         task = Task(prepared, training.is_positive.view(np.uint8), seed, count)

@@ -3,13 +3,19 @@
 import numpy as np
 
 from kscreen.engine.ascending import Entries, entries_of
-from kscreen.preprocess.kinds import Matrix
+from kscreen.preprocess.kinds import Matrix, Rows
 
 _CELLS, _FEWEST_FEATURES = 2**17, 64
 
 
 def block_width(n_samples: int) -> int:
     return max(_FEWEST_FEATURES, _CELLS // n_samples // _FEWEST_FEATURES * _FEWEST_FEATURES)
+
+
+def parts_of(n_features: int, n_samples: int) -> list[Rows]:
+    """Return the features of each block."""
+    width = block_width(n_samples)
+    return np.split(np.arange(n_features), range(width, n_features, width))
 
 
 class Block:

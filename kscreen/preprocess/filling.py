@@ -15,15 +15,18 @@ class Filling:
     for_low: Matrix
 
     @classmethod
-    def fit(cls, values: Matrix, impute: str = "auto", is_logged: bool = False) -> "Filling":
+    def fit(cls, values: Matrix, impute: str = "median-or-low", is_logged: bool = False) -> "Filling":
         is_measured = np.isfinite(values)
         ascending = np.sort(np.where(is_measured, values, np.inf).T)
         counts, features = is_measured.sum(axis=0), np.arange(values.shape[1])
         ascending[counts == 0] = 0
         least = ascending[:, 0]
         half = least - 1 if is_logged else least - np.abs(least) / 2
+        if impute == "twice-max":
+            most = ascending[features, (counts - 1).clip(0)]
+            return cls(most + 1 if is_logged else most + np.abs(most), half)
         # A value below the limit is known to be low, so it counts towards the median.
-        n_low = (values == -np.inf).sum(axis=0) * (impute == "auto")
+        n_low = (values == -np.inf).sum(axis=0) * (impute == "median-or-low")
         middles = [(counts + n_low - step) // 2 - n_low for step in (1, 0)]
         lower, upper = (np.where(at < 0, half, ascending[features, at.clip(0)]) for at in middles)
         median = (lower + upper) / 2

@@ -6,9 +6,12 @@ import numpy as np
 
 from kscreen.errors import SettingsError
 from kscreen.preprocess.kinds import Matrix, Rows
+from kscreen.preprocess.ratios import MEDIAN_RATIO, SUM_RATIO
 
 _MILLION = 1e6
 TITLES = {
+    MEDIAN_RATIO: "the same size by the median of ratios",
+    SUM_RATIO: "the same total",
     "cpm": "counts per million",
     "total": "the same total",
     "median": "the same median",
@@ -42,7 +45,10 @@ class Normalization:
         levels = [_level(method, is_logged, values) for values in samples]
         return cls(method, is_logged, np.median(levels or [1.0], keepdims=True))
 
-    def transform(self, matrix: Matrix, rows: Rows) -> Matrix:
+    def transform(self, matrix: Matrix, rows: Rows, features: Rows) -> Matrix:
+        return self.whole(matrix, rows).take(features, axis=1)
+
+    def whole(self, matrix: Matrix, rows: Rows) -> Matrix:
         normalized = np.empty((len(rows), matrix.shape[1]))
         for sample, row in zip(normalized, rows, strict=True):
             sample[:] = matrix[row]

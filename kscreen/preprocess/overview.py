@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.data.dataset import Dataset
+from kscreen.preprocess.automatic import resolved
 from kscreen.preprocess.prepared import Prepared
 from kscreen.settings import PREPROCESSING, Settings
 
@@ -22,7 +23,9 @@ class Overview(NamedTuple):
 
 def overview(data: Dataset, **options: Any) -> Overview:
     matrix, samples = data.matrix, data.samples.index
-    prepared = Prepared(matrix, np.arange(len(matrix)), Settings.of(options, PREPROCESSING))
+    rows, notes = np.arange(len(matrix)), list[str]()
+    settings = resolved(data, rows, Settings.of(options, PREPROCESSING), notes)
+    prepared = Prepared(matrix, rows, settings)
 
     def spaced(count: int) -> np.ndarray:
         return np.arange(0, count, max(1, count * len(matrix) // _CELLS))
@@ -33,5 +36,5 @@ def overview(data: Dataset, **options: Any) -> Overview:
         pd.DataFrame(prepared.columns(spaced(len(prepared.kept))), samples),
         matrix.shape[1],
         len(prepared.kept),
-        prepared.notes,
+        (*notes, *prepared.notes),
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,32 +12,46 @@ from numpy.typing import NDArray
 from kscreen.common.threads import in_order
 from kscreen.common.words import counted
 from kscreen.errors import InputError, SettingsError
-from kscreen.preprocess.blocks import Block, block_width
+from kscreen.preprocess.automatic import is_well_counted
+from kscreen.preprocess.blocks import Block, parts_of
 from kscreen.preprocess.filling import FEWEST_MEASUREMENTS, Filling
 from kscreen.preprocess.gathering import Gatherer
-from kscreen.preprocess.kinds import Matrix, Rows, looks_logged
+from kscreen.preprocess.kinds import Matrix, Rows, spaced
 from kscreen.preprocess.logarithm import Logarithm
 from kscreen.preprocess.normalization import TITLES, Normalization
+from kscreen.preprocess.ratios import MEDIAN_RATIO, Ratios
 from kscreen.settings import Settings
 
 Found = TypeVar("Found")
 _SMALLEST_RANGE = 1e-100  # squares of less than this underflow
 MOST_CELLS_KEPT = 2**25  # A larger matrix is worked through afresh each time, to save memory.
-_FILLS = {"median": "the feature's median", "half-min": "half of the feature's least value"}
+_FEATURES_FOR_THE_LIMIT, _MANY_GAPS = 1000, 0.05
+FILLS = {
+    "median": "the feature's median",
+    "half-min": "half of the feature's least value",
+    "twice-max": "twice the feature's largest value, or one cycle more",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Steps:
     """Turns any samples of the same matrix into the prepared values of some features."""
 
-    normalization: Normalization | None
+    normalization: Normalization | Ratios | None
     logarithm: Logarithm | None
     features: Rows
     filling: Filling
 
+    def inputs(self, n_features: int) -> Rows:
+        """Return the columns of the matrix that are read."""
+        if isinstance(self.normalization, Ratios):
+            others = np.setdiff1d(self.normalization.reference, self.features)
+            return np.concatenate([self.features, others])
+        return np.arange(n_features) if self.normalization else self.features
+
     def transform(self, matrix: Matrix, rows: Rows) -> Matrix:
         if self.normalization:
-            values = self.normalization.transform(matrix, rows)[:, self.features]
+            values = self.normalization.transform(matrix, rows, self.features)
         else:
             values = matrix[np.ix_(rows, self.features)]
         return self.filling.transform(
@@ -48,22 +63,28 @@ class Prepared:
     """The features that pass the filters, transformed and with their gaps filled.
 
     `kept` holds their columns in the matrix. Rankers number them by their place in `kept`.
+    `settings` leave no step to the data: see `automatic.resolved`. Features that a user `listed`
+    stay however few their reads.
     """
 
-    def __init__(self, matrix: Matrix, rows: Rows, settings: Settings) -> None:
-        self._matrix, self._rows, self._settings = matrix, rows, settings
+    def __init__(
+        self, matrix: Matrix, rows: Rows, settings: Settings, listed: Rows | None = None
+    ) -> None:
+        self.settings = settings
+        self._matrix, self._rows, self._listed = matrix, rows, () if listed is None else listed
         self._raw = Gatherer(matrix, rows)
         self.n_samples, self.workers = len(rows), settings.workers
-        self._was_logged = {"log": True, "linear": False}.get(settings.scale)
-        self._normalization: Normalization | None = None
+        self.is_logged = settings.log2 is True or settings.scale == "log"
+        self.normalization: Normalization | Ratios | None = None
+        self.logarithm: Logarithm | None = None
         self._normalized: Gatherer | None = None
-        self._logarithm: Logarithm | None = None
+        self._units: Rows | None = None
         self._fit_rescaling()
-        width, is_small = block_width(len(rows)), len(rows) * matrix.shape[1] <= MOST_CELLS_KEPT
+        is_small = len(rows) * matrix.shape[1] <= MOST_CELLS_KEPT
         self._parts: list[Rows] = []
         self._blocks: list[Block] = []
         self._counts: Counter[str] = Counter()
-        parts = np.split(np.arange(matrix.shape[1]), range(width, matrix.shape[1], width))
+        parts = parts_of(matrix.shape[1], len(rows))
         for kept, values, counts in in_order(self._filtered, parts, self.workers):
             self._counts.update(counts)
             if len(kept):
@@ -74,59 +95,74 @@ class Prepared:
         self.kept = np.concatenate(self._parts)
 
     def _fit_rescaling(self) -> None:
-        settings, matrix, rows = self._settings, self._matrix, self._rows
-        if settings.log2 and self.was_logged:
+        settings, matrix, rows = self.settings, self._matrix, self._rows
+        was_logged = settings.scale == "log"
+        if settings.log2 and was_logged:
             raise SettingsError(
                 "These values look like logarithms already. Turn log2 off or, if they are raw, "
                 "set the scale to linear."
             )
-        if settings.normalize:
-            self._normalization = Normalization.fit(
-                settings.normalize, self.was_logged, matrix, rows
+        if settings.log2 or settings.min_count:
+            self._totals = self._raw.totals()
+        if settings.normalize == MEDIAN_RATIO:
+            self.normalization = Ratios.fit(was_logged, matrix, rows)
+            self._sizes = self.normalization.sizes(matrix, rows)
+        elif settings.normalize:
+            self.normalization = Normalization.fit(settings.normalize, was_logged, matrix, rows)
+            whole = self.normalization.whole(matrix, rows)
+            self._normalized = Gatherer(whole, np.arange(len(rows)))
+        if not settings.log2:
+            return
+        totals = self._normalized.totals() if self._normalized else self._totals
+        if isinstance(self.normalization, Ratios):
+            least = self.normalization.resized(totals.least[:, None], self._sizes)[:, 0]
+            some = self._rescaled(spaced(matrix.shape[1], _FEATURES_FOR_THE_LIMIT))
+            is_low = (some == -np.inf) | (np.isnan(some) & (settings.impute == "half-min"))
+            self.logarithm = Logarithm.fit(totals._replace(least=least)).at_the_limit(
+                some, has_low_gaps=bool(is_low.mean() > _MANY_GAPS)
             )
-            matrix, rows = self._normalization.transform(matrix, rows), np.arange(len(rows))
-            self._normalized = Gatherer(matrix, rows)
-        if settings.log2:
-            self._logarithm = Logarithm.fit(matrix, rows)
+        else:
+            self.logarithm = Logarithm.fit(totals)
 
-    @property
-    def was_logged(self) -> bool:
-        if self._was_logged is None:
-            self._was_logged = looks_logged(self._matrix, self._rows)
-        return self._was_logged
+    def averaged(self, units: Rows) -> "Prepared":
+        """Return the features with one row for each unit: the mean of its samples."""
+        means = copy(self)
+        means._units, means.n_samples = units, int(units.max()) + 1
+        means._blocks = [Block(means._by_unit(block.values)) for block in self._blocks]
+        return means
 
-    @property
-    def is_logged(self) -> bool:
-        return self._settings.log2 or self.was_logged
+    def _by_unit(self, values: Matrix) -> Matrix:
+        if self._units is None:
+            return values
+        counts, order = np.bincount(self._units), np.argsort(self._units, kind="stable")
+        return np.add.reduceat(values[order], counts.cumsum() - counts) / counts[:, None]
 
     def map(self, work: Callable[[Block], Found], workers: int | None = None) -> Iterator[Found]:
         """Apply a function to each block of features, in order."""
         workers = workers or self.workers
         if self._blocks:
             return in_order(work, self._blocks, workers)
-        return in_order(
-            lambda part: work(Block(self._filled(self._rescaled(part)))), self._parts, workers
-        )
+        return in_order(lambda part: work(Block(self.values_of(part))), self._parts, workers)
 
     def columns(self, places: Rows) -> Matrix:
         return self.values_of(self.kept[places])
 
     def values_of(self, features: Rows) -> Matrix:
         """Return features by their columns in the matrix, whether or not they were kept."""
-        return self._filled(self._rescaled(features))
+        return self._by_unit(self._filled(self._rescaled(features)))
 
     def steps_for(self, features: Rows) -> Steps:
         values = self._rescaled(features)
-        filling = Filling.fit(values, self._settings.impute, self.is_logged)
-        return Steps(self._normalization, self._logarithm, features, filling)
+        filling = Filling.fit(values, self.settings.impute, self.is_logged)
+        return Steps(self.normalization, self.logarithm, features, filling)
 
     def transform(self, features: Rows, rows: Rows) -> Matrix:
         """Return some features of other samples, fitting fills only where they have gaps."""
-        values = self._matrix[rows]
-        if self._normalization:
-            values = self._normalization.transform(self._matrix, rows)
-        values = values.take(features, axis=1)
-        values = self._logarithm.transform(values) if self._logarithm else values
+        if self.normalization:
+            values = self.normalization.transform(self._matrix, rows, features)
+        else:
+            values = self._matrix[rows].take(features, axis=1)
+        values = self.logarithm.transform(values) if self.logarithm else values
         if (gappy := np.flatnonzero(~np.isfinite(values).all(axis=0))).size:
             values[:, gappy] = self.steps_for(features[gappy]).filling.transform(values[:, gappy])
         return values
@@ -135,18 +171,20 @@ class Prepared:
         values = raw
         if self._normalized or values is None:
             values = (self._normalized or self._raw).take(features).values
-        return self._logarithm.transform(values) if self._logarithm else values
+        if isinstance(self.normalization, Ratios):
+            values = self.normalization.resized(values, self._sizes)
+        return self.logarithm.transform(values) if self.logarithm else values
 
     def _filled(self, values: Matrix) -> Matrix:
         """Fill the gaps of an array that nothing else needs."""
         if (gappy := np.flatnonzero(~np.isfinite(values.sum(axis=0)))).size:
             columns = values[:, gappy]
-            filling = Filling.fit(columns, self._settings.impute, self.is_logged)
+            filling = Filling.fit(columns, self.settings.impute, self.is_logged)
             values[:, gappy] = filling.transform(columns)
         return values
 
     def _filtered(self, features: Rows) -> tuple[Rows, Matrix, Counter[str]]:
-        settings, n_samples, counts = self._settings, self.n_samples, Counter[str]()
+        settings, n_samples, counts = self.settings, len(self._rows), Counter[str]()
         raw, lowest, highest, has_gaps = self._raw.take(features)
         kept = np.ones(raw.shape[1], bool)
 
@@ -160,7 +198,13 @@ class Prepared:
             n_measured = n_samples - n_missing - n_low
             drop("sparse", n_measured < FEWEST_MEASUREMENTS)
             drop("gappy", (n_missing + n_low) / n_samples > settings.max_missing)
-        drop("constant", highest <= lowest + _SMALLEST_RANGE)
+        is_constant = highest <= lowest + _SMALLEST_RANGE
+        if has_gaps and settings.impute in ("half-min", "twice-max"):  # Its gaps will differ.
+            is_constant &= n_missing == 0
+        drop("constant", is_constant)
+        if settings.min_count:
+            is_counted = is_well_counted(raw, self._totals.depth, float(settings.min_count))
+            drop("shallow", ~is_counted & ~np.isin(features, self._listed))
         if settings.min_present:
             drop("absent", (n_measured - (raw == 0).sum(axis=0)) / n_samples < settings.min_present)
         values = self._rescaled(features, raw)
@@ -175,18 +219,24 @@ class Prepared:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        settings, counts = self._settings, self._counts
-        notes = (
-            [f"Scaled each sample to {TITLES[settings.normalize]}."] if settings.normalize else []
-        )
-        notes += [self._logarithm.note] if self._logarithm else []
+        settings, counts = self.settings, self._counts
+        notes = []
+        if self.normalization:
+            notes.append(f"Scaled each sample to {TITLES[self.normalization.method]}.")
+        notes += [self.logarithm.note] if self.logarithm else []
         fills = {
-            kind: _FILLS.get(settings.impute, _FILLS[usual])
-            for kind, usual in (("missing", "median"), ("low", "half-min"))
+            "missing": FILLS.get(settings.impute, FILLS["median"]),
+            "low": FILLS["median" if settings.impute == "median" else "half-min"],
         }
         findings = (
             ("sparse", "feature", f"Dropped {{}} with under {FEWEST_MEASUREMENTS} values."),
             ("constant", "constant feature", "Dropped {}."),
+            (
+                "shallow",
+                "feature",
+                f"Dropped {{}} with a count under {settings.min_count:g} at the depth of the "
+                "shallowest samples.",
+            ),
             (
                 "gappy",
                 "feature",

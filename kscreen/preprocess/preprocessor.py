@@ -8,6 +8,7 @@ import pandas as pd
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.errors import InputError
+from kscreen.preprocess.automatic import resolved
 from kscreen.preprocess.prepared import Prepared
 from kscreen.settings import PREPROCESSING, Settings
 
@@ -15,29 +16,35 @@ from kscreen.settings import PREPROCESSING, Settings
 class Preprocessor:
     """The steps of a screen's preprocessing, fitted to the samples of `data`.
 
-    >>> steps = kscreen.Preprocessor(training, normalize="cpm", log2=True)  # doctest: +SKIP
+    >>> steps = kscreen.Preprocessor(training)  # doctest: +SKIP
     >>> steps.transform(cohort)  # doctest: +SKIP
 
     Args:
         data: The samples to fit. Their labels are not used.
-        options: normalize, log2, impute, max_missing, min_present, min_sd and scale, as in
-            `screen`.
+        options: normalize, log2, impute, the filters and scale, as in `screen`.
+
+    Attributes:
+        options: Those in force, with what the data decided in the place of each "auto".
+        features: Those that are kept.
+        notes: What is done, in words.
     """
 
     def __init__(self, data: Dataset, **options: Any) -> None:
         require_dataset(data)
-        settings = Settings.of(options, PREPROCESSING)
-        prepared = Prepared(data.matrix, np.arange(len(data.matrix)), settings)
+        rows, notes = np.arange(len(data.matrix)), list[str]()
+        settings = resolved(data, rows, Settings.of(options, PREPROCESSING), notes)
+        prepared = Prepared(data.matrix, rows, settings)
+        self.options = settings.recorded(PREPROCESSING)
         self._steps = prepared.steps_for(prepared.kept)
         self._fitted_features = data.features.index
         self.features: pd.Index = self._fitted_features[prepared.kept]
-        self.notes = prepared.notes
+        self.notes = (*notes, *prepared.notes)
 
     def transform(self, data: Dataset) -> pd.DataFrame:
         """Return samples x the features that were kept. Features are matched by name."""
         require_dataset(data)
         names, matrix = data.features.index, data.matrix
-        needed = self._fitted_features if self._steps.normalization else self.features
+        needed = self._fitted_features[self._steps.inputs(len(self._fitted_features))]
         if len(absent := needed.difference(names, sort=False)):
             raise InputError(
                 f"{data.name} lacks {counted(len(absent), 'feature')}: {some_of(absent)}."

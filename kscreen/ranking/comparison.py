@@ -1,7 +1,7 @@
 """Several rankers side by side."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 from threading import Event
 from typing import Any
@@ -13,16 +13,16 @@ from kscreen.common.checks import whole_within
 from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError
 from kscreen.genes.symbols import beside
-from kscreen.ranking.methods import RANKERS, objection_to
-from kscreen.ranking.noise import beats, best_of, thresholds_of
+from kscreen.ranking.methods import RANKERS
+from kscreen.ranking.noise import beats, best_of, n_by_chance, thresholds_of
 from kscreen.ranking.order import (
     changing_enough,
     consensus,
     names_of,
     places_in,
-    task_for,
 )
-from kscreen.ranking.table import question, statistics
+from kscreen.ranking.question import Question
+from kscreen.ranking.table import statistics
 
 USUAL_METHODS = ("student", "limma", "wilcoxon", "kolsmir", "dtgini", "extreme")
 CONSENSUS = "consensus"
@@ -36,6 +36,7 @@ class RankerComparison:
     rankings: dict[str, pd.DataFrame]  # as from `rank`, with a column `beats_noise`
     ranks: pd.DataFrame  # features x methods, then the mean rank; best consensus first
     floors: dict[str, float]
+    n_by_chance: dict[str, float]  # how many features beat each floor on shuffled labels
     notes: tuple[str, ...]
 
     @property
@@ -69,11 +70,12 @@ class RankerComparison:
                 best_of(name, table["score"].to_numpy()),
                 self.floors[name],
                 table["beats_noise"].sum(),
+                self.n_by_chance[name],
                 (table["q_value"] <= 0.05).sum() if table["q_value"].notna().any() else None,
             )
             for name, table in self.rankings.items()
         }
-        columns = ["best_score", "noise_floor", "n_above_floor", "n_q_under_0.05"]
+        columns = ["best_score", "noise_floor", "n_above_floor", "n_by_chance", "n_q_under_0.05"]
         return pd.DataFrame(rows.values(), list(rows), columns).astype({columns[-1]: "Int64"})
 
     def __repr__(self) -> str:
@@ -105,30 +107,26 @@ def compare_rankers(
     """
     is_open = methods is None or methods == "all"
     wanted = (RANKERS if methods else USUAL_METHODS) if is_open else methods
-    contrast, settings = question(data, positive, negative, wanted, options)
-    if is_open:
-        sizes = np.bincount(contrast.labels).tolist()
-        suitable = tuple(
-            name for name in names_of(settings.ranker) if not objection_to(name, sizes)
-        )
-        settings = replace(settings, ranker=suitable)
-    task, names = task_for(contrast, settings), names_of(settings.ranker)
+    question = Question.of(data, positive, negative, wanted, options, drops_unsuitable=is_open)
+    task, settings, features = question.task, question.settings, question.features
+    names = names_of(settings.ranker)
     is_changed, notes = changing_enough(task, settings)
     if is_changed is not None and not is_changed.any():
         raise InputError(f"No feature is left to rank. {notes[0]}")
-    features = contrast.features[task.features.kept]
     is_listed = np.ones(len(features), bool) if is_changed is None else is_changed
     floors = dict(
         zip(names, thresholds_of(names, task.labels, task.seed, settings.workers), strict=True)
     )
+    by_chance = {}
     rankings, places, symbols = {}, {}, beside(data.symbols, features)
     for name in names:
         scores = RANKERS[name].scores(task)
         order, places[name] = scores.order(), places_in(scores)
-        table = statistics(task, scores, features).assign(
+        table = statistics(question, scores).assign(
             beats_noise=beats(name, scores.score, floors[name])
         )
         rankings[name] = table.join(symbols).take(order[is_listed[order]])
+        by_chance[name] = n_by_chance(question, name, floors[name])
         notes += scores.notes
         if progress:
             progress(len(rankings), len(names))
@@ -138,5 +136,5 @@ def compare_rankers(
     order = agreed.order()
     ranks = pd.DataFrame(places | {CONSENSUS: agreed.score}, features).take(order[is_listed[order]])
     return RankerComparison(
-        contrast.classes, rankings, ranks, floors, (*task.features.notes, *notes)
+        question.classes, rankings, ranks, floors, by_chance, (*question.notes, *notes)
     )

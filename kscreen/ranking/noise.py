@@ -1,7 +1,7 @@
 """What features that know nothing would score."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,12 @@ from kscreen.data.dataset import Dataset
 from kscreen.errors import SettingsError
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.methods import RANKERS
-from kscreen.ranking.order import rank_features, task_for
-from kscreen.ranking.table import question
+from kscreen.ranking.order import changing_enough, rank_features
+from kscreen.ranking.question import Question
 from kscreen.ranking.task import Labels, Task
-from kscreen.settings import Settings
+from kscreen.settings import AS_LOADED, Settings
 
-N_NOISE, RANGE = 10_000, 100.0
+N_NOISE, RANGE, N_SHUFFLES = 10_000, 100.0, 20
 # The best of 10,000 varies so much that one draw can make a larger study look the weaker.
 _MOST_DRAWS, _SAMPLES_IN_ALL_DRAWS = 9, 6_000
 _CELLS_AT_ONCE = 2**23
@@ -34,17 +34,17 @@ class NoiseFloor:
     threshold: float
     features: pd.Index  # best first
     n_ranked: int
-
-    @property
-    def n_by_chance(self) -> float:
-        """How many would beat it if none were informative, and all were as tame as the noise."""
-        return float(self.n_ranked * np.log(2) / N_NOISE)
+    n_by_chance: float  # how many beat it when the labels are shuffled; NaN if that is no test
+    notes: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return (
+        found = (
             f"{len(self.features):,} of {counted(self.n_ranked, 'feature')} beat the noise floor "
-            f"of {self.method}, {self.threshold:.4g}. Chance gives about {self.n_by_chance:.1f}."
+            f"of {self.method}, {self.threshold:.4g}."
         )
+        if np.isnan(self.n_by_chance):
+            return f"{found} These classes allow no test, so that is no evidence of signal."
+        return f"{found} With shuffled labels, about {self.n_by_chance:,.1f} do."
 
 
 def noise_floor(
@@ -59,15 +59,37 @@ def noise_floor(
 
     The arguments are those of `rank`.
     """
-    contrast, settings = question(data, positive, negative, method, options)
+    question = Question.of(data, positive, negative, method, options)
+    task, settings = question.task, question.settings
     if not isinstance(name := settings.ranker, str):
         raise SettingsError("A noise floor is of one method, not of a consensus.")
-    task = task_for(contrast, settings)
     ranking = rank_features(task, settings)
     (threshold,) = thresholds_of([name], task.labels, task.seed, settings.workers)
     above = ranking.order[beats(name, ranking.scores.score, threshold)[ranking.order]]
-    features = contrast.features[task.features.kept[above]]
-    return NoiseFloor(name, threshold, features, len(ranking.order))
+    return NoiseFloor(
+        name,
+        threshold,
+        question.features[above],
+        len(ranking.order),
+        n_by_chance(question, name, threshold),
+        question.notes,
+    )
+
+
+def n_by_chance(question: Question, method: str, threshold: float) -> float:
+    """Count the features that beat a threshold on shuffled labels, on average.
+
+    Real features are skewed and correlated, so far more may do so than of the uniform ones.
+    """
+    if not question.is_testable:
+        return np.nan
+    random, counts = np.random.default_rng([question.task.seed, 12]), []
+    for _ in range(N_SHUFFLES):
+        task = replace(question.task, labels=random.permutation(question.task.labels), n_wanted=1)
+        is_above = beats(method, RANKERS[method].scores(task).score, threshold)
+        is_changed, _ = changing_enough(task, question.settings)
+        counts.append((is_above if is_changed is None else is_above & is_changed).sum())
+    return float(np.mean(counts))
 
 
 def thresholds_of(
@@ -92,7 +114,7 @@ def simulated(
     labels: Labels, ranges: Floats, random: np.random.Generator, workers: int | None
 ) -> Iterator[Task]:
     """Yield N_NOISE features in parts. Each sample is uniform over its own range."""
-    settings, rows = Settings(workers=workers), np.arange(len(labels))
+    settings, rows = Settings(workers=workers, scale="log", **AS_LOADED), np.arange(len(labels))
     for part in np.array_split(np.arange(N_NOISE), -(-N_NOISE * len(labels) // _CELLS_AT_ONCE)):
         values = random.random((len(labels), len(part)))
         values *= ranges[:, 1:] - ranges[:, :1]

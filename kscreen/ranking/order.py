@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from kscreen.common.arrays import Floats, Places
 from kscreen.common.words import counted
-from kscreen.data.contrast import Contrast
 from kscreen.errors import SettingsError
-from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.methods import RANKERS, objection_to
 from kscreen.ranking.methods.moments import log2_fold_changes
 from kscreen.ranking.task import Scores, Task
@@ -33,11 +31,6 @@ def title_of(ranker: str | tuple[str, ...]) -> str:
         if isinstance(ranker, str)
         else f"the consensus of {len(ranker)} rankers"
     )
-
-
-def task_for(contrast: Contrast, settings: Settings) -> Task:
-    require_suitable(settings.ranker, np.bincount(contrast.labels).tolist())
-    return Task(Prepared(contrast.matrix, contrast.rows, settings), contrast.labels, settings.seed)
 
 
 def require_suitable(ranker: str | tuple[str, ...], class_sizes: list[int]) -> None:

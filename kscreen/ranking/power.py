@@ -8,6 +8,7 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats
 from kscreen.common.checks import number_within, whole_within
+from kscreen.common.words import some_of
 from kscreen.data.labels import SMALLEST_CLASS
 from kscreen.errors import SettingsError
 from kscreen.ranking.methods import RANKERS, ranker_named
@@ -61,6 +62,8 @@ def power(
     require_suitable(method, [min(sizes, default=LARGEST_CLASS)] * 2)
     cases = [(size, shape, gap) for size in sizes for shape in "ab" for gap in gaps]
     floors = dict(thresholds or {})
+    if floors and not floors.keys() & set(sizes):
+        raise SettingsError(f"thresholds must be keyed by the sizes, not by {some_of(floors)}.")
     rows = []
     for size, shape, gap in cases:
         if cancel and cancel.is_set():

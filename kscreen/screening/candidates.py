@@ -26,7 +26,7 @@ class Candidates:
 
 
 def prepare(design: Design, samples: Samples) -> Prepared:
-    return Prepared(design.contrast.matrix, samples.rows, design.settings)
+    return Prepared(design.contrast.matrix, samples.rows, design.settings, design.listed)
 
 
 def choose_candidates(design: Design, samples: Samples, prepared: Prepared) -> Candidates:

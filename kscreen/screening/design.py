@@ -11,12 +11,14 @@ from kscreen.common.arrays import Mask, Places
 from kscreen.common.words import counted, some_of
 from kscreen.data.contrast import Contrast
 from kscreen.data.dataset import Dataset, require_dataset
-from kscreen.data.grouping import codes_of, held_out, named_column
+from kscreen.data.grouping import codes_of, named_column
 from kscreen.data.labels import CIRCULAR, CLASS, SMALLEST_CLASS, are_clusters
 from kscreen.engine.kernels import classifier_for
 from kscreen.errors import SettingsError
 from kscreen.genes.symbols import brief
+from kscreen.preprocess.automatic import resolved
 from kscreen.ranking.order import require_suitable
+from kscreen.sampling.selection import Selection
 from kscreen.screening.columns import Column
 from kscreen.settings import LISTS, Settings
 from kscreen.stats.metrics import metric_named
@@ -51,7 +53,7 @@ class Samples(NamedTuple):
 class Design:
     """A *member* is a feature's column in the matrix, or ~j for the jth of `columns`."""
 
-    settings: Settings
+    settings: Settings  # with what the data decided in the place of each "auto"
     contrast: Contrast  # without the samples that are held out
     samples: Samples
     columns: tuple[Column, ...]
@@ -65,13 +67,13 @@ class Design:
         require_dataset(data)
         classifier_for(settings.classifier)
         metric_named(settings.metric)
-        contrast, notes = data.contrast(positive, negative), list[str]()
+        notes = list[str]()
         settings = _with_exact_names(data, settings, notes)
+        selection = Selection.of(data, str(positive), negative, settings)
+        contrast = selection.contrast
         notes += [CIRCULAR] * are_clusters(contrast.classes)
-        if settings.holdout:
-            aside = held_out(data, contrast, settings)
-            contrast = contrast.without(aside)
-            notes.append(f"Set aside {counted(len(aside), 'sample')} before every step.")
+        notes += selection.notes
+        settings = resolved(data, contrast.rows, selection.settings, notes)
         require_suitable(settings.ranker, np.bincount(contrast.labels).tolist())
         table, features = data.samples.take(contrast.rows), contrast.features
         columns = [
@@ -87,17 +89,16 @@ class Design:
         numbers = np.array([column.numbers(table[column.name]) for column in columns]).reshape(
             len(columns), len(table)
         )
-        subjects, batches = (
-            codes_of(named_column(table, name), notes) if name else None
-            for name in (settings.groups, settings.batch)
+        batches = codes_of(named_column(table, settings.batch), notes) if settings.batch else None
+        samples = Samples(
+            contrast.rows, contrast.is_positive, numbers.T, selection.subjects, batches
         )
-        samples = Samples(contrast.rows, contrast.is_positive, numbers.T, subjects, batches)
-        if min(samples.units_by_class) < SMALLEST_CLASS:
+        if settings.group_column and min(samples.units_by_class) < SMALLEST_CLASS:
             raise SettingsError(
                 f"Each class needs {SMALLEST_CLASS} independent groups, but '{settings.groups}' "
                 f"gives one only {min(samples.units_by_class)}."
             )
-        limits = _allowed(features, settings), _feature_groups(features, settings)
+        limits = _allowed(features, settings), _feature_groups(features, settings, notes)
         return cls(
             settings,
             contrast,
@@ -107,6 +108,14 @@ class Design:
             *limits,
             tuple(notes),
         )
+
+    @property
+    def listed(self) -> Places:
+        """The features that the user named, to be combined or included."""
+        named = self.forced[self.forced >= 0]
+        if not self.settings.candidates or self.is_allowed is None:
+            return named
+        return np.concatenate([named, np.flatnonzero(self.is_allowed)])
 
     def names_of(self, members: Places) -> list[str]:
         names = self.contrast.features[members.clip(0)].tolist()
@@ -189,11 +198,13 @@ def _allowed(features: pd.Index, settings: Settings) -> Mask | None:
     return np.asarray(~features.isin(barred) & is_listed)
 
 
-def _feature_groups(features: pd.Index, settings: Settings) -> Places | None:
+def _feature_groups(features: pd.Index, settings: Settings, notes: list[str]) -> Places | None:
     if not settings.one_per:
         return None
     group_of = dict(settings.one_per)
     codes = pd.factorize(features.map(group_of))[0]
     if codes.max() < 0:
         raise SettingsError(f"None of the grouped features is in the data: {some_of(group_of)}.")
+    if unknown := [name for name in group_of if name not in features]:
+        notes.append(f"The data lack {counted(len(unknown), 'grouped feature')}: {some_of(unknown)}.")
     return np.where(codes < 0, len(features) + np.arange(len(features)), codes)

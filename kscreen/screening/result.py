@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, shortened
 from kscreen.data.dataset import Dataset
-from kscreen.data.grouping import held_out_data
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
 from kscreen.errors import InputError, SettingsError
 from kscreen.genes.symbols import brief, briefs
 from kscreen.ranking.order import title_of
+from kscreen.sampling.selection import held_out_data
 from kscreen.screening.study import Study
 from kscreen.screening.verdict import UNTESTABLE, Verdict
 from kscreen.settings import Settings
@@ -123,7 +123,7 @@ class Result(Summarized):
             raise SettingsError(
                 "No samples were held out. Give a cohort, or analyze with a holdout."
             )
-        return held_out_data(study.data, study.positive, study.negative, self.settings)
+        return held_out_data(study.data, study.selection)
 
     def with_data(self, data: Dataset | None) -> "Result":
         """Return the result with the data that it came from, or with only their hash."""
@@ -225,7 +225,7 @@ class Result(Summarized):
         included = " and ".join(map(brief, settings.include))
         parts += [f"always with {included}"] * bool(included)
         parts += ["one feature of a group"] * bool(settings.one_per)
-        parts += [f"grouped by {settings.groups}"] * bool(settings.groups)
+        parts += [f"grouped by {settings.group_title}"] * bool(settings.groups)
         parts += [f"specificity {settings.specificity:g}"] * (settings.metric == "sens")
         parts += ["leave-one-out" if settings.folds == "loo" else f"{n_folds} folds"]
         parts += [f"{settings.repeats} repeats"] * (settings.repeats > 1)

@@ -12,6 +12,7 @@ from kscreen.engine.kernels import classifier_for
 from kscreen.errors import InputError, SettingsError
 from kscreen.genes.symbols import symbols_of, with_symbols
 from kscreen.preprocess.kinds import Matrix
+from kscreen.sampling.selection import Selection
 from kscreen.screening.candidates import choose_candidates, prepare
 from kscreen.screening.design import Design
 from kscreen.screening.trial import Trial, folds_for
@@ -101,7 +102,13 @@ class Study(Trial):
     def design(self) -> Design:
         return Design.of(self.data, self.positive, self.negative, self.settings)
 
+    @property
+    def selection(self) -> Selection:
+        return Selection.of(self.data, self.positive, self.negative, self.settings)
+
     def with_data(self, data: Dataset | None) -> "Study":
+        if data is not None and data.hash != self.data_hash:
+            data = data.without_limits()  # Version 1 of the file may have read -inf as missing.
         if data is not None and data.hash != self.data_hash:
             raise InputError(
                 f"This result came from other data than {data.name}: its values, names or sample "

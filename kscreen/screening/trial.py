@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from kscreen.common.arrays import Mask, Places
+from kscreen.data.labels import SMALLEST_CLASS
 from kscreen.engine.kernels import classifier_for
 from kscreen.engine.kernels.base import Kernel
 from kscreen.engine.problem import Problem, Splits
@@ -98,6 +99,8 @@ class Trial:
 def folds_for(samples: Samples, settings: Settings) -> Rows:
     if settings.folds == "loo":
         return np.arange(len(samples.rows))[None, :]
+    # Only automatic groups can be so few. Screening scores are optimistic anyway.
+    subjects = samples.subjects if min(samples.units_by_class) >= SMALLEST_CLASS else None
     return assign_folds(
-        samples.is_positive, settings.folds, settings.repeats, settings.seed, samples.subjects
+        samples.is_positive, settings.folds, settings.repeats, settings.seed, subjects
     )

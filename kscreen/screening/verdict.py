@@ -8,7 +8,7 @@ import pandas as pd
 from kscreen.common.summary import Summarized
 
 SIGNAL, NO_EVIDENCE, TOO_FEW, UNTESTABLE = "signal", "no evidence", "too few samples", "untestable"
-OF_CLUSTERS = "circular"
+OF_CLUSTERS, CONFOUNDED = "circular", "confounded"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +23,7 @@ class Verdict(Summarized):
     winner: tuple[str, ...] = ()
     p_value: float = nan  # of the whole procedure, against shuffled labels
     n_shuffles: int = 0
+    confounders: tuple[str, ...] = ()  # what else goes with the class; p allows for it
     nested_score: float = nan  # what to expect of the winner in new samples
     interval: tuple[float, float] = (nan, nan)  # 95%
     score_by_guessing: float = nan

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MOST_PAIRS = 5_000
+FEWEST_UNITS = 5  # of a class, for a verdict: one to hold out, and enough left to cross-validate
 
 Labels = NDArray[np.bool_]
 Rows = NDArray[np.int64]

@@ -19,7 +19,8 @@ from kscreen.screening.result import Result, require_result
 from kscreen.screening.screen import carry_out, venue_for
 from kscreen.screening.study import Study
 from kscreen.settings import Settings, with_options
-from kscreen.validation.judging import judge, n_runs
+from kscreen.validation.judging import judge, n_runs, obstacle, suspect_columns
+from kscreen.validation.nuisances import nuisances_of
 from kscreen.validation.permutation import TOP_FEATURES
 from kscreen.validation.procedure import trial_of
 
@@ -106,13 +107,14 @@ def estimate(
 
 def workload_of(study: Study) -> Workload:
     design = study.design
-    n_folds, n_shuffles = n_runs(design)
-    if not n_folds:
+    if obstacle(design):
         return Workload()
     started = perf_counter()
     prepared = prepare(design, design.samples)
     trial_of(design, design.samples, prepared)
-    from_scratch, started = perf_counter() - started, perf_counter()
+    from_scratch = perf_counter() - started
+    nuisances = nuisances_of(design, prepared, *suspect_columns(study.data, design))
+    (n_folds, n_shuffles), started = n_runs(design, nuisances), perf_counter()
     labels = np.random.default_rng(0).permutation(design.samples.is_positive)
     unfiltered = replace(design.changed(min_fold_change=1), feature_groups=None)
     _, shuffled = trial_of(unfiltered, design.samples._replace(is_positive=labels), prepared)

@@ -6,10 +6,11 @@ from math import erfc, sqrt
 import numpy as np
 import pandas as pd
 
-from kscreen.common.arrays import Mask
+from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.grouping import keys_of
 from kscreen.data.labels import CLASS
+from kscreen.sampling.titles import is_batch, is_run_order
 from kscreen.stats.intervals import auc_of
 
 _SUBJECT = re.compile(
@@ -17,6 +18,7 @@ _SUBJECT = re.compile(
 )
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*")
 _LEVEL, _FEWEST_SUBJECTS, _LARGEST_UNTITLED_SUBJECT = 0.01, 5, 4
+_MOST_CODES, _STRETCH = 10, 6
 _COLUMNS = ["association", "p_value", "confounded", "repeated_subjects"]
 
 
@@ -25,7 +27,8 @@ def confounders(data: Dataset, positive: object, *, negative: object = None) -> 
 
     Returns:
         A row for each column, the most suspect first: its `association` with the class, from 0 to
-        1 (Cramér's V, or |2 AUC - 1| for numbers); the `p_value`; whether it is `confounded`
+        1 (Cramér's V, or |2 AUC - 1| for quantities; whole numbers with up to ten values are
+        categories); the `p_value`; whether it is `confounded`
         (p ≤ 0.01); and whether it looks like the ids of `repeated_subjects`.
     """
     require_dataset(data)
@@ -39,13 +42,17 @@ def confounders_among(table: pd.DataFrame, is_positive: Mask) -> pd.DataFrame:
         keys = np.array(keys_of(cells))
         labels, is_number = is_positive[keys != ""], pd.api.types.is_numeric_dtype(cells)
         levels, codes, counts = np.unique(keys[keys != ""], return_inverse=True, return_counts=True)
-        are_subjects = _are_subjects(str(title), levels, counts, is_number)
+        are_subjects = not is_batch(cells) and _are_subjects(
+            str(title), levels, counts, is_number
+        )
         association = p_value = np.nan
         if len(levels) > 1 and 0 < labels.mean() < 1 and not are_subjects:
-            if is_number and len(levels) > 2:
-                association, p_value = _by_ranks(cells[keys != ""].to_numpy(float), labels, counts)
-            elif len(levels) <= len(labels) / 3:
-                association, p_value = _by_counts(codes, labels, counts)
+            known = cells[keys != ""]
+            are_codes = not is_number or len(levels) == 2 or _are_codes(known, len(levels))
+            if are_codes and len(levels) <= len(labels) / (2 if is_batch(known) else 3):
+                association, p_value = _by_counts(codes, labels)
+            elif is_number:
+                association, p_value = _by_numbers(known, labels)
         rows[title] = association, p_value, p_value <= _LEVEL, are_subjects
     found = pd.DataFrame(rows.values(), pd.Index(list(rows), name="Column"), _COLUMNS)
     found = found.astype(dict(zip(_COLUMNS, (float, float, bool, bool), strict=True)))
@@ -65,18 +72,42 @@ def _are_subjects(title: str, levels: np.ndarray, counts: np.ndarray, is_number:
     return bool(is_small and not _DATE.fullmatch(levels[0]))
 
 
-def _by_ranks(values: np.ndarray, labels: Mask, ties: np.ndarray) -> tuple[float, float]:
+def _are_codes(numbers: pd.Series, n_levels: int) -> bool:
+    """Plate 3 does not lie between plates 2 and 4."""
+    is_few = n_levels <= _MOST_CODES and bool((numbers.astype(float) % 1 == 0).all())
+    return is_few or (is_batch(numbers) and not is_run_order(numbers))
+
+
+def _by_numbers(numbers: pd.Series, labels: Mask) -> tuple[float, float]:
+    found = by_ranks(numbers.to_numpy(float), labels)
+    if not is_run_order(numbers) or len(numbers) < 2 * _STRETCH:
+        return found
+    # One class may have been run in the middle, or in blocks.
+    in_stretches = _by_counts(pd.factorize(stretches_of(numbers))[0], labels)
+    association, p_value = min(found, in_stretches, key=lambda each: each[1])
+    return association, min(1, 2 * p_value)
+
+
+def stretches_of(run_order: pd.Series) -> Places:
+    """Number the samples by short stretches of the run. Those with no place are one more."""
+    places = run_order.rank(method="min").to_numpy(float) - 1
+    return np.asarray(np.nan_to_num(places // _STRETCH, nan=-1), np.intp)
+
+
+def by_ranks(values: Floats, labels: Mask) -> tuple[float, float]:
+    """Return |2 AUC - 1|, and Wilcoxon's p."""
     n, excess = len(values), abs(auc_of(values, labels) - 0.5)
+    ties = np.unique(values, return_counts=True)[1]
     variance = (n + 1 - (ties**3.0 - ties).sum() / (n * (n - 1))) / (
         12 * labels.sum() * (~labels).sum()
     )
     return 2 * excess, erfc(excess / sqrt(2 * variance))
 
 
-def _by_counts(codes: np.ndarray, labels: Mask, counts: np.ndarray) -> tuple[float, float]:
+def _by_counts(codes: Places, labels: Mask) -> tuple[float, float]:
     from scipy.special import chdtrc
 
-    share = labels.mean()
+    share, counts = labels.mean(), np.bincount(codes)
     statistic = ((np.bincount(codes, labels) - counts * share) ** 2 / counts).sum() / (
         share * (1 - share)
     )

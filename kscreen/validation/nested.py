@@ -12,12 +12,11 @@ from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.engine.running.venue import spread
 from kscreen.screening.design import Design
 from kscreen.stats import intervals
-from kscreen.stats.folds import Rows, assign_folds
+from kscreen.stats.folds import FEWEST_UNITS, Rows, assign_folds
 from kscreen.stats.intervals import Range
 from kscreen.validation.procedure import learn_if_able, runs_at_once
 
 OUTER_FOLDS = 10
-FEWEST_UNITS = 5  # of a class: one to hold out, and enough left to cross-validate
 # Of an independent test sample. The folds share their training samples, and the winner's own worth
 # varies with the luck of its choice; at full weight, intervals covered 84% where markers were weak.
 _WORTH = 0.5

@@ -19,20 +19,22 @@ from kscreen.preprocess.prepared import Prepared
 from kscreen.screening.candidates import prepare, values_of
 from kscreen.screening.columns import Column
 from kscreen.screening.design import Design, Samples
-from kscreen.screening.trial import Trial
-from kscreen.settings import FEWEST_SHUFFLES
+from kscreen.screening.trial import Trial, folds_for
+from kscreen.settings import FEWEST_SHUFFLES, Settings
 from kscreen.stats.intervals import LEVEL
+from kscreen.stats.metrics import metric_named
 from kscreen.validation.procedure import Run, runs_at_once
 from kscreen.validation.shuffling import Shuffler
 
 TOP_FEATURES = 10
+_UNEQUAL = 2 / 3
 _DECIMALS, _OBSERVED = 10, -1
 
 
 class Outcome(NamedTuple):
     """What one labelling gives."""
 
-    statistics: tuple[float, float]  # the best score, and the mean among the top features
+    statistics: tuple[float, ...]  # the best score, and the mean among the top features
     best_score: float
     steps: Places  # of STEP_SCORES, where some panels passed
     counts: Places
@@ -100,14 +102,32 @@ def outcome_of(design: Design, samples: Samples, prepared: Prepared, cancel: Eve
         run = Run.of(design.changed(min_fold_change=1), samples, prepared, cancel, counts=True)
     # Shuffling subjects of unequal size changes the classes' sizes, and so what a guess scores.
     guess, best = run.trial.score_by_guessing, run.best.best_score
-    first, second = ((np.array([best, _mean_score(run.trial)]) - guess) / (1 - guess or 1)).round(
-        _DECIMALS
-    )
+    if is_tested_by_auc(design):
+        scores = _top_scores(_by_auc(design, samples, run))
+        statistics = np.array([scores.max(), scores.mean()])
+    else:
+        statistics = (np.array([best, _top_scores(run.trial).mean()]) - guess) / (1 - guess or 1)
     steps = np.flatnonzero(run.best.by_score)
-    return Outcome((first, second), best, steps, run.best.by_score[steps], run.winner)
+    return Outcome(
+        tuple(statistics.round(_DECIMALS)), best, steps, run.best.by_score[steps], run.winner
+    )
 
 
-def _mean_score(trial: Trial) -> float:
+def is_tested_by_auc(design: Design) -> bool:
+    """Where one class is rare, good panels and useless ones alike call nearly everyone the other."""
+    share = design.samples.is_positive.mean()
+    return bool(metric_named(design.settings.metric).formula and max(share, 1 - share) > _UNEQUAL)
+
+
+def _by_auc(design: Design, samples: Samples, run: Run) -> Trial:
+    if design.settings.folds != "loo":
+        return replace(run.trial, settings=replace(run.trial.settings, metric="auc"))
+    settings, chosen = replace(design.settings, metric="auc", folds=Settings.folds), run.candidates
+    folds = folds_for(samples, settings)
+    return Trial.of(settings, chosen.rules, chosen.values, samples.is_positive, folds, False)
+
+
+def _top_scores(trial: Trial) -> Floats:
     top, scores = trial.of_first(trial.rules.n_forced + TOP_FEATURES), list[Floats]()
     for size in trial.settings.sizes:
         if top.rules.count(size):
@@ -115,7 +135,7 @@ def _mean_score(trial: Trial) -> float:
             scores.append(
                 top.scorer(size).measure(expand(space.runs(range(space.n_numbers))), np.inf)[:, 0]
             )
-    return float(np.concatenate(scores).mean()) if scores else -np.inf
+    return np.concatenate(scores) if scores else np.array([-np.inf])
 
 
 class _Shuffling:
@@ -142,10 +162,16 @@ class _Shuffling:
 
 
 def permute(
-    design: Design, prepared: Prepared, shuffler: Shuffler, cancel: Event, step: Callable[[], None]
+    design: Design,
+    prepared: Prepared,
+    shuffler: Shuffler,
+    cancel: Event,
+    step: Callable[[], None],
+    name: str = "shuffles",
 ) -> Permutations:
+    name += " by AUC" if is_tested_by_auc(design) else ""  # A checkpoint must not mix the two.
     n_planned, job = design.settings.shuffles, _Shuffling(design, shuffler, prepared)
-    results = spread("shuffles", job, range(_OBSERVED, n_planned), runs_at_once(design), cancel)
+    results = spread(name, job, range(_OBSERVED, n_planned), runs_at_once(design), cancel)
     outcomes = (Outcome(tuple(two), float(best), *rest) for two, best, *rest in results)
     with closing(results):
         found = Permutations(next(outcomes), [])

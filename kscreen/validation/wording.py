@@ -1,17 +1,20 @@
 """The verdict in plain words."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from kscreen.common.words import counted, some_of
+from kscreen.common.words import counted, listed, some_of
 from kscreen.genes.symbols import brief, briefs
 from kscreen.screening.design import Design
-from kscreen.screening.verdict import NO_EVIDENCE, Verdict
+from kscreen.screening.verdict import CONFOUNDED, NO_EVIDENCE, SIGNAL, Verdict
 from kscreen.settings import Settings
+from kscreen.stats.folds import FEWEST_UNITS
+from kscreen.stats.intervals import LEVEL
 from kscreen.stats.metrics import metric_named
-from kscreen.validation.nested import FEWEST_UNITS, Nested
-
-_UNEQUAL = 0.7
+from kscreen.validation.nested import Nested
+from kscreen.validation.permutation import is_tested_by_auc
 
 
 def gaps_of(design: Design) -> dict[str, tuple[int, int]]:
@@ -40,22 +43,52 @@ def sentence(verdict: Verdict, nested: Nested) -> str:
     )
     if not np.isnan(verdict.across_batches):
         expected = f"{verdict.across_batches:.2f} in a new batch, and {expected}"
+    differing = listed(verdict.confounders)
+    if verdict.kind == CONFOUNDED:
+        return (
+            f"Confounded: the classes differ in {differing}, and no signal is shown beyond that "
+            f"({p}). The panels may detect nothing else, so do not count on {expected}."
+        )
+    leads = {SIGNAL: f"Evidence of signal{beyond}", NO_EVIDENCE: f"No evidence of signal{beyond}"}
+    lead = f"{leads.get(verdict.kind, 'Too few samples to tell')} ({p})"
+    if differing and verdict.signal:
+        lead += f", also after allowing for {differing}, in which the classes differ"
+    elif differing:
+        lead += f", although the classes differ in {differing}"
     if verdict.signal and verdict.beats_guessing:
-        return f"Evidence of signal{beyond} ({p}): expect {expected}."
+        return f"{lead}: expect {expected}."
     if verdict.signal:
-        return (
-            f"Evidence of signal{beyond} ({p}), but the best panel is not shown to beat guessing: "
-            f"expect {expected}."
-        )
+        return f"{lead}, but the best panel is not shown to beat guessing: expect {expected}."
     if verdict.kind == NO_EVIDENCE:
-        return (
-            f"No evidence of signal{beyond} ({p}): shuffled labels can give panels this good. "
-            f"Expect {expected}."
+        return f"{lead}: shuffled labels can give panels this good. Expect {expected}."
+    return f"{lead}: the estimate is {expected}."
+
+
+def about_the_estimate(verdict: Verdict, nested: Nested, rival: tuple[str, ...]) -> list[str]:
+    """`rival` is the best panel of the levelled samples, if none of the winner is left there."""
+    design, notes = nested.design, []
+    if verdict.signal and rival:
+        notes.append(
+            "The winner itself may be detecting that difference. With it taken out, the best panel "
+            f"is {' + '.join(briefs(rival))}."
         )
-    return f"Too few samples to tell ({p}): the estimate is {expected}."
+    is_by_accuracy = design.settings.metric == "acc" and is_tested_by_auc(design)
+    if verdict.signal and not verdict.beats_guessing and is_by_accuracy:
+        auc, low, high = replace(nested, design=design.changed(metric="auc")).measure()
+        notes.append(
+            "With classes this unequal, accuracy favours the larger. The AUC does not: expect "
+            f"about {auc:.2f} (95% interval {low:.2f} to {high:.2f})."
+        )
+    return notes
 
 
-def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[str]:
+def about_flags(flags: pd.Series) -> list[str]:
+    if not (count := int((flags != "").sum())):
+        return []
+    return [f"The check of sample quality (qc) flags {counted(count, 'sample')}, which stayed in."]
+
+
+def details(verdict: Verdict, nested: Nested, by_batch: Nested | None, first_p: float) -> list[str]:
     settings = nested.design.settings
     winner = " + ".join(briefs(verdict.winner))
     notes = [
@@ -68,10 +101,18 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[s
         f"Every step was redone in {len(nested.splits)} outer folds, and on "
         f"{counted(verdict.n_shuffles, 'shuffle')} of the labels{typical}."
     )
+    if is_tested_by_auc(nested.design):
+        notes.append("The classes are unequal, so the test went by AUC.")
+    if verdict.confounders and first_p <= LEVEL:
+        notes.append(
+            f"Without allowing for {listed(verdict.confounders)}, p would be {first_p:.2g}. The "
+            "expected score does not allow for it."
+        )
     if settings.groups:
         n_units = nested.design.samples.units.max() + 1
         notes.append(
-            f"Samples with the same {settings.groups} stayed together: {counted(n_units, 'group')}."
+            f"Samples with the same {settings.group_title} stayed together: "
+            f"{counted(n_units, 'group')}."
         )
     if included := " and ".join(map(brief, settings.include)):
         notes.append(f"The expected score includes what {included} would give alone.")
@@ -90,7 +131,7 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None) -> list[s
 
 
 def warnings(verdict: Verdict, design: Design, columns: pd.DataFrame) -> tuple[str, ...]:
-    settings, contrast = design.settings, design.contrast
+    contrast = design.contrast
     notes, confounded = [], columns["association"][columns["confounded"]]
     for name, (n_positive, n_negative) in gaps_of(design).items():
         notes.append(
@@ -113,9 +154,6 @@ def warnings(verdict: Verdict, design: Design, columns: pd.DataFrame) -> tuple[s
             f"The classes also differ in {some_of(partly)}, which a panel may be detecting. To "
             "test beyond a column, name it as the batch or, if it holds numbers, include it."
         )
-    is_unequal = settings.metric == "acc" and verdict.score_by_guessing >= _UNEQUAL
-    if verdict.signal and not verdict.beats_guessing and is_unequal:
-        notes.append("With classes this unequal, accuracy favours the larger. bAcc and AUC do not.")
     return tuple(notes)
 
 
@@ -140,7 +178,8 @@ def too_few_to_test(design: Design, fewest: int) -> str:
 
 
 def cannot_shuffle(settings: Settings) -> str:
-    fixed = [brief(name) for name in (*settings.include, settings.batch, settings.groups) if name]
+    names = *settings.include, settings.batch, settings.groups and settings.group_title
+    fixed = [brief(name) for name in names if name]
     return (
         f"Too few samples to tell: those with the same {' and '.join(fixed)} nearly always have "
         "the same class, which leaves nothing for the markers to explain."

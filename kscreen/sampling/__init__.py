@@ -1,0 +1,1 @@
+"""Which samples an analysis uses, which belong together, and whether any looks faulty."""

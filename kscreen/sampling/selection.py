@@ -1,0 +1,147 @@
+"""The samples of an analysis: those that it may see, their subjects, and those set aside."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from kscreen.common.arrays import Mask, Places
+from kscreen.common.words import counted, some_of
+from kscreen.data.contrast import Contrast
+from kscreen.data.dataset import Dataset
+from kscreen.data.grouping import codes_of, keys_of, named_column
+from kscreen.data.labels import SMALLEST_CLASS
+from kscreen.errors import SettingsError
+from kscreen.sampling.subjects import subjects_of
+from kscreen.sampling.titles import subject_columns
+from kscreen.settings import AUTO, Settings
+from kscreen.stats.folds import FEWEST_UNITS, held_out_share
+
+_HELD_OUT = ("test", "testing", "validation", "validate", "holdout", "held out", "true", "yes", "1")
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    contrast: Contrast  # without the samples that are held out
+    subjects: Places | None  # of those, numbered from 0
+    held_out: pd.Index
+    settings: Settings  # with `groups` resolved
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, data: Dataset, positive: object, negative: object, settings: Settings) -> "Selection":
+        """Select two classes or, without `positive`, all."""
+        if positive is None and negative is not None:
+            raise SettingsError("Name the positive class too.")
+        contrast = data.all_classes() if positive is None else data.contrast(positive, negative)
+        notes = _about_small_classes(data, contrast) if positive is None else []
+        subjects, groups = subjects_of(data, contrast.rows, settings.groups, notes)
+        is_aside = is_related = np.zeros(len(contrast.rows), bool)
+        if settings.holdout:
+            is_aside, is_related = _set_aside(data, contrast, subjects, settings)
+            notes.append(f"Set aside {counted(int(is_aside.sum()), 'sample')} before every step.")
+        is_kept = ~is_aside & ~_left_out(contrast, is_aside, is_related, settings, notes)
+        if subjects is not None:
+            subjects = pd.factorize(subjects[is_kept])[0]
+            pairs = np.unique([contrast.labels[is_kept], subjects], axis=1)
+            is_few = np.bincount(pairs[0]).min() < FEWEST_UNITS
+            # A named column is refused where it cannot be honoured, and "auto" never is.
+            if settings.groups == AUTO and (is_few or is_related.any() or settings.folds == "loo"):
+                groups = AUTO
+        return cls(
+            contrast.without(contrast.samples[~is_kept]),
+            subjects,
+            contrast.samples[is_aside],
+            replace(settings, groups=groups),
+            tuple(notes),
+        )
+
+
+def _about_small_classes(data: Dataset, contrast: Contrast) -> list[str]:
+    small = [name for name in data.classes if name not in contrast.classes]
+    if not small:
+        return []
+    return [
+        f"Compared {len(contrast.classes)} of the {len(data.classes)} classes. Left out, with "
+        f"under {SMALLEST_CLASS} samples: {some_of(small, 10)}."
+    ]
+
+
+def _set_aside(
+    data: Dataset, contrast: Contrast, subjects: Places | None, settings: Settings
+) -> tuple[Mask, Mask]:
+    """Mark the samples that are held out, and the others of their subjects."""
+    if isinstance(share := settings.holdout, float):
+        if len(contrast.classes) > 2:
+            raise SettingsError("A random holdout is drawn from two classes, so name them.")
+        is_aside = held_out_share(contrast.is_positive, share, settings.seed, subjects)
+        if settings.groups == AUTO and _is_too_small(contrast, ~is_aside):
+            is_aside = held_out_share(contrast.is_positive, share, settings.seed, None)
+    else:
+        assert share
+        table = data.samples.take(contrast.rows)
+        is_aside = _is_named(table, share)
+        keys = keys_of(table[share[0]])
+        if not is_aside.any() or not set(keys_of(pd.Series(share[1:]))) <= set(keys):
+            raise SettingsError(
+                f"Column '{share[0]}' holds {some_of(dict.fromkeys(table[share[0]].dropna()))}. "
+                f"Say which to hold out, as in '{share[0]}=value'."
+            )
+    if subjects is None:
+        return is_aside, np.zeros(len(is_aside), bool)
+    return is_aside, np.isin(subjects, subjects[is_aside]) & ~is_aside
+
+
+def _is_named(table: pd.DataFrame, holdout: tuple[str, ...]) -> Mask:
+    name, *values = holdout
+    wanted = keys_of(pd.Series(values)) if values else _HELD_OUT
+    return np.isin(keys_of(named_column(table, name)), wanted)
+
+
+def _left_out(
+    contrast: Contrast, is_aside: Mask, is_related: Mask, settings: Settings, notes: list[str]
+) -> Mask:
+    """Mark the samples that training must do without, for the holdout to be new to it."""
+    if is_related.any() and settings.group_column:
+        raise SettingsError(
+            f"Samples {some_of(contrast.samples[is_related])} share their {settings.groups} with a "
+            "sample that is held out. Hold out all of a group, or none."
+        )
+    if _is_too_small(contrast, ~is_aside):
+        raise SettingsError(f"The holdout leaves a class with under {SMALLEST_CLASS} samples.")
+    if not is_related.any():
+        return is_related
+    related = f"{counted(int(is_related.sum()), 'other sample')} of the held-out subjects"
+    if _is_too_small(contrast, ~is_aside & ~is_related):
+        notes.append(f"Training needs {related}, so the holdout is no independent test.")
+        return np.zeros(len(is_related), bool)
+    notes.append(f"Left out {related}, so that they are new to the panel.")
+    return is_related
+
+
+def _is_too_small(contrast: Contrast, is_kept: Mask) -> bool:
+    sizes = np.bincount(contrast.labels[is_kept], minlength=len(contrast.classes))
+    return bool(sizes.min() < SMALLEST_CLASS)
+
+
+def held_out_data(data: Dataset, selection: Selection) -> Dataset:
+    names = data.samples.index.intersection(selection.held_out)
+    return data.subset(names, f"the held-out samples of {data.name}")
+
+
+def held_out_patients(data: Dataset, selection: Selection) -> pd.Index:
+    """Return the holdout with those who have no class, or another, and would have been in it.
+
+    A question of survival needs them: patients who were censored early often have no class.
+    """
+    table, settings = data.with_unlabelled().samples, selection.settings
+    is_trained = table.index.isin(selection.contrast.samples)
+    titles = [settings.group_column] if settings.group_column else subject_columns(table)
+    units = codes_of(table[titles[0]], []) if settings.groups and titles else np.arange(len(table))
+    if isinstance(share := settings.holdout, float):
+        is_aside = np.random.default_rng([settings.seed, 11]).random(len(table))[units] < share
+    else:
+        assert share
+        is_aside = _is_named(table, share)
+    is_aside &= ~np.isin(units, units[is_trained])
+    return table.index[is_aside | table.index.isin(selection.held_out)]

@@ -1,0 +1,109 @@
+"""Whatever goes with the class and could pass for signal: depth, level, batches, the run order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.data.grouping import keys_of
+from kscreen.preprocess.gathering import Gatherer
+from kscreen.preprocess.kinds import kind_of, spaced
+from kscreen.preprocess.prepared import Prepared
+from kscreen.preprocess.scaling import standardize
+from kscreen.sampling.titles import is_batch, is_run_order, may_restate_the_class
+from kscreen.screening.design import Design
+from kscreen.stats.intervals import LEVEL
+from kscreen.validation.confounding import by_ranks, stretches_of
+
+DEPTH, DETECTION, OVERALL_LEVEL = "sequencing depth", "number of detected features", "overall level"
+LOADING = "the amount loaded"
+_FEWEST_FEATURES, _MOST_FEATURES, _MOST_CELLS = 15, 2000, 2**23
+_MARKERS = 10
+_LEAST_T = 0.25  # what a level must add to the t of the average feature, to matter
+_STANDS_OUT = 2.5  # in t
+
+
+@dataclass(frozen=True, eq=False)
+class Nuisances:
+    suspects: tuple[str, ...]
+    names: tuple[str, ...]  # those of them that the markers do not explain
+    needs_levelling: bool
+    batches: Places | None  # to shuffle within, if some column is among them
+
+    def __bool__(self) -> bool:
+        return self.needs_levelling or self.batches is not None
+
+
+def nuisances_of(
+    design: Design, prepared: Prepared, table: pd.DataFrame, columns: pd.DataFrame
+) -> Nuisances:
+    """`table` holds the sample columns, and `columns` their tests against the class."""
+    suspects = columns[columns["p_value"] <= LEVEL]
+    strata = {
+        str(title): stretches_of(table[title]) if is_run_order(table[title]) else keys_of(table[title])
+        for title, association in suspects["association"].items()
+        if (is_batch(table[title]) or is_run_order(table[title]))
+        and not (may_restate_the_class(title) and association > 0.999 and table[title].nunique() == 2)
+    }
+    batches = None
+    if strata:
+        known = [] if design.samples.batches is None else [design.samples.batches]
+        batches = pd.MultiIndex.from_arrays([*strata.values(), *known]).factorize()[0]
+    own = _of_the_values(design, prepared)
+    names = [name for name, is_unexplained in own.items() if is_unexplained]
+    return Nuisances((*own, *strata), (*names, *strata), bool(own), batches)
+
+
+def _of_the_values(design: Design, prepared: Prepared) -> dict[str, bool]:
+    """Return the measures that go with the class, and whether they still do without the markers."""
+    matrix, rows, labels = design.contrast.matrix, design.samples.rows, design.samples.is_positive
+    if len(prepared.kept) < _FEWEST_FEATURES:  # The panel is most of them.
+        return {}
+    count = int(np.clip(_MOST_CELLS // len(rows), 200, _MOST_FEATURES))
+    gatherer, found = Gatherer(matrix, rows), {}
+    totals, seen = gatherer.totals(), gatherer.take(spaced(matrix.shape[1], count)).values
+    if kind_of(matrix, rows, design.settings.scale).is_counted:
+        if _differs(totals.depth, labels):
+            found[DEPTH] = _differs(_without_markers(seen, labels), labels)
+    elif design.settings.normalize and _differs(totals.depth, labels):
+        found[LOADING] = False  # It was taken out, but may have left a trace in the weak features.
+    if not found.get(DEPTH) and _differs(totals.n_detected, labels):
+        is_detected = np.isfinite(seen) & (seen != 0)
+        found[DETECTION] = _differs(_without_markers(is_detected.astype(float), labels), labels)
+    scaled = standardize(prepared.columns(spaced(len(prepared.kept), count))).clip(-3, 3)
+    if _is_shifted(scaled, labels):
+        found[OVERALL_LEVEL] = _is_shifted(scaled[:, _moving_together(scaled, labels)], labels)
+    return found
+
+
+def _differs(measure: Floats, is_positive: Mask) -> bool:
+    return bool(np.ptp(measure) and by_ranks(measure, is_positive)[1] <= LEVEL)
+
+
+def _t(scaled: Floats, is_positive: Mask) -> Floats:
+    """Each standardised feature's z against the class."""
+    return np.asarray(standardize(is_positive[:, None].astype(float))[:, 0] @ scaled) / np.sqrt(
+        len(scaled)
+    )
+
+
+def _without_markers(amounts: Floats, is_positive: Mask) -> Floats:
+    """Return each sample's sum over all but the features that differ most."""
+    amounts = np.fmax(amounts, 0)
+    order = np.argsort(np.abs(_t(standardize(amounts), is_positive)))
+    return np.asarray(amounts[:, order[:-_MARKERS]].sum(axis=1))
+
+
+def _is_shifted(scaled: Floats, is_positive: Mask) -> bool:
+    matters = abs(_t(scaled, is_positive).mean()) >= _LEAST_T
+    return matters and _differs(scaled.mean(axis=1), is_positive)
+
+
+def _moving_together(scaled: Floats, is_positive: Mask) -> Mask:
+    """Mark the features that are left once those that outrun the level are taken out, in turn."""
+    is_left, direction = np.ones(scaled.shape[1], bool), np.sign(_t(scaled, is_positive).mean())
+    for _ in range(5):
+        level = scaled[:, is_left].mean(axis=1, keepdims=True)
+        is_left = direction * _t(standardize(scaled - level), is_positive) < _STANDS_OUT
+    return is_left
