@@ -24,14 +24,13 @@ def noise():
         times = np.where(event, random.uniform(1, 500, 60), random.uniform(500, 1000, 60))
         data = ks.Dataset(data.values, data.samples.assign(days=times, event=event.astype(int)))
         found = ks.survival(ks.analyze(data, "case", shuffles=39), "days", "event")
-        p_values.append((found.log_rank_p, found.p_value, found.hazard_ratios["p_value"].iloc[0]))
-    alone, p, of_cox = np.array(p_values).T
+        p_values.append((found.log_rank_p, found.p_value))
+    alone, p = np.array(p_values).T
     print_header("On noise", "Runs", "Fooled")
     print_row("GSEA, any set at q < 0.05", len(n_sets), np.count_nonzero(n_sets))
     print_row("Clusters called stable", len(is_stable), sum(is_stable))
     print_row("Risk groups, by the log-rank test alone", len(p), (alone <= 0.05).sum())
     print_row("Risk groups, by the p that is shown", len(p), (p <= 0.05).sum())
-    print_row("The score's hazard ratio differs from 1", len(p), (of_cox <= 0.05).sum())
 
 
 if __name__ == "__main__":

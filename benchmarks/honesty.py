@@ -1,4 +1,9 @@
-"""The verdict on studies whose truth is known: false alarms, power and coverage."""
+"""The verdict on studies whose truth is known: false alarms, power and coverage.
+
+Name some of the tables, as in `honesty.py by_default power`, to run only those.
+"""
+
+import sys
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -13,6 +18,7 @@ from sklearn.metrics import (
 import kscreen as ks
 
 from harness import print_header, print_row
+from omics import STUDIES
 from simulations import NO_SIGNAL, planted, ten_against_ten
 
 N_STUDIES, N_FEATURES = 200, 500
@@ -40,6 +46,16 @@ def each(study, count=N_STUDIES):
 
 def verdict_of(data, positive="case", **options):
     return ks.analyze(data, positive, workers=1, **options).verdict
+
+
+def by_default():
+    """No option is given, but for one thread a study."""
+    print_header("Study", "Noise called signal", "Called confounded", "Ten markers called signal")
+    for title, simulate in STUDIES.items():
+        noise = each(lambda seed, s=simulate: verdict_of(s(seed)).kind, 400)
+        marked = each(lambda seed, s=simulate: verdict_of(s(1000 + seed, 10)).kind, 100)
+        shares = [(noise, "signal"), (noise, "confounded"), (marked, "signal")]
+        print_row(title, *(f"{kinds.count(kind) / len(kinds):.1%}" for kinds, kind in shares))
 
 
 def false_alarms():
@@ -111,6 +127,6 @@ def power():
 
 
 if __name__ == "__main__":
-    coverage()
-    false_alarms()
-    power()
+    for table in (by_default, coverage, false_alarms, power):
+        if table.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            table()

@@ -10,9 +10,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import kscreen as ks
 from kscreen.ranking.methods import RANKERS
-from kscreen.ranking.order import task_for
+from kscreen.ranking.question import Question
 from kscreen.ranking.task import Task
-from kscreen.settings import Settings
 
 from harness import print_header, print_machine, print_row, timed
 from naive_rankers import nnfeat
@@ -52,11 +51,9 @@ def peer_seconds(name, values, y):
 
 
 def measure(name, data):
-    contrast = data.contrast("T")
-
     def seconds_to_score():
         """Like the peer, start from a clean matrix that is not sorted yet."""
-        task = task_for(contrast, Settings())
+        task = Question.of(data, "T", None, name, {}).task
 
         def score():
             scores = RANKERS[name].scores(task)
@@ -64,7 +61,7 @@ def measure(name, data):
 
         return timed(score, 1)[0]
 
-    task, random = task_for(contrast, Settings()), np.random.default_rng(0)
+    task, random = Question.of(data, "T", None, name, {}).task, np.random.default_rng(0)
     seconds_to_score()
     ours = median(seconds_to_score() for _ in range(5))
     whole = timed(lambda: ks.rank(data, "T", method=name), 5)[0]
@@ -73,6 +70,7 @@ def measure(name, data):
             Task(task.features, random.permutation(task.labels), n_wanted=10)
         )
     )
+    contrast = data.contrast("T")
     theirs = peer_seconds(name, contrast.matrix[contrast.rows], contrast.is_positive)
     ratios = (
         [f"{theirs * 1e3:,.0f}", f"{theirs / ours:,.1f}", f"{theirs / whole:,.1f}"]

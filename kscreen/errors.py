@@ -46,6 +46,23 @@ class SettingsError(KscreenError, ValueError):
     """A setting is out of range, or does not suit the data."""
 
 
+class SamplesInFileError(SettingsError):
+    """A file would hold patients' values, and nobody has said that it may."""
+
+    def __init__(self, classifier: str) -> None:
+        super().__init__(classifier)
+        self.reason = (
+            f"A panel of {classifier} consists of patients' marker values, so its file would hold "
+            "them, though without names."
+        )
+
+    def advice(self, keyword: str) -> str:
+        return f"{self.reason} If it may, give {keyword}. Or use another classifier."
+
+    def __str__(self) -> str:
+        return self.advice("with_samples=True")
+
+
 class ClusterError(KscreenError):
     """The Dask cluster cannot be reached, or cannot do the work."""
 

@@ -17,8 +17,7 @@ NORMALIZATIONS = (AUTO, "median-ratio", "cpm", "total", "median", "quantile")
 IMPUTATIONS = (AUTO, "median-or-low", "median", "half-min", "twice-max")
 SCALES = (AUTO, "log", "linear")
 USUAL_SPECIFICITY = 0.90
-# No step is chosen by the data. This is also what files of version 1 mean by their defaults.
-AS_LOADED: dict[str, Any] = {
+AS_LOADED: dict[str, Any] = {  # No step is chosen by the data.
     "normalize": None,
     "log2": False,
     "min_count": 0,
@@ -58,12 +57,11 @@ class Settings:
     cutoff: float = _option(
         0.70, number_within, "The least score that a panel must reach.", least=-1, most=1
     )
-    specificity: float = _option(
-        USUAL_SPECIFICITY,
-        number_within,
-        "The specificity at which the measure 'sens' is taken.",
-        least=0.01,
-        most=1,
+    specificity: float | None = _option(
+        None,
+        lambda name, value: None if value is None else number_within(name, value, 0.01, 1),
+        "The specificity that the winner's threshold is set for. The measure 'sens' is taken at "
+        f"it, and makes it {USUAL_SPECIFICITY} by default.",
     )
     folds: int | Literal["loo"] = _option(
         10,
@@ -217,6 +215,8 @@ class Settings:
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():
             object.__setattr__(self, name, option["check"](name, getattr(self, name)))
+        if self.metric == "sens" and self.specificity is None:
+            object.__setattr__(self, "specificity", USUAL_SPECIFICITY)
         if len(self.include) > self.sizes[0]:
             raise SettingsError(
                 f"Panels of {self.sizes[0]} cannot hold the {len(self.include)} that must be "
@@ -245,8 +245,6 @@ class Settings:
     def _idle(self) -> dict[str, str]:
         """The options that the others leave without effect, and why."""
         reasons = {
-            "specificity": self.metric != "sens"
-            and "it belongs to the measure 'sens'. To set a panel's threshold, give it to lock",
             "beam_width": self.search != "beam" and "it belongs to the search 'beam'",
             "top_x": self.candidates and "the listed candidates take the place of the best ranked",
         }
@@ -312,11 +310,23 @@ SHARED_BY_METHODS = (
     "seed",
     "workers",
 )
+OF_PAIRS = tuple(name for name in SHARED_BY_METHODS if name != "impute")
 _OF_ONE_SCREEN = ("folds", "repeats", "cutoff", "keep", "time_limit")
 _OF_THE_VERDICT = ("batch", "shuffles", "outer_repeats")
 OF_A_COMPARISON = tuple(name for name in OPTIONS if name not in _OF_ONE_SCREEN + _OF_THE_VERDICT)
 EXPLORING = (*PREPROCESSING, "holdout", "groups", "seed", "workers")
 OF_GSEA = (*EXPLORING, "batch")
+
+
+def as_of_version_1(options: dict[str, Any]) -> dict[str, Any]:
+    """Return options as a file of version 1 means them.
+
+    Nothing but the scale was automatic, and only the measure 'sens' had a specificity.
+    """
+    meant = {name: value for name, value in AS_LOADED.items() if options.get(name, AUTO) == AUTO}
+    if str(options.get("metric")).lower() != "sens" and "specificity" in options:
+        meant["specificity"] = None
+    return options | meant
 
 
 def with_options(function: _Function) -> _Function:

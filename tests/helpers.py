@@ -9,11 +9,12 @@ import pytest
 import kscreen as ks
 from kscreen.screening.design import Design
 from kscreen.screening.study import Study
-from kscreen.settings import Settings
+from kscreen.settings import AS_LOADED, Settings
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+RAW = {"normalize": None, "log2": False}  # the values as loaded
 QUICK = {"shuffles": 39, "outer_repeats": 1}
 
 
@@ -63,7 +64,9 @@ def synthetic(kind="plain", seed=0, n_cases=17, n_controls=26, n_features=12, sh
 
 
 def study_of(data, classifier, positive="case", **options):
-    return Study.from_data(data, positive, None, Settings(classifier=classifier, **options))
+    return Study.from_data(
+        data, positive, None, Settings(classifier=classifier, **AS_LOADED | options)
+    )
 
 
 def write(data, folder):

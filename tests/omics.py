@@ -1,4 +1,4 @@
-"""Simulated studies in which the cases were measured more deeply, or loaded more, than the controls.
+"""Simulated studies whose cases were measured more deeply, or loaded more, than the controls.
 
 Each takes a seed and a number of true markers, which are 1.5 standard deviations higher in cases.
 """

@@ -24,7 +24,10 @@ def blobs(count, seed=0, n_each=15):
 
 def test_pca_is_the_svd_of_the_most_variable_features():
     data = synthetic("badly scaled", n_features=30)
-    found, values = ks.project(data, features=12), data.values[data.values.var().nlargest(12).index]
+    found, values = (
+        ks.project(data, features=12, normalize=None, log2=False),
+        data.values[data.values.var().nlargest(12).index],
+    )
     left, lengths, _ = np.linalg.svd(scale(values), full_matrices=False)
     np.testing.assert_allclose(
         found.coordinates.abs().sort_index(), np.abs(left * lengths)[:, :2], atol=1e-8

@@ -205,12 +205,17 @@ def test_damaged_files_raise_only_our_error(load):
 
 def test_exported_names_cannot_be_formulas():
     table = pd.DataFrame(
-        {"F1": ["=1+1", "@x", "a\tb"], "F2": ["-5", None, "µ"], "Acc": 0.5}, dtype=object
+        {"F1": ["=1+1", "@x", "a\tb"], "F2": ["-5+A1", None, "µ"], "Acc": 0.5}, dtype=object
     ).astype({"Acc": float})
     read = pd.read_csv(io.BytesIO(table_bytes(table, "tsv")), sep="\t", keep_default_na=False)
-    assert read.to_numpy().tolist()[0] == ["'=1+1", "'-5", 0.5]
+    assert read.to_numpy().tolist()[0] == ["'=1+1", "'-5+A1", 0.5]
     assert read["F1"].tolist()[1:] == ["'@x", "a\tb"]
     assert read["F2"].tolist()[1:] == ["None", "µ"]
+
+
+@pytest.mark.parametrize("classes", [["-1", "1"], ["-", "+"], ["-0.5", "+2"]])
+def test_classes_that_are_numbers_or_signs_are_exported_as_they_are(classes):
+    assert table_bytes(pd.DataFrame({"Class": classes}), "csv").decode().split()[1:] == classes
 
 
 SIX = "".join(f"G{n},{n}.5,2.{n},3.25,4.5,5.5,6.{n}\n" for n in range(4))

@@ -15,7 +15,7 @@ from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.engine.lanes import by_lane
 
 import naive
-from helpers import KINDS, SHARED, needs_shared, rows_of, study_of, synthetic
+from helpers import KINDS, RAW, SHARED, needs_shared, rows_of, study_of, synthetic
 
 # How far a decision value may be from its twin's. The SVM's solver stops at a tolerance.
 ERRORS = {"svm": 2e-3, "logistic": 1e-7, "nb": 1e-5, "lda": 1e-6}
@@ -34,7 +34,7 @@ def assert_decides_as(model, study, subsets):
 
 
 def assert_table_is_the_twins(data, positive, **options):
-    result = ks.screen(data, positive, cutoff=0, **options)
+    result = ks.screen(data, positive, cutoff=0, groups=None, **RAW, **options)
     # Samples with the same values tie in a kernel, but not always through BLAS: leave out AUC.
     assert [r[:-1] for r in rows_of(result.table)] == [r[:-1] for r in naive.screen(data, result)]
 

@@ -13,7 +13,7 @@ from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.models import fit_model
 
 import simulations
-from helpers import KINDS, ROOT, study_of, synthetic
+from helpers import KINDS, QUICK, ROOT, study_of, synthetic
 
 
 def amounts(seed, n_samples=60):
@@ -59,7 +59,7 @@ def test_a_kept_model_is_the_one_that_the_kernel_cross_validates(classifier, kin
 def test_a_saved_panel_calls_each_sample_the_same_in_any_company(tmp_path, classifier, steps):
     data, cohort = amounts(0), amounts(1)
     panel = ks.lock(ks.screen(data, "case", classifier=classifier, cutoff=0, **steps), row=2)
-    panel.save(path := tmp_path / "panel.json")
+    panel.save(path := tmp_path / "panel.json", with_samples=True)
     opened, expected = ks.load_panel(path), panel.predict(cohort)
     pd.testing.assert_frame_equal(opened.predict(cohort), expected, check_exact=True)
     table = pd.concat([cohort.values.iloc[:, ::-1], cohort.samples["sex"]], axis=1)
@@ -121,7 +121,7 @@ def test_a_cohort_of_only_the_markers_needs_a_refit_after_normalisation(tmp_path
 def test_gaps_in_a_cohort_are_named_and_a_sample_with_no_marker_gets_no_call():
     panel, values = ks.lock(ks.screen(amounts(0), "case")), amounts(1).values.fillna(200)
     values.loc["s0", panel.members], values.loc["s1", panel.members[0]] = np.nan, np.nan
-    with pytest.warns(UserWarning, match="Filled missing .* 's1'|no call for 's0'") as caught:
+    with pytest.warns(UserWarning, match="Filled missing .* 's1'|no call.* 's0'") as caught:
         calls = panel.predict(values.assign(Class=["a", "b", None] * 20))
     assert (len(caught), calls["predicted"].isna().tolist()) == (2, [True] + [False] * 59)
 
@@ -176,8 +176,14 @@ def test_training_samples_are_refused_under_any_name_also_from_a_file(tmp_path, 
     )
     values = fresh.values
     values.loc["s9"] = data.values.dropna().iloc[0]
-    with pytest.raises(ks.KscreenError, match="1 sample that the panel was trained on: 's9'"):
-        ks.validate(panel, ks.Dataset(disguise(values, panel.members), fresh.samples))
+    cohort = ks.Dataset(disguise(values, panel.members), fresh.samples)
+    for knowing, options in ((ks.lock(ks.screen(data, "case")), {}), (panel, {"training": data})):
+        with pytest.raises(ks.KscreenError, match="1 sample that the panel was trained on: 's9'"):
+            ks.validate(knowing, cohort, **options)
+    assert "cannot tell that these are all new" in " ".join(ks.validate(panel, cohort).notes)
+    renamed = disguise(data.values, panel.members).rename(index=lambda name: f"new {name}")
+    with pytest.raises(ks.KscreenError, match="the 60 samples that the panel was trained on"):
+        ks.validate(panel, ks.Dataset(renamed, data.samples.set_axis(renamed.index)))
 
 
 def test_coarse_values_are_not_taken_for_training_samples_by_chance():
@@ -283,12 +289,12 @@ def test_a_damaged_file_is_refused_or_unharmed(tmp_path, name, load):
 
 def test_a_newer_file_and_one_of_the_other_kind_are_named(tmp_path):
     panel, result = ROOT / "tests/data/panel_1.json", ROOT / "tests/data/result_1.kscreen"
-    (tmp_path / "panel").write_text(json.dumps(json.loads(panel.read_text()) | {"version": 2}))
+    (tmp_path / "panel").write_text(json.dumps(json.loads(panel.read_text()) | {"version": 3}))
     with zipfile.ZipFile(tmp_path / "result", "w") as archive:
-        archive.writestr("result.json", json.dumps({"format": "kscreen result", "version": 2}))
+        archive.writestr("result.json", json.dumps({"format": "kscreen result", "version": 3}))
     for load, path, message in [
-        (ks.load_panel, tmp_path / "panel", "version 2 .* newer kscreen"),
-        (ks.load_result, tmp_path / "result", "version 2 .* newer kscreen"),
+        (ks.load_panel, tmp_path / "panel", "version 3 .* newer kscreen"),
+        (ks.load_result, tmp_path / "result", "version 3 .* newer kscreen"),
         (ks.load_panel, result, "not a panel"),
         (ks.load_result, panel, "not a result"),
     ]:
@@ -356,5 +362,5 @@ def test_calls_in_other_units_come_with_a_warning_and_those_in_the_same_do_not()
 
 
 def test_a_locked_winner_keeps_the_warnings_of_its_verdict():
-    result = ks.analyze(simulations.duplicated(1, 50), "case", shuffles=39, outer_repeats=1)
+    result = ks.analyze(simulations.duplicated(1, 50), "case", groups=None, **QUICK)
     assert "'patient' looks like repeated subjects" in ks.lock(result).expectation

@@ -4,15 +4,15 @@ import pytest
 from sklearn.impute import SimpleImputer
 
 import kscreen as ks
-from kscreen.preprocess.kinds import advice_for
+from kscreen.settings import NORMALIZATIONS
 
-from helpers import ROOT, SHARED, needs_shared, synthetic
+from helpers import RAW, ROOT, synthetic
 
 STEPS = [
     {},
     {"log2": True},
     {"impute": "half-min", "max_missing": 0.15},
-    *({"normalize": method, "log2": True} for method in ("cpm", "total", "median", "quantile")),
+    *({"normalize": method, "log2": True} for method in NORMALIZATIONS[1:]),
 ]
 
 
@@ -23,13 +23,13 @@ def amounts(seed=0, missing=0.1, n_features=40):
 
 
 def prepared(data, **options):
-    return ks.Preprocessor(data, **options).transform(data)
+    return ks.Preprocessor(data, **RAW | options).transform(data)
 
 
-def test_by_default_only_gaps_change_and_they_get_the_training_median():
+def test_as_loaded_only_gaps_change_and_they_get_the_training_median():
     training, cohort = amounts(missing=0.02), amounts(seed=1)
     expected = SimpleImputer(strategy="median").fit(training.values).transform(cohort.values)
-    np.testing.assert_allclose(ks.Preprocessor(training).transform(cohort), expected)
+    np.testing.assert_allclose(ks.Preprocessor(training, **RAW).transform(cohort), expected)
 
 
 def test_half_the_minimum_is_the_same_before_and_after_log2():
@@ -82,7 +82,7 @@ def test_each_filter_drops_what_it_should_and_says_so():
         "min_sd": (300, usable.fillna(usable.median()).std() >= 300, "deviation under 300"),
     }
     for option, (limit, passes, words) in passing.items():
-        steps = ks.Preprocessor(ks.Dataset(values), **{option: limit})
+        steps = ks.Preprocessor(ks.Dataset(values), **RAW, **{option: limit})
         assert list(steps.features) == list(usable.columns[passes])
         assert 0 < passes.sum() < len(passes)
         notes = " ".join(steps.notes)
@@ -101,9 +101,11 @@ def test_a_sample_is_treated_the_same_alone_as_in_a_batch(options):
 @pytest.mark.parametrize("options", STEPS, ids=str)
 def test_a_screen_sees_the_preprocessed_values(options):
     data = amounts()
-    ready = ks.Dataset(prepared(data, **options), data.samples)
+    ready = ks.Dataset(ks.Preprocessor(data, **options).transform(data), data.samples)
     found = ks.screen(data, "case", classifier="lda", **options)
-    pd.testing.assert_frame_equal(found.table, ks.screen(ready, "case", classifier="lda").table)
+    pd.testing.assert_frame_equal(
+        found.table, ks.screen(ready, "case", classifier="lda", **RAW).table
+    )
 
 
 def test_a_cohort_that_lacks_features_is_refused():
@@ -133,20 +135,3 @@ def test_values_below_the_limit_count_towards_the_median_of_a_gap():
     values = pd.DataFrame({"x": [8, 10, 12, np.nan, np.nan, np.nan, np.nan, np.nan], "y": range(8)})
     is_low = np.arange(8)[:, None] > [3, 9]
     assert prepared(ks.Dataset(values, below_limit=is_low))["x"].tolist()[3:] == [4] * 5
-
-
-def test_raw_counts_and_intensities_get_their_usual_step_and_logs_none():
-    raw = amounts(missing=0, n_features=400).values.to_numpy()
-    assert advice_for(raw).options == {"log2": True}
-    assert advice_for(raw // 10).options == {"normalize": "cpm", "log2": True}
-    for tame in (np.log2(raw), raw / (raw + 100), ks.example().matrix, np.zeros((4, 4))):
-        assert advice_for(tame) is None
-
-
-@needs_shared
-@pytest.mark.parametrize("stem", ["golub/", "metabolomics/bile_acids_", "metabolomics/ibd_lcms_"])
-def test_real_raw_studies_screen_with_the_defaults_and_with_the_advice(stem):
-    data = ks.load(f"{SHARED}/data/{stem}matrix.csv.gz", f"{SHARED}/data/{stem}labels.csv")
-    assert advice_for(data.matrix).options == {"log2": True}
-    for options in ({}, {"log2": True}):
-        assert ks.screen(data, next(iter(data.classes)), **options).best_score > 0.8

@@ -10,7 +10,7 @@ from kscreen.preprocess import blocks, prepared
 from kscreen.ranking.methods import RANKERS, distributions, pairs
 
 import naive_rankers as twins
-from helpers import KINDS, ROOT, SHARED, needs_shared, synthetic
+from helpers import KINDS, RAW, ROOT, SHARED, needs_shared, synthetic
 
 MANY_CLASSES = [name for name in twins.TWINS if RANKERS[name].takes_many_classes]
 
@@ -33,7 +33,8 @@ def assert_agrees(method, data, found, codes):
 @pytest.mark.parametrize("method", twins.TWINS)
 def test_each_ranker_agrees_with_its_twin(method, kind):
     data = synthetic(kind, seed=len(method))
-    assert_agrees(method, data, ks.rank(data, "case", method=method), {"case": 1, "control": 0})
+    found = ks.rank(data, "case", method=method, **RAW)
+    assert_agrees(method, data, found, {"case": 1, "control": 0})
 
 
 @pytest.mark.parametrize("kind", ["plain", "tied"])
@@ -146,10 +147,10 @@ def test_the_fold_change_is_a_ratio_of_raw_means_and_a_difference_of_logs():
     for data, on_log_scale in ((logs, lambda means: means), (raw, np.log2)):
         means = on_log_scale(data.values.groupby(data.samples["Class"]).mean())
         change = means.loc["case"] - means.loc["control"]
-        found = ks.rank(data, "case", min_fold_change=1.5)
+        found = ks.rank(data, "case", min_fold_change=1.5, **RAW)
         assert set(found.index) == set(change.index[change.abs() >= np.log2(1.5)])
         np.testing.assert_allclose(found["log2_fold_change"], change[found.index])
-        screened = ks.screen(data, "case", min_fold_change=1.5, top_x="all", size=1)
+        screened = ks.screen(data, "case", min_fold_change=1.5, top_x="all", size=1, **RAW)
         assert list(screened.candidates) == list(found.index)
     with pytest.raises(ks.KscreenError, match="fold change under 900"):
         ks.screen(logs, "case", min_fold_change=900)

@@ -69,7 +69,7 @@ def test_the_report_says_what_was_done_and_what_came_of_it(tmp_path):
     ]
     assert [each for each in said if each not in methods] == []
     plain = (
-        page(ks.screen(data, "case", negative="control", cutoff=0), tmp_path)
+        page(ks.screen(data, "case", negative="control", cutoff=0, log2=False), tmp_path)
         .select_one("#methods-text")
         .text
     )

@@ -30,7 +30,7 @@ def data():
         {"size": (1, 4), "top_x": 5},
         {"size": range(1, 4), "include": "age", "top_x": 4},
         {"size": 4, "include": ["g11", "age"], "exclude": ["g1", "g2"], "top_x": 5},
-        {"candidates": ["g7", "g3", "g9", "g4"], "top_x": 3},
+        {"candidates": ["g7", "g3", "g9", "g4"]},
         {"top_x": 7, "one_per": {f"g{n}": n % 4 for n in range(10)}, "include": "g5"},
     ],
 )

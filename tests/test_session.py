@@ -9,7 +9,7 @@ import pytest
 import kscreen as ks
 from kscreen.app import analysis, comparing
 from kscreen.app.assay import Assay
-from kscreen.app.code import code_for, code_for_comparison
+from kscreen.app.code import code_for
 from kscreen.app.dashboard import Dashboard
 from kscreen.app.intake import Intake
 from kscreen.app.loading import LABELS, MATRIX, Loaded
@@ -217,9 +217,16 @@ def test_preprocessing_does_not_carry_over_to_another_study(session):
 def test_the_code_of_a_comparison_reproduces_it(session):
     do(session, session.change_settings, min_sd=1.0)
     do(session, comparing.compare, session, ["auc", "mrmr"], False)
-    exec(code_for_comparison(session.compared), names := {"data": synthetic()})
+    exec(session.compared.code, names := {"data": synthetic(), "ks": ks})
     assert names["comparison"].ranks.equals(session.compared.comparison.ranks)
     assert (len(names["comparison"].ranks) < 12, session.jobs.message) == (True, None)
+
+
+def test_two_studies_of_one_name_do_not_share_their_tries(session):
+    assert session.n_tried == 1
+    do(session, session.use, Loaded(synthetic(seed=1)))
+    do(session, analysis.analyze, session, top_x=5, verdict=False)
+    assert (session.loaded.data.name, session.n_tried) == (synthetic().name, 1)
 
 
 def test_the_verdict_follows_the_table_and_counts_the_settings_tried(session):

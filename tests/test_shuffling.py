@@ -74,7 +74,7 @@ def test_a_batch_keeps_its_classes_in_shuffles_and_is_left_out_whole():
     assert f"{verdict.across_batches:.2f} in a new batch" in verdict.sentence
     assert 0 < verdict.across_batches < verdict.nested_score
     unaware = ks.analyze(data, "case", **QUICK).verdict
-    assert "also differ in 'plate'" in unaware.warnings[0]
+    assert (unaware.kind, unaware.confounders[-1]) == ("confounded", "plate")
 
     confounded = ks.Dataset(data.values, data.samples.assign(plate=data.samples["Class"] + "s"))
     assert "the same plate" in ks.analyze(confounded, "case", batch="plate").verdict.sentence

@@ -102,9 +102,7 @@ def test_curves_test_and_concordance_are_scipys_on_the_nested_calls(result):
     )
     fit = PHReg(table["time"].to_numpy(), inputs, table["event"].to_numpy(int), ties="efron").fit()
     expected = np.column_stack([np.exp(fit.params), np.exp(fit.conf_int()), fit.pvalues])
-    assert expected[0, 3] < found.p_value  # So the score gets the verdict's p, and its interval.
-    error = fit.params[0] / stats.norm.isf(found.p_value / 2)
-    expected[0, 1:] = *np.exp(stats.norm.interval(0.95, fit.params[0], error)), found.p_value
+    expected[0, 1:] = np.nan  # Out-of-fold scores are not independent.
     np.testing.assert_allclose(found.hazard_ratios, expected, rtol=1e-5)
     assert [
         int(trace.text[0]) for trace in plots.survival_curves(found).data if trace.mode == "text"
@@ -157,5 +155,40 @@ def test_out_of_fold_groups_without_signal_are_not_shown_to_differ(all2):
     found = ks.survival(result, "rfs_days", "rfs_event", clinical=CLINICAL)
     assert found.log_rank_p < 0.01 < 0.05 < found.p_value
     assert "not shown to differ" in found.headline
-    for table in (found.hazard_ratios, found.marker_hazard_ratios):
-        assert ((table["p_value"] > 0.05) & (table["low"] < 1) & (table["high"] > 1)).all()
+    assert found.hazard_ratios.iloc[0].isna().tolist() == [False, True, True, True]
+    assert found.marker_hazard_ratios.isna().all(axis=None)
+
+
+@pytest.mark.parametrize("positive", ["case", "control"])
+def test_the_headline_says_who_fares_worse(positive):
+    panel = ks.lock(ks.screen(followed_up(effect=2), positive))
+    found = ks.survival(panel, "months", "died", cohort=followed_up(1, 200, effect=2))
+    assert "those called case have their event sooner" in found.headline
+
+
+def test_a_sample_censored_before_the_first_event_changes_no_ratio_of_grouped_samples():
+    panel, cohort = ks.lock(ks.screen(followed_up(), "case")), followed_up(1)
+    samples = cohort.samples.assign(family=np.arange(80) // 2, months=cohort.samples["months"] + 1)
+    samples.loc["s0", ["months", "died"]] = 0.5, 0
+    whole = ks.Dataset(cohort.values, samples)
+    found, without = (
+        ks.survival(panel, "months", "died", cohort=each, groups="family").hazard_ratios
+        for each in (whole, whole.subset(samples.index[1:]))
+    )
+    assert np.isfinite(found.to_numpy()).all()
+    np.testing.assert_allclose(found["p_value"], without["p_value"], rtol=1e-4)
+
+
+def test_patients_without_a_class_stay_in_the_survival_holdout_and_ranking():
+    data = followed_up(n_samples=120)
+    samples = data.samples.assign(Set=np.resize(["train", "train", "test"], 120))
+    samples.loc[samples.index[::5], "Class"] = None
+    data, is_held = ks.Dataset(data.values, samples), samples["Set"] == "test"
+    result = ks.screen(data, "case", holdout="Set=test")
+    for cohort in (None, result.holdout):
+        found = ks.survival(ks.lock(result), "months", "died", cohort=cohort)
+        assert set(found.samples.index) == set(samples.index[is_held])
+    assert "Left out 8 samples with no label" in " ".join(ks.validate(ks.lock(result)).notes)
+    assert ks.rank_survival(data, "months", "died").attrs["notes"][0].startswith("120 samples")
+    ranking = ks.rank_survival(data, "months", "died", holdout="Set=test")
+    assert ranking.attrs["notes"][0].startswith("80 samples")

@@ -66,10 +66,29 @@ def test_noise_is_rarely_called_signal(scenario):
 
 def test_repeated_subjects_fool_a_verdict_that_ignores_them_and_are_pointed_out():
     data = simulations.duplicated(1, 300, copies=4)
-    verdict = ks.analyze(data, "case", **QUICK).verdict
+    verdict = ks.analyze(data, "case", groups=None, **QUICK).verdict
     assert (verdict.signal, verdict.likely_groups) == (True, "patient")
     assert "too hopeful" in verdict.warnings[0]
     assert not ks.analyze(data, "case", groups="patient", **QUICK).verdict.signal
+
+
+@pytest.mark.parametrize("options", [{}, {"metric": "bacc"}, {"classifier": "nb", "folds": "loo"}])
+def test_rare_cases_with_markers_are_signal_and_without_are_not(options):
+    n_samples = 300 if "folds" in options else 2500
+    random, is_case = np.random.default_rng(0), np.arange(n_samples) < 25
+    values = random.normal(size=(n_samples, 100))
+    noise = ks.analyze(simulations.study(values, is_case), "case", **QUICK, **options)
+    values[is_case, :5] += 1
+    marked = ks.analyze(simulations.study(values, is_case), "case", **QUICK, **options)
+    assert (noise.verdict.signal, marked.verdict.signal) == (False, True)
+    assert "the test went by AUC" in " ".join(marked.verdict.details)
+
+
+def test_the_lack_of_signal_holds_for_every_panel(all2):
+    result = ks.analyze(all2, "relapse", classifier="nb", **QUICK)
+    swap = {result.panel(0)[0]: result.candidates.difference(result.panel(0))[0]}
+    panels = ks.lock(result, 5), ks.lock(ks.reduce(result)), ks.lock(result, replace=swap)
+    assert all(panel.expectation.startswith("No evidence of signal") for panel in panels)
 
 
 def test_a_marker_that_adds_to_age_is_signal_and_beats_age_alone():

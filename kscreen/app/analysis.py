@@ -15,11 +15,11 @@ from kscreen.screening.plan import Workload
 from kscreen.screening.reduce import reduce
 from kscreen.screening.screen import carry_out, venue_for
 from kscreen.screening.study import Study
-from kscreen.settings import OF_THE_MACHINE, Settings
+from kscreen.settings import OPTIONS
 from kscreen.validation.analyze import add_verdict, workload_of
 
 # They pick no other winner.
-_IDLE_OPTIONS = ("cutoff", "keep", "prior_list", *OF_THE_MACHINE)
+_IDLE_OPTIONS = {"cutoff", "keep", "prior_list"}
 
 
 def resume(session: Session, running: Running) -> None:
@@ -61,13 +61,13 @@ def analyze(session: Session, insist: bool = False, verdict: bool = True, **chan
 
 def _show_new(session: Session, outcome: Outcome, verdict: bool) -> None:
     study = outcome.result.study
-    ignored = {name: getattr(Settings, name) for name in _IDLE_OPTIONS}
+    options = study.settings.recorded(OPTIONS.keys() - _IDLE_OPTIONS)
     session.tried |= {
         (
-            study.data_name,
+            study.data_hash,
             study.positive,
             study.negative,
-            repr(replace(study.settings, **ignored)),
+            repr(options),
         )
     }
     if verdict and not outcome.result.partial:

@@ -5,11 +5,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+from kscreen.app.code import call_code
 from kscreen.app.intake import offer
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.records import Answer, Running
+from kscreen.app.resolving import resolved_options
 from kscreen.app.session import Session
-from kscreen.common.words import keywords
 from kscreen.errors import ChoiceError
 from kscreen.screening.identity import annotation_of
 
@@ -45,11 +46,15 @@ def ask(session: Session, trait: str, question: Question, **settled: str) -> Non
     named = {name: each for name, each in arguments.items() if isinstance(each, Named)}
     literals = {name: each for name, each in arguments.items() if name not in named}
     written = {name: each for name, each in arguments.items() if name != "data"} | settled
-    call = f"found = ks.{question.call.__name__}({named.get('data', 'data')}, {keywords(written)})"
-    code = "\n".join([loaded.code, *filter(None, (each.preamble for each in named.values())), call])
+    preamble = [loaded.code, *filter(None, (each.preamble for each in named.values()))]
 
     def job() -> Action:
         given = literals | settled | {name: each.value() for name, each in named.items()}
+        data: Any = given.pop("data", loaded.data)
+        chosen = resolved_options(data, literals)
+        call = call_code(
+            "found", question.call.__name__, named.get("data", "data"), written | chosen
+        )
         extras: dict[str, Any] = (
             {"progress": jobs.report, "cancel": jobs.cancelled} if question.is_long else {}
         )
@@ -57,13 +62,15 @@ def ask(session: Session, trait: str, question: Question, **settled: str) -> Non
             asked = loaded.key, annotation_of(loaded.data), _signature(arguments)
             extras |= {"client": session.client, "checkpoint": session.checkpoint_for(asked)}
         try:
-            found = question.call(given.pop("data", loaded.data), **given, **extras)
+            found = question.call(data, **given | chosen, **extras)
         except ChoiceError as choice:
             return offer(jobs, choice, partial(ask, session, trait, question, **settled))
         if extras.get("checkpoint") and not jobs.cancelled.is_set():
             with suppress(OSError):
                 extras["checkpoint"].unlink()
-        answer = Answer(loaded.key, _signature(arguments), literals, found, code)
+        answer = Answer(
+            loaded.key, _signature(arguments), literals, found, "\n".join([*preamble, call])
+        )
         return partial(setattr, session, trait, answer)
 
     running = Running(trait, session.request, literals)

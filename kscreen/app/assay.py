@@ -9,6 +9,7 @@ from kscreen.app.jobs import Action, Activity
 from kscreen.app.loading import LABELS, MATRIX, File
 from kscreen.app.records import Origin, Rivals, Trialled
 from kscreen.app.session import LOCKING, PANEL_TAB, Session
+from kscreen.data.dataset import Dataset
 from kscreen.errors import ChoiceError, InputError
 from kscreen.locking.cohort import join_cohort
 from kscreen.locking.lock import lock
@@ -115,7 +116,13 @@ class Assay:
                 if cohort and len(cohort.classes) < 2:
                     found = Trialled(on_holdout, choices, panel.calls(cohort), None)
                 else:
-                    validation = validate(panel, cohort, prevalence=prevalence, **classes)
+                    validation = validate(
+                        panel,
+                        cohort,
+                        prevalence=prevalence,
+                        training=self._training(panel),
+                        **classes,
+                    )
                     found = Trialled(on_holdout, choices, validation.calls, validation)
             except ChoiceError as choice:
                 return offer(self._jobs, choice, partial(self.test, on_holdout, **choices))
@@ -123,6 +130,17 @@ class Assay:
             return partial(self._show, found, tested.hash if tested else "", repr(panel))
 
         self._jobs.start(Activity("Calling the cohort"), job)
+
+    def _training(self, panel: Panel) -> Dataset | None:
+        """Return the samples that trained a panel from a file, if they are in use here."""
+        loaded, outcome = self._session.loaded, self._session.outcome
+        if panel.witnesses is not None or not loaded or loaded.data.hash != panel.data_hash:
+            return None
+        known = [loaded.data.contrast(panel.positive, panel.negative).samples]
+        if outcome and outcome.result.study.data_hash == panel.data_hash:  # It may have a holdout.
+            known.append(outcome.result.study.samples.index)
+        names = next((each for each in known if len(each) == sum(panel.class_sizes)), None)
+        return None if names is None else loaded.data.subset(names)
 
     def _show(self, found: Trialled, cohort: str, panel: str) -> None:
         session = self._session

@@ -1,30 +1,32 @@
 """The lines of Python that reproduce what is on screen."""
 
-from kscreen.app.records import Compared, Outcome, Refinement
+from collections.abc import Mapping
+
+from kscreen.app.records import Outcome, Refinement
 from kscreen.common.words import keywords
 
 IMPORT = "import kscreen as ks\n"
+_WIDTH = 96
 
 
-def code_for_comparison(compared: Compared) -> str:
-    options = compared.arguments | {"methods": compared.comparison.methods}
-    return "\n".join(
-        [
-            IMPORT,
-            compared.loading_code,
-            f"comparison = ks.compare_rankers(data, {keywords(options)})",
-        ]
-    )
+def call_code(target: str, function: str, first: object, options: Mapping[str, object]) -> str:
+    """Return an assignment from a call of the library, on as many lines as it needs."""
+    lines = [f"{target} = ks.{function}({first},"]
+    for argument in (keywords({name: value}) for name, value in options.items()):
+        if len(lines[-1]) + len(argument) > _WIDTH:
+            lines.append("   ")
+        lines[-1] += f" {argument},"
+    return "\n".join(lines).removesuffix(",") + ")"
 
 
 def result_code(outcome: Outcome) -> str:
     """Return the lines that follow the loading of the data."""
     result, lines = outcome.result, []
     options = {"positive": result.study.positive, "negative": result.study.negative}
-    options |= result.settings.changed()
+    options |= result.settings.recorded() | result.settings.changed()
     if outcome.request.data_key:  # Otherwise it was opened from a file.
         lines.append(
-            f"result = ks.{'analyze' if result.verdict else 'screen'}(data, {keywords(options)})"
+            call_code("result", "analyze" if result.verdict else "screen", "data", options)
         )
     if result.reduced_from:
         lines.append("result = ks.reduce(result)")

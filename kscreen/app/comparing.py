@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from kscreen.app.code import call_code
 from kscreen.app.jobs import Action, Activity
 from kscreen.app.records import Compared, Planned
 from kscreen.app.session import Session
@@ -14,8 +15,7 @@ from kscreen.settings import RANKING
 
 def ranking_arguments(session: Session, of_all_classes: bool) -> dict[str, Any]:
     request = session.request
-    classes = {} if of_all_classes else {"positive": request.positive, "negative": request.negative}
-    return classes | request.settings.changed(RANKING)
+    return request.options(RANKING) if of_all_classes else request.arguments(RANKING)
 
 
 def compare(session: Session, methods: list[str], of_all_classes: bool) -> None:
@@ -30,9 +30,9 @@ def compare(session: Session, methods: list[str], of_all_classes: bool) -> None:
         found = compare_rankers(
             loaded.data, methods=methods, progress=jobs.report, cancel=jobs.cancelled, **arguments
         )
-        return partial(
-            setattr, session, "compared", Compared(loaded.key, arguments, found, loaded.code)
-        )
+        options = arguments | found.options | {"methods": found.methods}
+        code = f"{loaded.code}\n{call_code('comparison', 'compare_rankers', 'data', options)}"
+        return partial(setattr, session, "compared", Compared(loaded.key, arguments, found, code))
 
     jobs.start(Activity("Comparing rankers", can_cancel=True), job)
 

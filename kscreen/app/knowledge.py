@@ -22,10 +22,11 @@ from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError, SettingsError
 from kscreen.examples import CLINICAL
 from kscreen.io.clinical import with_clinical
-from kscreen.io.edges import read_edges, read_targets
+from kscreen.io.edges import read_interactions, read_targets
 from kscreen.learners.forest import network
 from kscreen.locking.cohort import join_cohort
 from kscreen.screening.result import Result
+from kscreen.settings import AUTO
 
 
 class Known(NamedTuple):
@@ -35,7 +36,7 @@ class Known(NamedTuple):
 
 
 _READERS: dict[str, Callable[[Path, str], Any]] = {
-    "interactions": lambda path, name: read_edges(path, name)[0],
+    "interactions": lambda path, name: read_interactions(path, name)[0],
     "targets": read_targets,
     "candidates": network.read_candidates,
     "mirna": lambda path, name: io.join(io.read_matrix(path, name), None, ignores_class=True).data,
@@ -85,7 +86,7 @@ def _network(files: dict[str, Known]) -> network.Network:
 
 
 def _joined(data: Dataset, mirna: Dataset, normalize: str | None) -> Dataset:
-    if normalize:
+    if normalize not in (None, AUTO):
         raise SettingsError(
             "Samples cannot be normalised over two assays at once. Turn that off on the Data tab, "
             "and load matrices that are each normalised."

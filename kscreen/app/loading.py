@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -21,7 +20,6 @@ from kscreen.examples import example_named
 from kscreen.io.platform import annotation_for
 from kscreen.io.tables import Labels, Table
 from kscreen.io.titles import CLASS_TITLES
-from kscreen.preprocess.kinds import Advice, advice_for
 
 MATRIX, LABELS = "data matrix", "class labels"
 _CONTROL = re.compile(
@@ -93,10 +91,6 @@ class Loaded:
     def annotated(self, table: pd.DataFrame) -> "Loaded":
         genes = annotation_for(self.data.features.index, table)
         return replace(self, data=self.data.with_annotation(genes), annotation=table)
-
-    @cached_property
-    def advice(self) -> Advice | None:
-        return advice_for(self.data.matrix)
 
     @property
     def code(self) -> str:

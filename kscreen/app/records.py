@@ -1,6 +1,6 @@
 """What a session holds."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
@@ -25,19 +25,25 @@ class Request(NamedTuple):
     def classes(self) -> tuple[str, str]:
         return self.negative, self.positive
 
-    def arguments(self, among: Iterable[str]) -> dict[str, Any]:
-        return {"positive": self.positive, "negative": self.negative} | self.settings.changed(among)
+    def options(self, among: Collection[str]) -> dict[str, Any]:
+        """Defaults too, so that the code on show gives the same answer in any version."""
+        return self.settings.recorded(among) | self.settings.changed(among)
+
+    def arguments(self, among: Collection[str]) -> dict[str, Any]:
+        return {"positive": self.positive, "negative": self.negative} | self.options(among)
 
     @property
     def exploring(self) -> dict[str, Any]:
-        """The classes matter only to a holdout."""
-        return (
-            self.arguments(EXPLORING) if self.settings.holdout else self.settings.changed(EXPLORING)
-        )
+        """The classes and the groups matter only to a holdout."""
+        if self.settings.holdout:
+            return self.arguments(EXPLORING)
+        return self.options([name for name in EXPLORING if name != "groups"])
 
-    @property
-    def of_comparison(self) -> dict[str, Any]:
-        return self.arguments(OF_A_COMPARISON)
+    def of_comparison(self, methods: list[str]) -> dict[str, Any]:
+        from kscreen.comparing.entrants import unused_by  # It loads scikit-learn.
+
+        unused = unused_by(methods)
+        return self.arguments([name for name in OF_A_COMPARISON if name not in unused])
 
 
 class Running(NamedTuple):
@@ -79,7 +85,7 @@ class Compared(NamedTuple):
     data_key: str
     arguments: dict[str, Any]
     comparison: "RankerComparison"
-    loading_code: str
+    code: str
 
 
 class Planned(NamedTuple):

@@ -151,7 +151,11 @@ class Session(traitlets.HasTraits):
         return origin.row if origin == Origin.of(outcome.result, origin.row) else None
 
     def use_clusters(self, clusters: Loaded) -> None:
-        """Keep the settings that still apply, and offer the way back."""
+        self.use_for_now(clusters, CIRCULAR, "Back to the former classes", holdout=None)
+        self.tab = SCREEN_TAB
+
+    def use_for_now(self, made: Loaded, news: str, way_back: str, **changes: Any) -> None:
+        """Take data that were made from those in use. Keep the settings, and offer the way back."""
         before, request, knowledge = self.loaded, self.request, self.knowledge
         assert before
 
@@ -165,9 +169,8 @@ class Session(traitlets.HasTraits):
             switch(before, request.settings)
             self.request = request
 
-        switch(clusters, replace(request.settings, holdout=None))
-        self.tab = SCREEN_TAB
-        self.jobs.message = Message("info", CIRCULAR, (("Back to the former classes", go_back),))
+        switch(made, replace(request.settings, **changes))
+        self.jobs.message = Message("info", news, ((way_back, go_back),))
 
     def annotate(self, loaded: Loaded) -> None:
         """Take the same data with other symbols."""
@@ -190,6 +193,8 @@ class Session(traitlets.HasTraits):
         self.request = request._replace(positive=swapped["positive"], negative=swapped["negative"])
 
     def change_settings(self, **changes: Any) -> None:
+        if "metric" in changes:  # Only 'sens' shows a specificity.
+            changes = {"specificity": None} | changes
         settings = replace(old := self.request.settings, **changes)
         if (settings.candidates, settings.include) != (old.candidates, old.include):
             settings = replace(settings, prior_list=changes.get("prior_list"))  # Ask again.
@@ -198,8 +203,8 @@ class Session(traitlets.HasTraits):
     @property
     def n_tried(self) -> int:
         """How many different analyses the outcome's data have had."""
-        name = self.outcome and self.outcome.result.study.data_name
-        return sum(tried[0] == name for tried in self.tried)
+        data = self.outcome and self.outcome.result.study.data_hash
+        return sum(tried[0] == data for tried in self.tried)
 
     def attach_data(self) -> None:
         """Give a result that was opened from a file its data, if they are the ones in use."""

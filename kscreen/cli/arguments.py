@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kscreen.settings import DEVICES, IMPUTATIONS, NORMALIZATIONS, OPTIONS, SCALES, Settings
+from kscreen.settings import AUTO, DEVICES, IMPUTATIONS, NORMALIZATIONS, OPTIONS, SCALES, Settings
 
 FEATURES, VALIDATION, SEARCH = "Which features", "Cross-validation", "The search"
 _READING, _PREPROCESSING = "Only where a file leaves it open", "Preprocessing"
@@ -41,6 +41,7 @@ Ranker = Annotated[
     str, option("ranker", FEATURES, "NAME,…", "Such as limma, wilcoxon, dtgini, mrmr.")
 ]
 FoldChange = Annotated[float, option("min_fold_change", FEATURES)]
+Groups = Annotated[str, option("groups", None, "auto|COLUMN|none")]
 ClassColumn = Annotated[str | None, _reading("The column or row of labels.")]
 _WHERE = "Where it runs"
 Scheduler = Annotated[
@@ -71,7 +72,7 @@ def of_files(
 ) -> None: ...
 
 
-def of_a_study(
+def of_a_layout(
     class_column: ClassColumn = None,
     samples_in: Annotated[
         str | None, _reading("How the matrix is laid out.", "rows|columns")
@@ -80,15 +81,26 @@ def of_a_study(
         Path | None,
         typer.Option(metavar="FILE", help="Features and their genes, or a GEO platform."),
     ] = None,
+) -> None: ...
+
+
+def of_a_study(
     normalize: Annotated[
-        str | None, option("normalize", _PREPROCESSING, "|".join(NORMALIZATIONS))
-    ] = Settings.normalize,
-    log2: Annotated[bool, option("log2", _PREPROCESSING)] = Settings.log2,
+        str, option("normalize", _PREPROCESSING, "|".join([*NORMALIZATIONS, "none"]))
+    ] = AUTO,
+    log2: Annotated[
+        bool | None,
+        typer.Option(
+            help="Take logarithms, after any normalisation. By default, of counts and raw amounts.",
+            rich_help_panel=_PREPROCESSING,
+        ),
+    ] = None,
     impute: Annotated[
         str, option("impute", _PREPROCESSING, "|".join(IMPUTATIONS))
     ] = Settings.impute,
     max_missing: Annotated[float, option("max_missing", _PREPROCESSING)] = Settings.max_missing,
     min_present: Annotated[float, option("min_present", _PREPROCESSING)] = Settings.min_present,
+    min_count: Annotated[str, option("min_count", _PREPROCESSING, "auto|N")] = AUTO,
     min_sd: Annotated[float, option("min_sd", _PREPROCESSING)] = Settings.min_sd,
     scale: Annotated[str, option("scale", _PREPROCESSING, "|".join(SCALES))] = Settings.scale,
     seed: Annotated[int, option("seed")] = Settings.seed,

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from kscreen.cli import arguments
-from kscreen.cli.arguments import option
-from kscreen.cli.steps import load_cohort, say, write
+from kscreen.cli.steps import column_or_none, load_cohort, say, write
+from kscreen.settings import AUTO
 
 
 @arguments.taking(arguments.of_files)
@@ -39,15 +39,28 @@ def validate(
     ] = None,
     positive: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
     negative: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
-    groups: Annotated[str | None, option("groups", None, "COLUMN")] = None,
+    groups: arguments.Groups = AUTO,
+    training: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="MATRIX", help="The training samples, to make sure that none is here."
+        ),
+    ] = None,
     class_column: arguments.ClassColumn = None,
 ) -> None:
     """Test a locked panel on new, labelled samples, and write the measures."""
     import kscreen
+    from kscreen.locking.cohort import as_cohort
 
     locked, cohort = load_cohort(context.params, has_classes=True)
     found = kscreen.validate(
-        locked, cohort, prevalence=prevalence, positive=positive, negative=negative, groups=groups
+        locked,
+        cohort,
+        prevalence=prevalence,
+        positive=positive,
+        negative=negative,
+        groups=column_or_none(groups),
+        training=as_cohort(training, locked.members, has_classes=False) if training else None,
     )
     say(found.headline, *found.notes)
     write(found.table.reset_index(), output)

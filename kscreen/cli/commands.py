@@ -8,15 +8,15 @@ from typing import Annotated
 import typer
 
 from kscreen import __version__
-from kscreen.cli import arguments
+from kscreen.cli import arguments, outputs
 from kscreen.cli.arguments import FEATURES, SEARCH, VALIDATION, VERDICT, option
 from kscreen.cli.cohorts import predict, validate
 from kscreen.cli.methods import compare
-from kscreen.cli.steps import INTERRUPTED, load, options_of, say, with_a_bar, write
+from kscreen.cli.steps import INTERRUPTED, load, options_of, say, shared_options, with_a_bar, write
 from kscreen.engine.kernels import CLASSIFIERS
-from kscreen.errors import ChoiceError, KscreenError, TooSlowError
+from kscreen.errors import ChoiceError, KscreenError, SamplesInFileError, TooSlowError
 from kscreen.examples import EXAMPLES
-from kscreen.settings import RANKING, SEARCHES, Settings
+from kscreen.settings import AUTO, SEARCHES, Settings
 from kscreen.stats.metrics import METRICS
 
 commands = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -57,7 +57,7 @@ def app(
 
 
 @commands.command()
-@arguments.taking(arguments.of_a_study, arguments.of_files)
+@arguments.taking(arguments.of_a_layout, arguments.of_a_study, arguments.of_files)
 def analyze(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -78,11 +78,19 @@ def analyze(
     markers_only: Annotated[
         bool, typer.Option("--markers-only", help="Lock it without normalising samples.")
     ] = False,
+    with_samples: Annotated[
+        bool,
+        typer.Option("--with-samples", help="Let a kNN or SVM panel's file hold patients' values."),
+    ] = False,
+    sample_names: Annotated[
+        bool,
+        typer.Option("--sample-names", help="Name the samples in the report, not number them."),
+    ] = False,
     classifier: Annotated[
         str, option("classifier", more=f"{', '.join(CLASSIFIERS)}, or a scikit-learn class name.")
     ] = Settings.classifier,
     metric: Annotated[str, option("metric", more=f"{', '.join(METRICS)}.")] = Settings.metric,
-    specificity: Annotated[float, option("specificity")] = Settings.specificity,
+    specificity: Annotated[float | None, option("specificity")] = None,
     cutoff: Annotated[float, option("cutoff")] = Settings.cutoff,
     reduce: Annotated[bool, typer.Option("--reduce", help="Remove redundant members.")] = False,
     top_x: Annotated[str, option("top_x", FEATURES, "N|all")] = str(Settings.top_x),
@@ -98,7 +106,7 @@ def analyze(
     verdict: Annotated[
         bool, typer.Option(help="Test whether to believe the panels.", rich_help_panel=VERDICT)
     ] = True,
-    groups: Annotated[str | None, option("groups", VERDICT, "COLUMN")] = None,
+    groups: Annotated[str, option("groups", VERDICT, "auto|COLUMN|none")] = AUTO,
     batch: Annotated[str | None, option("batch", VERDICT, "COLUMN")] = None,
     holdout: Annotated[str | None, option("holdout", VERDICT, "COLUMN=VALUE|SHARE")] = None,
     prior_list: Annotated[bool | None, option("prior_list", VERDICT)] = None,
@@ -120,6 +128,7 @@ def analyze(
     """Score every panel of the best-ranked features, and say whether to believe them."""
     import kscreen
 
+    outputs.refuse_idle_options(context.params)
     if report:
         from kscreen.report.write import check_report_path
 
@@ -151,25 +160,11 @@ def analyze(
         say(f"To list the best panels, use --cutoff {result.reachable_cutoff}.")
     if len(result.settings.sizes) > 1:
         say(*(f"Best of size {n}: {score:.4f}" for n, score in result.best_scores.items()))
-    if save:
-        result.save(save)
-        say(f"Wrote {save}.")
-    write(result.for_export(), output)
-    if was_stopped:
-        raise typer.Exit(INTERRUPTED)
-    panel = None
-    if lock:
-        (panel := kscreen.lock(result, markers_only=markers_only)).save(lock)
-        say(panel, f"Wrote {lock}.")
-        if panel.holdout:
-            say(kscreen.validate(panel))
-    if report:
-        kscreen.write_report(result, report, panel=panel)
-        say(f"Wrote {report}.")
+    outputs.write_all(result, context.params, was_stopped)
 
 
 @commands.command()
-@arguments.taking(arguments.of_a_study, arguments.of_files)
+@arguments.taking(arguments.of_a_layout, arguments.of_a_study, arguments.of_files)
 def rank(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -181,19 +176,39 @@ def rank(
     output: arguments.Output = None,
     ranker: arguments.Ranker = str(Settings.ranker),
     min_fold_change: arguments.FoldChange = Settings.min_fold_change,
-    holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE")] = None,
+    groups: arguments.Groups = AUTO,
+    holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE|SHARE")] = None,
 ) -> None:
     """Rank the features, and write their scores, p-values and fold changes."""
     import kscreen
 
     data = load(context.params, [output], [matrix, labels])
-    options = {name: context.params.get(name) for name in RANKING} | {"negative": negative}
+    options = shared_options(context.params) | {
+        "negative": negative,
+        "min_fold_change": min_fold_change,
+    }
     methods = ranker.split(",")
     table = kscreen.rank(data, positive, method=methods, **options)
     say(*table.attrs["notes"])
     if len(methods) == 1:
         say(kscreen.noise_floor(data, positive, method=ranker, **options))
     write(table.reset_index(), output)
+
+
+@commands.command()
+@arguments.taking(arguments.of_a_layout, arguments.of_files)
+def qc(
+    context: typer.Context,
+    matrix: arguments.Matrix,
+    labels: arguments.Labels = None,
+    output: arguments.Output = None,
+) -> None:
+    """Check each sample's depth, features detected, likeness to others, and sex."""
+    from kscreen.sampling.quality import qc, summary_of
+
+    checked = qc(load(context.params, [output], [matrix, labels]))
+    say(summary_of(checked))
+    write(checked.reset_index(), output)
 
 
 commands.command()(compare)
@@ -211,6 +226,8 @@ def main() -> None:
             "Error: "
             + refusal.advice("--top-x ", "--search beam", "--no-verdict", "--time-limit none")
         )
+    except SamplesInFileError as refusal:
+        sys.exit("Error: " + refusal.advice("--with-samples"))
     except ChoiceError as choice:
         sys.exit("Error: " + choice.advice(f"--{choice.keyword.replace('_', '-')}"))
     except KscreenError as error:

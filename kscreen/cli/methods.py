@@ -7,9 +7,17 @@ import typer
 
 from kscreen.cli import arguments
 from kscreen.cli.arguments import option
-from kscreen.cli.steps import INTERRUPTED, load, number_or_word, say, with_a_bar, write
+from kscreen.cli.steps import (
+    INTERRUPTED,
+    load,
+    number_or_word,
+    say,
+    shared_options,
+    with_a_bar,
+    write,
+)
 from kscreen.learners.catalogue import FOLDS, METHODS, REPEATS, USUAL_FEATURES, USUAL_METHODS
-from kscreen.settings import PREPROCESSING, Settings
+from kscreen.settings import AUTO, Settings
 
 _NETWORK, _SCREEN = "The network forest", "The panel screen"
 
@@ -18,7 +26,7 @@ def _file(help: str) -> Any:
     return typer.Option(help=help, metavar="FILE", rich_help_panel=_NETWORK)
 
 
-@arguments.taking(arguments.of_a_study, arguments.of_files)
+@arguments.taking(arguments.of_a_layout, arguments.of_a_study, arguments.of_files)
 def compare(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -38,7 +46,7 @@ def compare(
         USUAL_FEATURES
     ),
     cv1: Annotated[bool, typer.Option("--cv1", help="Show the bias of selecting first.")] = False,
-    groups: Annotated[str | None, option("groups", None, "COLUMN")] = None,
+    groups: arguments.Groups = AUTO,
     holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE|SHARE")] = None,
     ranker: arguments.Ranker = str(Settings.ranker),
     top_x: Annotated[int, option("top_x", _SCREEN)] = int(Settings.top_x),
@@ -61,12 +69,12 @@ def compare(
     files = [interactions, targets, candidate_genes]
     data = load(context.params, [output, checkpoint], [matrix, labels, mirna, *files])
     data = data.with_features(kscreen.load(mirna)) if mirna else data
-    plain = (*PREPROCESSING, "negative", "folds", "repeats", "cv1", "groups", "seed", "workers")
-    options = {name: context.params[name] for name in (*plain, "top_x", "size", "classifier")} | {
+    plain = ("negative", "folds", "repeats", "cv1", "top_x", "size", "classifier")
+    options = shared_options(context.params) | {name: context.params[name] for name in plain}
+    options |= {
         "methods": list(METHODS) if methods.lower() == "all" else methods.split(","),
         "clinical": split_names("\n".join(clinical or ()), data.column_names),
         "n_features": number_or_word(n_features),
-        "holdout": number_or_word(holdout or "none"),
         "device": device,
         "client": scheduler,
         "checkpoint": checkpoint,

@@ -9,7 +9,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from kscreen.errors import InputError
-from kscreen.settings import OPTIONS
+from kscreen.settings import AUTO, OPTIONS, PREPROCESSING
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,9 +47,9 @@ def load_cohort(given: dict[str, Any], has_classes: bool) -> tuple["Panel", "Dat
         )
     panel = kscreen.load_panel(given["panel"])
     matrix = io.read_matrix(given["matrix"], sheet=given["sheet"], decimal=given["decimal"])
-    labels = (
-        io.read_labels(given["labels"], sheet=given["labels_sheet"]) if given["labels"] else None
-    )
+    labels = None
+    if given["labels"] or given["labels_sheet"]:
+        labels = io.read_labels(given["labels"] or given["matrix"], sheet=given["labels_sheet"])
     return panel, join_cohort(matrix, labels, panel.members, given.get("class_column"), has_classes)
 
 
@@ -67,12 +67,26 @@ def say(*lines: object) -> None:
     sys.stderr.writelines(f"{line}\n" for line in lines)
 
 
+def shared_options(given: dict[str, Any]) -> dict[str, Any]:
+    """Turn what was typed for the samples and their preprocessing into values of Settings."""
+    return {name: given[name] for name in (*PREPROCESSING, "seed", "workers")} | {
+        "log2": AUTO if given["log2"] is None else given["log2"],
+        "min_count": number_or_word(given["min_count"]),
+        "groups": column_or_none(given["groups"]),
+        "holdout": number_or_word(given["holdout"] or "none"),
+    }
+
+
+def column_or_none(text: str) -> str | None:
+    return None if text.lower() == "none" else text
+
+
 def options_of(given: dict[str, Any], data: "Dataset") -> dict[str, Any]:
     """Turn what was typed into the values that Settings takes."""
     from kscreen.io.lists import read_groups, read_names, split_names
 
-    options = {name: given[name] for name in OPTIONS}
-    for name in ("top_x", "folds", "time_limit", "holdout"):
+    options = {name: given[name] for name in OPTIONS} | shared_options(given)
+    for name in ("top_x", "folds", "time_limit"):
         options[name] = number_or_word(options[name] or "none")
     options["ranker"] = options["ranker"].split(",")
     options["size"] = [number_or_word(end) for end in options["size"].split("-")]

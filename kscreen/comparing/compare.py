@@ -10,19 +10,21 @@ import numpy as np
 
 from kscreen.common.checks import as_switch, whole_within
 from kscreen.common.progress import Progress, Ticker
+from kscreen.common.words import some_of
 from kscreen.comparing.comparison import Comparison, Entry
 from kscreen.comparing.contest import Contest
-from kscreen.comparing.entrants import Entrant, entrant_for
+from kscreen.comparing.entrants import Entrant, entrant_for, unused_by
 from kscreen.comparing.running import STOPS, run, running
 from kscreen.data.dataset import Dataset
 from kscreen.engine.gpu import require_device
 from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import ClusterError, KscreenError, SettingsError
 from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
-from kscreen.screening.identity import annotation_of, identity_of
-from kscreen.settings import OF_A_COMPARISON, Settings
+from kscreen.screening.identity import annotation_of, identity_of, settings_for
+from kscreen.settings import OF_A_COMPARISON
 
 _log = logging.getLogger("kscreen")
+_USUAL = {"n_features": USUAL_FEATURES, "network": "go"}
 
 
 def compare(
@@ -61,16 +63,24 @@ def compare(
         client: A Dask client, or the address of a scheduler, to send the data and the work to.
         checkpoint: A file that keeps what is done. The same call goes on from it.
         options: As in `kscreen.screen`. Preprocessing, `groups`, `holdout`, `candidates`,
-            `exclude`, `ranker` and `seed` hold for every method, and the rest for the screen.
+            `exclude` and `seed` hold for every method, `ranker` for those that are named and
+            rank, and the rest for the screen. One that no method takes is refused.
     """
     settings, stop, cv1 = (
-        Settings.of(options, OF_A_COMPARISON),
+        settings_for(options, checkpoint, OF_A_COMPARISON),
         cancel or Event(),
         as_switch("cv1", cv1),
     )
     n_features = whole_within("n_features", n_features, 1, 10**7, "all")
     shared = {"n_features": n_features, "network": network, "ranker": settings.ranker}
-    entrants = _entrants(methods, shared | {"seed": settings.seed})
+    pairs = _titled(methods)
+    entrants = _entrants(pairs, shared | {"seed": settings.seed})
+    given = [*settings.changed(), *(name for name in _USUAL if shared[name] != _USUAL[name])]
+    if unused := [name for name in unused_by([each for _, each in pairs]) if name in given]:
+        raise SettingsError(
+            f"{some_of(unused)} would have no effect: none of these methods takes it. An estimator "
+            "that you built keeps its own parameters."
+        )
     contest = Contest.of(data, positive, negative, folds, repeats, clinical, settings)
     n_runs = [len(contest.splits) * (1 + (cv1 and each.selects)) for each in entrants.values()]
     ticker, entries, failures = Ticker(sum(n_runs), progress), {}, {}
@@ -112,12 +122,14 @@ def compare(
     return comparison
 
 
-def _entrants(methods: Any, shared: dict[str, Any]) -> dict[str, Entrant]:
+def _titled(methods: Any) -> list[tuple[Any, Any]]:
     if isinstance(methods, Mapping):
-        pairs = list(methods.items())
-    else:
-        is_one = isinstance(methods, str) or hasattr(methods, "fit") or methods is None
-        pairs = [(None, each) for each in ([methods] if is_one else methods)]
+        return list(methods.items())
+    is_one = isinstance(methods, str) or hasattr(methods, "fit") or methods is None
+    return [(None, each) for each in ([methods] if is_one else methods)]
+
+
+def _entrants(pairs: list[tuple[Any, Any]], shared: dict[str, Any]) -> dict[str, Entrant]:
     entrants: dict[str, Entrant] = {}
     for given, choice in pairs:
         usual, entrant = entrant_for(choice, shared)

@@ -1,6 +1,7 @@
 """What a comparison found."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import combinations
 from typing import NamedTuple
 
@@ -33,6 +34,17 @@ class Entry(NamedTuple):
     selected_first: Run | None
 
 
+def question_of(
+    data_hash: str, classes: tuple[str, ...], samples: pd.Index, units: Places
+) -> tuple[str, ...]:
+    """It differs between two analyses that held out other samples, or kept others together."""
+    return (
+        data_hash,
+        *classes,
+        sha256(repr((samples.tolist(), units.tolist())).encode()).hexdigest(),
+    )
+
+
 def estimate_of(contest: Contest, run: Run, metric: str) -> Range:
     return Nested(contest.design.changed(metric=metric), contest.splits, [], run.scores).measure()
 
@@ -54,7 +66,7 @@ class Comparison(Summarized):
 
     _most_rows = 100
 
-    question: tuple[str, ...]  # the hash of the data, and the classes
+    question: tuple[str, ...]  # from `question_of`
     description: str
     table: pd.DataFrame
     cv1: pd.DataFrame
@@ -101,7 +113,9 @@ class Comparison(Summarized):
         notes = [f"Partial result: it was stopped before {some_of(undone)}."] * bool(undone)
         notes += [f"{title} failed: {reason}" for title, reason in failures.items()]
         return cls(
-            (contest.data.hash, *contrast.classes),
+            question_of(
+                contest.data.hash, contrast.classes, contrast.samples, design.samples.units
+            ),
             _description(contest, n_folds),
             _by_method(rows, [*MEASURES, "Features", "Seconds"]),
             _by_method(biased, list(MEASURES)),

@@ -16,7 +16,7 @@ from kscreen.learners.catalogue import MOST_FOLDS
 from kscreen.preprocess.filling import Filling
 from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design, Samples
-from kscreen.settings import Settings
+from kscreen.settings import AUTO, Settings
 from kscreen.validation.judging import obstacle
 from kscreen.validation.nested import Split, outer_splits
 
@@ -56,9 +56,19 @@ class Contest:
             design = Design.of(
                 data, positive, negative, replace(settings, include=included, size=10)
             )
-        if blocked := obstacle(design):
+        notes, apart = (
+            list(design.notes),
+            replace(design, samples=design.samples._replace(subjects=None)),
+        )
+        if blocked := obstacle(apart if settings.groups == AUTO else design):
             raise SettingsError(blocked.sentence)
-        splits, notes = outer_splits(design, folds), list(design.notes)
+        if min(design.samples.units_by_class) < 2:
+            design = apart
+            notes.append(
+                "A class has only one subject, so its samples had to be parted. The scores do not "
+                "hold for new subjects."
+            )
+        splits = outer_splits(design, folds)
         if (n_folds := len(splits) // repeats) < folds:
             unit = "group" if settings.groups else "sample"
             notes.append(

@@ -1,7 +1,7 @@
 """How each kind of method is fitted to a training set, and tested on the rest."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
 
 from kscreen.common.arrays import Floats, Places
+from kscreen.common.checks import as_names
 from kscreen.common.stopping import is_stopped
 from kscreen.comparing.contest import Contest, Inputs
 from kscreen.engine.estimators import seeded
@@ -24,8 +25,14 @@ from kscreen.models.estimator import FittedEstimator
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT
 from kscreen.screening.design import Design, Samples
 from kscreen.screening.identity import text_of
+from kscreen.validation.classifier import PanelClassifier
 from kscreen.validation.nested import Split
 from kscreen.validation.procedure import learn, runs_at_once
+
+_OF_THE_SCREEN = (
+    *("top_x", "size", "classifier", "metric", "specificity"),
+    *("min_fold_change", "one_per", "search", "beam_width"),
+)
 
 
 class Tested(NamedTuple):
@@ -97,11 +104,11 @@ class _Estimator(Entrant):
 
     def _fresh(self, contest: Contest) -> Any:
         model = seeded(self._estimator, contest.settings.seed)
-        shared: dict[str, Any] = {
-            "clinical": contest.design.settings.include,
-            "workers": contest.settings.workers,
-            "device": contest.settings.device,
-        }
+        forced = contest.design.settings.include
+        shared = contest.settings.changed(("workers", "device"))
+        shared["clinical"] = as_names("clinical", getattr(model, "clinical", ())) + forced
+        if isinstance(model, PanelClassifier) and forced:
+            raise SettingsError("Name it as 'panel', for its panels to hold the clinical columns.")
         if isinstance(model, NetworkForest) and model.symbols is None:
             shared["symbols"] = contest.data.symbols
         own = model.get_params(deep=False) if isinstance(model, TwoClasses) else {}
@@ -160,6 +167,15 @@ class _Pairs(_Estimator):
             training = samples.take(is_in)
             groups = folds[is_in] if is_nested else training.subjects
             yield self._test(contest, training, samples.take(tested), groups)
+
+
+def unused_by(methods: Iterable[Any]) -> list[str]:
+    """Return the options of a comparison that none of these methods takes."""
+    names = {method_named(each) for each in methods if isinstance(each, str)}
+    taken = {key for name in names - {PANEL} for key in method(name).get_params()}
+    unused = [] if PANEL in names else list(_OF_THE_SCREEN)
+    taken |= {"ranker"} if PANEL in names else set()
+    return unused + [name for name in ("ranker", "n_features", "network") if name not in taken]
 
 
 def entrant_for(choice: Any, shared: dict[str, Any]) -> tuple[str, Entrant]:

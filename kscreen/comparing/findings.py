@@ -21,7 +21,7 @@ from kscreen.data.dataset import Dataset
 from kscreen.learners.catalogue import FOLDS, REPEATS
 from kscreen.learners.forest.estimator import NetworkForest
 from kscreen.learners.ktsp import KTSP
-from kscreen.settings import SHARED_BY_METHODS, Settings
+from kscreen.settings import OF_PAIRS, SHARED_BY_METHODS, Settings
 from kscreen.stats.intervals import Range
 
 
@@ -166,9 +166,10 @@ def top_pairs(
 ) -> PairRules:
     """Find rules such as "A > B means T" among all pairs of features, and cross-validate that.
 
-    `k` and `modified` are as in `KTSP`, and the rest as in `compare`.
+    `k` and `modified` are as in `KTSP`, and the rest as in `compare`. A pair with a gap casts
+    no vote, so there is no `impute`.
     """
-    settings = Settings.of(options, SHARED_BY_METHODS)
+    settings = Settings.of(options, OF_PAIRS)
     contest = Contest.of(data, positive, negative, folds, repeats, (), settings)
     model = KTSP(k, modified=modified, seed=settings.seed)
     title = f"{'M-' * bool(modified)}{'k-' * (k != 1)}TSP"

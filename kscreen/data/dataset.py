@@ -81,6 +81,8 @@ class Dataset:
             found.append(
                 f"Left out {counted(len(empty), 'sample')} with no values: {some_of(empty)}."
             )
+        if samples is None and class_column not in (CLASS, None):
+            raise InputError(f"Give the table of samples that holds '{class_column}'.")
         if samples is None:
             samples, class_column = pd.DataFrame(index=measured), None
         table = naming.table_for(measured.tolist(), samples, class_column, found).drop(
@@ -199,12 +201,22 @@ class Dataset:
         data.name = name or self.name
         return data
 
+    def with_only_labelled(self, samples: pd.Index) -> "Dataset":
+        """Return the data with all other samples set aside, as if they had no label."""
+        is_kept = self._samples.index.isin(samples)
+        data = self._of_samples(self._matrix[is_kept], self._samples[is_kept])
+        data._left_out = self._matrix[~is_kept], self._samples[~is_kept]
+        data.listed, data.unlabelled = self._samples.index, tuple(self._samples.index[~is_kept])
+        return data
+
     def with_unlabelled(self) -> "Dataset":
         """Return the data with the samples that have no class too, for a question of survival."""
         if not self.unlabelled:
             return self
         matrix, table = self._left_out
-        return self._of_samples(np.vstack([self._matrix, matrix]), pd.concat([self._samples, table]))
+        return self._of_samples(
+            np.vstack([self._matrix, matrix]), pd.concat([self._samples, table])
+        )
 
     def without_limits(self) -> "Dataset":
         """Return the data with each value below the detection limit simply missing."""

@@ -39,5 +39,3 @@ def codes_of(cells: pd.Series, notes: list[str]) -> NDArray[np.intp]:
         notes.append(f"{cells.name}: took each of {counted(n_blank, 'blank')} to stand alone.")
     seen: dict[object, int] = {}
     return np.array([seen.setdefault(key or at, len(seen)) for at, key in enumerate(keys)], np.intp)
-
-

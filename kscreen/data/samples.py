@@ -17,6 +17,7 @@ from kscreen.data.labels import (
 from kscreen.errors import InputError, SampleMismatchError
 
 _QUANTITY = re.compile(r"^(?:LFQ[\s.]intensity|Intensity|iBAQ)[\s.](?=\w)")  # MaxQuant's titles
+_NAMING = re.compile(r"(?s)(\d (?:labelled )?samples?\b[^:']*?)(?::|, such as) '.*")
 _RAW_FILE = re.compile(
     r"(?i)(?:.*[/\\])?([^/\\]+?)(?:[._]?(?:aligned|sorted(?:bycoord)?|dedup|markdup)|\.out)*"
     r"\.(?:bam|sam|cram|raw|wiff|mzml|mzxml|cel)(?:\.gz|\.dia)?|.*[/\\]([^/\\]+)\.d"
@@ -26,6 +27,11 @@ _RAW_FILE = re.compile(
 def names_as_text(names: Iterable[object]) -> list[str]:
     listed = names.tolist() if isinstance(names, pd.Index | pd.Series) else names
     return [str(name).strip() for name in listed]
+
+
+def without_names(note: str) -> str:
+    """A note that names samples counts them first, and ends with the names. Drop that end."""
+    return _NAMING.sub(r"\1.", note)
 
 
 def require_unique(names: Iterable[str], where: str) -> None:

@@ -100,7 +100,7 @@ def enrich(source: Any, data: Dataset | None = None, *, gene_sets: Any = None) -
 
     Args:
         source: A result, for the genes of its good panels; or a list of features of `data`.
-        data: The measurements, if `source` is a list.
+        data: The measurements, if `source` is a list; or a result's own, with other genes.
         gene_sets: A GMT file, or a dict of lists. By default, the GO biological processes.
 
     Returns:
@@ -109,6 +109,7 @@ def enrich(source: Any, data: Dataset | None = None, *, gene_sets: Any = None) -
     """
     notes: list[str] = []
     if isinstance(source, Result):
+        source = source if data is None else source.with_data(data)
         data, count = source.study.data, n_good(source)
         places = np.unique(source.members[:count])
         places = places[

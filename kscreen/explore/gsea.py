@@ -23,7 +23,7 @@ from kscreen.explore.enrichment import Collection, Enrichment, genes_of, headlin
 from kscreen.preprocess.scaling import standardize
 from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design
-from kscreen.settings import OF_GSEA, Settings
+from kscreen.settings import AUTO, OF_GSEA, Settings
 from kscreen.validation.shuffling import Shuffler
 
 _AT_ONCE, _MOST_NULL_SCORES = 50, 2 * 10**8
@@ -93,7 +93,7 @@ def gsea(
         by_gene.indptr.astype(np.int64), by_gene.indices.astype(np.uint32), sizes
     )
     shuffler, random = Shuffler(design.samples), np.random.default_rng([design.settings.seed, 10])
-    if shuffler.log_arrangements < np.log(100):
+    if shuffler.log_arrangements < np.log(100) and design.settings.groups != AUTO:
         raise SettingsError("There are under 100 ways to shuffle these labels, too few for a test.")
     labels = np.array([shuffler.shuffled(random).is_positive for _ in range(shuffles)])
 
@@ -134,6 +134,7 @@ def _by_gene(
     best_first = prepared.kept[np.argsort(-spreads, kind="stable")]
     named = pd.Series(genes.reindex(data.features.index[best_first]).to_numpy(), best_first)
     named = named.dropna().drop_duplicates()
+    notes += prepared.notes
     return pd.Index(named, name="Gene"), standardize(prepared.values_of(named.index.to_numpy()))
 
 

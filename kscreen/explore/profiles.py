@@ -11,11 +11,12 @@ from kscreen.common.arrays import Floats
 from kscreen.common.checks import as_names, whole_within
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset, require_dataset
-from kscreen.data.grouping import held_out_of
 from kscreen.data.samples import sorting_name
 from kscreen.errors import SettingsError
+from kscreen.preprocess.automatic import resolved
 from kscreen.preprocess.prepared import Prepared
 from kscreen.preprocess.scaling import standardize
+from kscreen.sampling.selection import Selection, held_out_data
 from kscreen.settings import EXPLORING, Settings
 
 USUAL_FEATURES, MOST_SAMPLES, FEWEST_SAMPLES = 1000, 10_000, 4
@@ -24,19 +25,28 @@ _SKEWED = 50  # the largest value over the typical one
 
 
 def in_view(
-    data: Dataset, options: dict[str, Any], notes: list[str]
-) -> tuple[Settings, np.ndarray]:
-    """Return the rows to look at, sorted by name: all but those that are held out."""
+    data: Dataset, options: dict[str, Any], notes: list[str], has_unlabelled: bool = False
+) -> tuple[Dataset, Settings, np.ndarray]:
+    """Return the data, and the rows to look at, sorted by name: all but those that are held out."""
     require_dataset(data)
     options = dict(options)
     positive, negative = options.pop("positive", None), options.pop("negative", None)
-    settings, names = Settings.of(options, EXPLORING), data.samples.index
+    settings, seen = (
+        Settings.of(options, EXPLORING),
+        data.with_unlabelled() if has_unlabelled else data,
+    )
+    names = seen.samples.index
     rows = np.array(sorted(range(len(names)), key=lambda at: sorting_name(names[at])))
     if settings.holdout:
-        _, aside = held_out_of(data, positive, negative, settings)
-        rows = rows[~names[rows].isin(aside)]
-        notes.append(f"Left out {counted(len(aside), 'held-out sample')}.")
-    return settings, rows
+        selection = Selection.of(data, positive, negative, settings)
+        is_aside = names[rows].isin(
+            held_out_data(data, selection).listed if has_unlabelled else selection.held_out
+        )
+        rows = rows[~is_aside]
+        notes.append(f"Left out {counted(int(is_aside.sum()), 'held-out sample')}.")
+    elif positive is not None or negative is not None:
+        raise SettingsError("This uses every class, so the two are named only to draw a holdout.")
+    return seen, resolved(seen, rows, settings, notes), rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,21 +62,26 @@ class Profiles:
     def of(cls, data: Dataset, features: Any, options: dict[str, Any], most: int) -> "Profiles":
         """`features` is a list, or how many of the most variable to take."""
         notes: list[str] = []
-        settings, rows = in_view(data, options, notes)
+        _, settings, rows = in_view(data, options, notes)
+        if settings.group_column and not settings.holdout:
+            raise SettingsError(
+                "This view shows each sample, so it takes groups only for a holdout."
+            )
         if not FEWEST_SAMPLES <= len(rows) <= MOST_SAMPLES:
             raise SettingsError(
                 f"This view takes {FEWEST_SAMPLES} to {MOST_SAMPLES:,} samples, not {len(rows):,}."
             )
-        prepared, names = Prepared(data.matrix, rows, settings), data.features.index
+        names, is_listed = data.features.index, not isinstance(features, int | np.integer)
+        listed = pd.Index(as_names("features", features) if is_listed else ())
+        prepared = Prepared(data.matrix, rows, settings, names.get_indexer(listed))
         most = min(most, _MOST_CELLS // len(rows))
-        if isinstance(features, int | np.integer):
+        if not is_listed:
             count = whole_within("features", features, 1, most)
             spreads = np.concatenate(list(prepared.map(lambda block: block.values.var(axis=0))))
             chosen = prepared.kept[np.argsort(-spreads, kind="stable")[:count]]
             kind = "most variable " * (count < len(spreads))
             description = f"the {counted(len(chosen), f'{kind}feature')}"
         else:
-            listed = pd.Index(as_names("features", features))
             whole_within("The number of features", len(listed), 1, most)
             if len(absent := listed.difference(names[prepared.kept], sort=False)):
                 raise SettingsError(f"There is no usable feature {some_of(absent)}.")
@@ -77,7 +92,7 @@ class Profiles:
         samples = data.samples.take(rows)
         frame = pd.DataFrame(standardize(values), samples.index, names[chosen])
         labels = data.labels_of(names[chosen])
-        return cls(frame, samples, labels, description, settings.seed, (*prepared.notes, *notes))
+        return cls(frame, samples, labels, description, settings.seed, (*notes, *prepared.notes))
 
     @cached_property
     def components(self) -> tuple[Floats, Floats]:

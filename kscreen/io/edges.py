@@ -53,7 +53,26 @@ def _are_values(cells: pd.Series) -> bool:
     return bool(cells[:1000].str.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?").mean() > 0.5)
 
 
+def read_interactions(given: Any, name: str | None = None) -> tuple[pd.DataFrame, str]:
+    edges, name = read_edges(given, name)
+    if min(shares := _shares_of_mirnas(edges)) < 0.1 and max(shares) > 0.9:
+        raise InputError(
+            f"{name} links miRNAs to genes, so it holds targets and not interactions. Are the two "
+            "files swapped?"
+        )
+    return edges, name
+
+
 def read_targets(given: Any, name: str | None = None) -> pd.DataFrame:
-    edges, _ = read_edges(given, name)
-    first, second = (edges[side].str.contains(MIRNA).mean() for side in (0, 1))
+    edges, name = read_edges(given, name)
+    first, second = _shares_of_mirnas(edges)
+    if max(first, second) < 0.1 and edges[0].isin(edges[1]).mean() > 0.1:
+        raise InputError(
+            f"{name} names no miRNAs, and has the same genes in both columns, so it holds "
+            "interactions and not targets. Are the two files swapped?"
+        )
     return edges[[1, 0]].set_axis([0, 1], axis=1) if second > first else edges
+
+
+def _shares_of_mirnas(edges: pd.DataFrame) -> list[float]:
+    return [float(edges[side][:10_000].str.contains(MIRNA).mean()) for side in (0, 1)]

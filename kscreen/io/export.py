@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +12,11 @@ from typing import BinaryIO
 import pandas as pd
 
 from kscreen.errors import InputError
+from kscreen.io.inputs import refuse_to_overwrite
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
+_HARMLESS = re.compile(r"[-+](\d+\.?\d*)?", re.ASCII)  # as the classes -1 and 1, or + and -
 
 
 def table_bytes(table: pd.DataFrame, form: str) -> bytes:
@@ -42,6 +45,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 def write_bytes(content: bytes, path: Path) -> None:
     """A file appears whole or not at all."""
     try:
+        refuse_to_overwrite(path)
         if path.exists() and not path.is_file():  # a pipe or a device
             path.write_bytes(content)
             return
@@ -72,4 +76,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 def _as_text(cell: object) -> str:
     text = "" if cell is pd.NA or cell != cell else str(cell).replace("\r", "\n")  # It is quoted.
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+    return (
+        f"'{text}" if text.startswith(_FORMULA_STARTS) and not _HARMLESS.fullmatch(text) else text
+    )

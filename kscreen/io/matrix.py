@@ -65,6 +65,8 @@ def _sheet_of_numbers(parts: Parts, label_sheets: list[str]) -> str:
 
 def _read_part(part: object, name: str, decimal: str | None) -> Matrix:
     if annotated := h5ad.read(part, name):
+        if decimal is not None:
+            raise InputError(f"{name} holds numbers and not text, so it takes no decimal mark.")
         return annotated
     grid = grid_of(part, name)
     for read in FORMATS:

@@ -11,6 +11,7 @@ from kscreen.errors import ChoiceError, InputError
 from kscreen.io.delimited import Delimited
 from kscreen.io.frames import Typed
 from kscreen.io.grid import Grid
+from kscreen.io.inputs import remember
 from kscreen.io.packed import Packed
 
 _GZIP, _ZIP, _OLD_WORKBOOK, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
@@ -31,6 +32,7 @@ class Parts(NamedTuple):
         packed = Packed.of_file(path, name or path.name)
         if not (parts := _parts_of(packed, _DEEPEST)):
             raise InputError(f"{packed.name} is empty.")
+        remember(path)
         return cls(Source(packed.name, path.stat().st_size), parts)
 
     def named(self, sheet: object, keyword: str) -> Any:

@@ -6,18 +6,19 @@ import numpy as np
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.data.dataset import Dataset
-from kscreen.data.grouping import held_out_data
 from kscreen.errors import SettingsError
-from kscreen.locking.fingerprints import fingerprints_of
+from kscreen.locking.overlap import witnesses_of
 from kscreen.locking.panel import Panel
 from kscreen.models.formulas import fit_logistic
+from kscreen.preprocess.ratios import Ratios
+from kscreen.sampling.selection import Selection, held_out_data
 from kscreen.screening.design import Design
 from kscreen.screening.fitted import Fitted, threshold_at
 
 
 def threshold_of(design: Design, decisions: Floats, is_positive: Mask) -> float:
     settings = design.settings
-    if settings.metric != "sens":
+    if not settings.specificity:
         return 0.0
     threshold = threshold_at(settings.specificity, decisions, is_positive)
     if not (decisions[is_positive] > threshold).any():
@@ -39,27 +40,34 @@ def panel_of(
 ) -> Panel:
     settings, samples, contrast = design.settings, design.samples, design.contrast
     members, markers = fitted.members, fitted.steps.features
-    if not settings.normalize:  # Number the markers as they will stand in a cohort.
-        own = np.where(members < 0, members, np.cumsum(members >= 0) - 1)
-        steps = replace(fitted.steps, features=np.arange(len(markers)))
-        fitted = replace(fitted, members=own, steps=steps)
+    needed = fitted.steps.inputs(len(contrast.features))
+    # Number the features as they will stand in a cohort.
+    places = np.empty(len(contrast.features), np.intp)
+    places[needed] = np.arange(len(needed))
+    steps = replace(fitted.steps, features=places[markers])
+    if isinstance(ratios := steps.normalization, Ratios):
+        steps = replace(steps, normalization=replace(ratios, reference=places[ratios.reference]))
+    own = np.where(members < 0, members, places[members.clip(0)])
+    fitted, holdout = replace(fitted, members=own, steps=steps), None
+    if settings.holdout:
+        selection = Selection.of(data, contrast.positive, contrast.negative, settings)
+        holdout = held_out_data(data, selection)
     return Panel(
         contrast.positive,
         contrast.negative,
         classifier,
-        tuple((contrast.features if settings.normalize else contrast.features[markers]).tolist()),
+        tuple(contrast.features[needed].tolist()),
         design.columns,
         fitted,
         calibration,
         (int((~samples.is_positive).sum()), int(samples.is_positive.sum())),
         np.array([values[samples.is_positive == side].mean(axis=0) for side in (False, True)]),
-        fingerprints_of(contrast.matrix, samples.rows, contrast.features, markers),
         expectation,
         tuple(name for name in design.names_of(members) if f"{name} (2)" in contrast.features),
-        held_out_data(data, contrast.positive, contrast.negative, settings)
-        if settings.holdout
-        else None,
-        settings.groups,
+        holdout,
+        settings.group_column,
+        data_hash=data.hash,
+        witnesses=witnesses_of(data, samples.rows, markers),
     )
 
 

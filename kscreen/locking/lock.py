@@ -35,7 +35,7 @@ def lock(
         replace: Substitutes for some of its markers, as in {"old": "new"}.
         markers_only: Refit without whole-sample normalisation, for an assay of only the markers.
         specificity: Set the threshold for this specificity, from out-of-fold scores. By default
-            the classifier keeps its own, unless the screen's measure was 'sens'.
+            the classifier keeps its own, unless the screen had one.
     """
     if not isinstance(result, Result):
         from kscreen.locking.rules import lock_rules  # It loads scikit-learn.
@@ -45,14 +45,14 @@ def lock(
         return lock_rules(result, row, specificity)
     if replace:
         swaps = exact_swaps(result, row, replace)
-        alone = substituted(result, row, swaps)
+        alone = dataclasses.replace(substituted(result, row, swaps), verdict=result.screen_verdict)
         panel = lock(alone, markers_only=markers_only, specificity=specificity)
         return dataclasses.replace(panel, replaced=tuple(swaps.items()))
     names, design = result.panel(row), result.study.design
     is_refitted = markers_only and bool(design.settings.normalize)
     if specificity is not None:
-        design = design.changed(specificity=specificity, metric="sens")
-    design = design.changed(normalize=None) if is_refitted else design
+        design = design.changed(specificity=specificity)
+    design = design.changed(normalize=None, min_count=0) if is_refitted else design
     settings, samples = design.settings, design.samples
     prepared, members = prepare(design, samples), design.members_named(names)
     values = values_of(members, samples, prepared)
@@ -70,10 +70,12 @@ def lock(
     verdict, is_changed = result.verdict, is_refitted or specificity is not None
     is_judged = verdict and list(verdict.winner) == names and not is_changed
     expectation = "No verdict covers this panel, so only new samples can test it."
+    if settings.specificity:
+        expectation += " There, its specificity tends to fall short of the one that was asked for."
     if verdict and is_judged:
         expectation = " ".join([verdict.sentence, *verdict.warnings])
-    elif settings.metric == "sens":
-        expectation += " There, its specificity tends to fall short of the one that was asked for."
+    elif result.screen_verdict:
+        expectation = f"{result.screen_verdict.about_any_panel} {expectation}".strip()
     calibration = calibration_of(decisions - threshold, labels)
     title = result.study.classifier_title
     return panel_of(result.study.data, design, title, fitted, values, calibration, expectation)

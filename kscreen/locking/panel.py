@@ -12,21 +12,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from kscreen.common.arrays import Floats
+from kscreen.common.arrays import Floats, Mask
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError
 from kscreen.genes.symbols import brief, briefs
 from kscreen.io.export import write_bytes
 from kscreen.locking.cohort import as_cohort
-from kscreen.locking.fingerprints import Fingerprints
 from kscreen.models.formulas import Linear, sigmoid
 from kscreen.models.rules import PairVotes
 from kscreen.preprocess.normalization import TITLES
+from kscreen.preprocess.ratios import Ratios
 from kscreen.screening.columns import Column
 from kscreen.screening.fitted import Fitted
+from kscreen.settings import AUTO
 
-LARGE_SHIFT, _FAR_ALONE = 1.0, 5.0  # training standard deviations
+LARGE_SHIFT, _UNSEEN, _FAR_ALONE = 1.0, 3.0, 5.0  # training standard deviations
 
 
 class Scored(NamedTuple):
@@ -42,21 +43,23 @@ class Panel:
     positive: str
     negative: str
     classifier: str
-    features: tuple[str, ...]  # those that a cohort needs; with normalisation, all
+    features: tuple[str, ...]  # the markers, and any that samples are normalised by
     columns: tuple[Column, ...]
     fitted: Fitted
     calibration: tuple[float, float]  # the slope and intercept from score to log-odds
     class_sizes: tuple[int, int]  # negative, positive
     class_means: Floats  # of the preprocessed members
-    fingerprints: tuple[Fingerprints, ...]
     expectation: str
     repeated: tuple[str, ...]  # markers whose names the training data had more than once
     holdout: Dataset | None = None  # never saved
     groups: str | None = None  # the sample column that the screen kept together
     replaced: tuple[tuple[str, str], ...] = ()  # each marker that failed, and its substitute
+    data_hash: str | None = None  # of the whole data set that it came from
+    witnesses: pd.DataFrame | None = None  # some values of the training samples; never saved
 
-    def groups_in(self, cohort: Dataset) -> str | None:
-        return self.groups if self.groups in cohort.samples else None
+    def groups_in(self, cohort: Dataset, asked: str | None) -> str | None:
+        """Unless others are `asked` for, the screen's column holds, if the cohort has it."""
+        return self.groups if asked == AUTO and self.groups in cohort.samples else asked
 
     @property
     def members(self) -> list[str]:
@@ -101,7 +104,7 @@ class Panel:
             if not steps.logarithm:
                 return value
             return (
-                f"log2({value} + {steps.logarithm.offset:.6g})"
+                f"log2(max({value}, 0) + {steps.logarithm.offset:.6g})"
                 if steps.logarithm.offset
                 else f"log2({value})"
             )
@@ -116,16 +119,22 @@ class Panel:
     def notes(self) -> tuple[str, ...]:
         notes = [self.expectation]
         notes += [f"{brief(new)} stands in for {brief(old)}." for old, new in self.replaced]
+        logarithm = self.fitted.steps.logarithm
+        if self.formula and logarithm and logarithm.limit:
+            notes.append(f"In the formula, a value under {logarithm.limit:.6g} is a gap.")
+        elif self.formula and logarithm and not logarithm.offset:
+            notes.append(f"In the formula, a value under {logarithm.floor:.3g} counts as that.")
         if self.fitted.model.holds_samples:
             notes.append(
                 f"A file of this {self.classifier} panel holds patients' marker values, though not "
-                "their names. Share it as you would the data."
+                "their names, so saving it takes your yes. Share it as you would the data."
             )
         if normalization := self.fitted.steps.normalization:
+            how_many = "most" if isinstance(normalization, Ratios) else "all"
             notes.append(
-                f"Each sample is scaled to {TITLES[normalization.method]} over all "
-                f"{len(self.features):,} features, so a cohort needs them all. For an assay of "
-                "only the markers, lock it on the markers alone (markers_only)."
+                f"Each sample is scaled to {TITLES[normalization.method]} over "
+                f"{len(self.features):,} features, so a cohort needs {how_many} of them. For an "
+                "assay of only the markers, lock it on the markers alone (markers_only)."
             )
         return tuple(notes)
 
@@ -137,7 +146,7 @@ class Panel:
 
         Returns:
             A row for each sample: the class `predicted`, and the `score`, which is above zero for
-            the positive class. A sample with none of the markers measured gets neither.
+            the positive class. A sample in which too little is measured gets neither.
         """
         calls = self.calls(as_cohort(cohort, self.members, has_classes=False))
         for note in calls.attrs["notes"]:
@@ -187,9 +196,12 @@ class Panel:
         is_blank = np.asarray(is_missing[:, : len(self.markers) or None].all(axis=1))
         inputs, names = self.fitted.inputs(matrix, rows, columns), cohort.samples.index
         notes, remedy = [], "Filled missing members with their training values"
+        if self._takes_gaps_for_low:  # The markers are then absent, if anything else was found.
+            is_blank &= ~np.isfinite(cohort.matrix).any(axis=1)
         if isinstance(self.fitted.model, PairVotes):
             is_blank = np.asarray((is_missing[:, ::2] | is_missing[:, 1::2]).all(axis=1))
             remedy = "Pairs with a missing member cast no vote"
+        is_blank |= self._is_empty(cohort, matrix, inputs)
         if (is_filled := np.asarray(is_missing.any(axis=1)) & ~is_blank).any():
             notes.append(
                 f"{remedy} in {counted(int(is_filled.sum()), 'sample')}: "
@@ -197,11 +209,27 @@ class Panel:
             )
         if is_blank.any():
             notes.append(
-                f"Made no call for {some_of(names[is_blank])}: too few markers are measured."
+                f"Made no call, since too little is measured, for "
+                f"{counted(int(is_blank.sum()), 'sample')}: {some_of(names[is_blank])}."
             )
         return Scored(
             np.where(is_blank, np.nan, self.fitted.score(matrix, rows, columns)), inputs, notes
         )
+
+    @property
+    def _takes_gaps_for_low(self) -> bool:
+        filling = self.fitted.steps.filling
+        return bool(self.markers) and np.array_equal(filling.for_missing, filling.for_low)
+
+    def _is_empty(self, cohort: Dataset, matrix: Floats, inputs: Floats) -> Mask:
+        """Mark failed runs: nothing but zeros, unless that is just a few markers being absent."""
+        is_zero = (cohort.matrix == 0).any(axis=1)
+        is_zero &= ~(np.isfinite(cohort.matrix) & (cohort.matrix != 0)).any(axis=1)
+        if cohort.matrix.shape[1] <= len(self.members):
+            is_zero &= (np.abs(self.fitted.scaling.transform(inputs)) > _UNSEEN).any(axis=1)
+        if isinstance(ratios := self.fitted.steps.normalization, Ratios):
+            is_zero |= np.isnan(ratios.sizes(matrix, np.arange(len(matrix))))
+        return np.asarray(is_zero & bool(self.markers))
 
     def _numbers(self, cohort: Dataset) -> Floats:
         """The reader may have taken a feature with a name like 'age' to describe the samples."""
@@ -212,7 +240,9 @@ class Panel:
             else cohort.matrix[:, places]
         )
         for at in np.flatnonzero(places < 0).tolist():
-            matrix[:, at] = Column(self.features[at]).numbers(cohort.samples[self.features[at]])
+            name = self.features[at]
+            is_there = name in cohort.samples
+            matrix[:, at] = Column(name).numbers(cohort.samples[name]) if is_there else np.nan
         return matrix
 
     def _require_members(self, cohort: Dataset) -> None:
@@ -222,7 +252,9 @@ class Panel:
                 f"{cohort.name} lacks {some_of(absent, 10)}, which the panel needs. Its features "
                 f"are named like {some_of(cohort.features.index[:3])}."
             )
-        if absent := [name for name in self.features if name not in known]:
+        absent = [name for name in self.features if name not in known]
+        is_lenient = isinstance(self.fitted.steps.normalization, Ratios)
+        if len(absent) > (len(self.features) - len(self.markers)) // 2 * is_lenient:
             raise InputError(
                 f"This panel normalises each sample over {len(self.features):,} features, and "
                 f"{cohort.name} lacks {some_of(absent, 3)}. To use it on the markers alone, refit "
@@ -236,11 +268,16 @@ class Panel:
                 f"{cohort.name} has {some_of(twice)} more than once. Keep one of each."
             )
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the panel as JSON, for `kscreen.load_panel`. It names no sample."""
+    def save(self, path: str | PathLike[str], *, with_samples: bool = False) -> None:
+        """Write the panel as JSON, for `kscreen.load_panel`. It holds nothing about any one sample.
+
+        Args:
+            path: The file.
+            with_samples: Allow a kNN or SVM panel, which consists of patients' marker values.
+        """
         from kscreen.locking.saving import panel_bytes
 
-        write_bytes(panel_bytes(self), Path(path).expanduser())
+        write_bytes(panel_bytes(self, with_samples), Path(path).expanduser())
 
     def summary(self) -> list[str]:
         title = (

@@ -22,10 +22,10 @@ def lock_rules(rules: PairRules, row: int, specificity: float | None) -> Panel:
         reason = "they vote together, so there is no row to pick" if row else rules.notes[0]
         reason = rules.expectation if rules.scores is None else reason
         raise SettingsError(f"These rules cannot be locked: {reason[0].lower()}{reason[1:]}")
-    design = rules.contest.design.changed(normalize=None, log2=False)
+    design = rules.contest.design.changed(normalize=None, log2=False, min_count=0)
     expectation = rules.expectation
     if specificity is not None:
-        design = design.changed(specificity=specificity, metric="sens")
+        design = design.changed(specificity=specificity)
         expectation = "No estimate covers this threshold, so only new samples can test it."
     scores, is_positive = rules.scores_at_k, design.samples.is_positive
     threshold = threshold_of(design, scores.ravel(), np.tile(is_positive, len(scores)))

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from kscreen.errors import InputError
+from kscreen.common.checks import as_switch
+from kscreen.errors import InputError, SamplesInFileError
 from kscreen.io import versioned
 from kscreen.io.packed import Packed
-from kscreen.locking.fingerprints import Fingerprints
 from kscreen.locking.panel import Panel
 from kscreen.models import MODELS
 from kscreen.models.rules import PairVotes
@@ -20,22 +20,25 @@ from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.logarithm import Logarithm
 from kscreen.preprocess.normalization import Normalization
 from kscreen.preprocess.prepared import Steps
+from kscreen.preprocess.ratios import Ratios
 from kscreen.preprocess.scaling import Scaling
 from kscreen.screening.columns import Column
 from kscreen.screening.fitted import Fitted
 
-VERSION = 1
+VERSION = 2
 _LARGEST = 2**29
 _MODEL_KINDS = {kind.__name__: kind for kind, _ in MODELS.values()} | {"PairVotes": PairVotes}
 
 
-def panel_bytes(panel: Panel) -> bytes:
+def panel_bytes(panel: Panel, with_samples: bool = False) -> bytes:
     fitted, kind = panel.fitted, type(panel.fitted.model).__name__
     if kind not in _MODEL_KINDS:
         raise InputError(
             f"A panel of {panel.classifier} can predict, but cannot be saved without storing code. "
             f"Use one of kscreen's own classifiers: {', '.join(MODELS)}."
         )
+    if fitted.model.holds_samples and not as_switch("with_samples", with_samples):
+        raise SamplesInFileError(panel.classifier)
     steps = fitted.steps
     content = versioned.heading("panel", VERSION) | {
         "members": panel.members,
@@ -56,7 +59,7 @@ def panel_bytes(panel: Panel) -> bytes:
         "calibration": panel.calibration,
         "class_sizes": panel.class_sizes,
         "class_means": panel.class_means,
-        "fingerprints": list(map(asdict, panel.fingerprints)),
+        "data_hash": panel.data_hash,
         "repeated": panel.repeated,
         "groups": panel.groups,
         "replaced": panel.replaced,
@@ -88,6 +91,9 @@ def load_panel(path: str | PathLike[str], *, name: str | None = None) -> Panel:
             np.arange(1),
             np.full((1, len(panel.columns)), np.nan),
         )
+        ratios, places = panel.fitted.steps.normalization, range(len(panel.features))
+        if isinstance(ratios, Ratios) and not np.isin(ratios.reference, places).all():
+            raise ValueError("a reference is out of range")  # The kernel checks no bounds.
         if not np.isfinite(panel.fitted.score(*blank)).all():
             raise ValueError("its model gives no number")
     return panel
@@ -100,6 +106,12 @@ def _arrays(content: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _normalization(fields: dict[str, Any]) -> Normalization | Ratios:
+    if "reference" not in fields:
+        return Normalization(**fields)
+    return Ratios(**fields | {"reference": fields["reference"].astype(np.intp)})
+
+
 def _panel(content: dict[str, Any]) -> Panel:
     features = tuple(content["features"])
     columns = tuple(Column(each["name"], tuple(each["levels"])) for each in content["columns"])
@@ -108,7 +120,7 @@ def _panel(content: dict[str, Any]) -> Panel:
     }
     members = np.array([places[name] for name in content["members"]], np.intp)
     steps = Steps(
-        content["normalization"] and Normalization(**_arrays(content["normalization"])),
+        content["normalization"] and _normalization(_arrays(content["normalization"])),
         content["logarithm"] and Logarithm(**content["logarithm"]),
         members[members >= 0],
         Filling(**_arrays(content["filling"])),
@@ -131,12 +143,9 @@ def _panel(content: dict[str, Any]) -> Panel:
         tuple(content["calibration"]),
         tuple(content["class_sizes"]),
         np.array(content["class_means"], float),
-        tuple(
-            Fingerprints(tuple(each["features"]), each["digits"], tuple(each["hashes"]))
-            for each in content["fingerprints"]
-        ),
         content["expectation"],
         tuple(content["repeated"]),
         groups=content.get("groups"),
         replaced=tuple(map(tuple, content.get("replaced", ()))),
+        data_hash=content.get("data_hash"),
     )

@@ -10,12 +10,14 @@ from kscreen.common.arrays import Floats, Mask
 from kscreen.common.checks import number_within
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, some_of
-from kscreen.data.dataset import Dataset
-from kscreen.data.grouping import codes_of, named_column
+from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.labels import CLASS, OTHERS, against_others
 from kscreen.errors import ChoiceError, InputError, SettingsError
 from kscreen.locking.cohort import as_cohort
+from kscreen.locking.overlap import has_the_same_summary, training_samples_in, witnesses_of
 from kscreen.locking.panel import LARGE_SHIFT, Panel
+from kscreen.sampling.subjects import subjects_of
+from kscreen.settings import AUTO, Settings
 from kscreen.stats import intervals
 from kscreen.stats.intervals import Range
 
@@ -36,6 +38,7 @@ class Validation(Summarized):
     negative: str
     notes: tuple[str, ...]
     panel_key: str
+    numbers: pd.Series  # each sample's place in its matrix, to stand for its name
 
     _number_form = "{:.3f}"
 
@@ -73,7 +76,8 @@ def validate(
     prevalence: float | None = None,
     positive: object = None,
     negative: object = None,
-    groups: str | None = None,
+    groups: str | None = AUTO,
+    training: Dataset | None = None,
 ) -> Validation:
     """Test a locked panel on labelled samples that it was not trained on.
 
@@ -85,33 +89,32 @@ def validate(
         positive: The cohort's name for the positive class, if it is not the panel's.
         negative: Likewise.
         groups: A sample column. The intervals then count each of its groups once. By default,
-            the screen's, if the cohort has it.
+            the screen's if the cohort has it, and otherwise as in `screen`.
+        training: The samples that a panel from a file was trained on. Its file knows them only as
+            a whole, so without this a few of them in the cohort go unnoticed.
     """
     if not isinstance(panel, Panel):
         raise InputError("validate takes a locked panel, from kscreen.lock or kscreen.load_panel.")
     if cohort is None and panel.holdout is None:
         raise SettingsError("Give a cohort to validate on: this panel has no held-out samples.")
     data = as_cohort(panel.holdout if cohort is None else cohort, panel.members, has_classes=True)
-    groups = groups or panel.groups_in(data)
     scores, inputs, notes = panel.score(data)
-    refuse_training_samples(panel, data)
     classes = _classes_in(data, panel, positive, negative)
     labels = against_others(data.samples[CLASS], *classes)
     is_used = labels.isin(classes).to_numpy() & ~np.isnan(scores)
-    if n_other := int((~labels.isin(classes)).sum()):
-        notes.append(f"Left out {counted(n_other, 'sample')} of other classes.")
+    notes += _about_those_left_out(data, int((~labels.isin(classes)).sum()))
+    notes += refuse_training_samples(panel, data, inputs[is_used], training)
     scores = scores[is_used]
     inputs = inputs[is_used]
     is_positive = (labels == classes[0]).to_numpy()[is_used]
     if not 0 < is_positive.sum() < len(is_positive):
         raise InputError(f"{data.name} needs measured samples of both {some_of(classes)}.")
-    units = (
-        codes_of(named_column(data.samples, groups), notes)[is_used]
-        if groups
-        else np.arange(len(scores))
-    )
-    if groups:
-        notes.append(f"The intervals count each {groups} once: {len(np.unique(units)):,} of them.")
+    units, groups = subjects_of(data, np.flatnonzero(is_used), panel.groups_in(data, groups), notes)
+    if units is None:
+        units = np.arange(len(scores))
+    else:
+        title = Settings(groups=groups).group_title
+        notes.append(f"The intervals count each {title} once: {units.max() + 1:,} of them.")
     share = (
         float(is_positive.mean())
         if prevalence is None
@@ -150,19 +153,52 @@ def validate(
         panel.negative,
         tuple(notes),
         panel.key,
+        data.numbers,
     )
 
 
-def refuse_training_samples(panel: Panel, data: Dataset) -> None:
-    is_known = np.logical_or.reduce(
-        [each.recognise(data.matrix, data.features.index) for each in panel.fingerprints]
-    )
-    if is_known.any():
-        raise InputError(
-            f"{data.name} holds {counted(int(is_known.sum()), 'sample')} that the panel was "
-            f"trained on: {some_of(data.samples.index[is_known])}. Validation needs new samples "
-            "only."
-        )
+def _about_those_left_out(data: Dataset, n_other: int) -> list[str]:
+    everyone = data.with_unlabelled().samples
+    is_unlabelled = everyone[CLASS].isna()
+    reasons = {
+        "with no values": data.listed.difference(everyone.index, sort=False),
+        "with no label": everyone.index[is_unlabelled],
+    }
+    notes = [
+        f"Left out {counted(len(names), 'sample')} {reason}: {some_of(names)}."
+        for reason, names in reasons.items()
+        if len(names)
+    ]
+    if n_other := n_other + len(data.unlabelled) - int(is_unlabelled.sum()):
+        notes.append(f"Left out {counted(n_other, 'sample')} of other classes.")
+    return notes
+
+
+def refuse_training_samples(
+    panel: Panel, data: Dataset, inputs: Floats, training: Dataset | None = None
+) -> list[str]:
+    """Return a note, if only the training set as a whole could be looked for."""
+    witnesses, needs = panel.witnesses, "Validation needs new samples only."
+    if training is not None:
+        require_dataset(training)
+        if (markers := training.features.index.get_indexer(pd.Index(panel.markers))).min(
+            initial=0
+        ) < 0:
+            raise InputError(f"{training.name} lacks markers of the panel, so it did not train it.")
+        witnesses = witnesses_of(training, np.arange(len(training.matrix)), markers)
+    if witnesses is not None:
+        if (is_known := training_samples_in(data, witnesses)).any():
+            raise InputError(
+                f"{data.name} holds {counted(int(is_known.sum()), 'sample')} that the panel was "
+                f"trained on: {some_of(data.samples.index[is_known])}. {needs}"
+            )
+        return []
+    count, scaling = sum(panel.class_sizes), panel.fitted.scaling
+    is_the_same = has_the_same_summary(inputs, count, scaling.means, scaling.deviations)
+    if is_the_same or data.hash == panel.data_hash:
+        samples = counted(count, "sample")
+        raise InputError(f"{data.name} holds the {samples} that the panel was trained on. {needs}")
+    return ["A panel's file knows no single sample, so it cannot tell that these are all new."]
 
 
 def _classes_in(data: Dataset, panel: Panel, positive: object, negative: object) -> list[str]:

@@ -23,7 +23,7 @@ def marker_space(calls: pd.DataFrame, positive: str) -> go.Figure:
     values, (actual, predicted) = calls.iloc[:, _N_CALL_COLUMNS:], calls.iloc[:, :2].to_numpy().T
     titles = list(map(short_text, calls.attrs.get("labels", values.columns)))
     points = values.to_numpy()
-    names = np.array([style.as_text(sample) for sample in calls.index], object)
+    names = np.array([style.as_text(str(sample)) for sample in calls.index], object)
     axes: dict[str, Any] = {"xaxis": style.axis(titles[0]), "yaxis": style.axis(titles[-1])}
     if len(titles) == 1:
         jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))

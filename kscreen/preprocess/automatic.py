@@ -72,7 +72,9 @@ def is_well_counted(counts: Matrix, depths: Matrix, min_count: float) -> np.ndar
     """
     thinning = np.percentile(depths, SHALLOW) / np.where(depths > 0, depths, np.inf)
     reads = np.fmax(counts, 0) * thinning[:, None]
-    return np.asarray((reads.mean(axis=0) >= min_count) | ((reads >= 5 * min_count).sum(axis=0) > 2))
+    return np.asarray(
+        (reads.mean(axis=0) >= min_count) | ((reads >= 5 * min_count).sum(axis=0) > 2)
+    )
 
 
 def _min_count(matrix: Matrix, rows: Rows, kind: Kind) -> float:

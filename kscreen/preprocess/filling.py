@@ -15,7 +15,9 @@ class Filling:
     for_low: Matrix
 
     @classmethod
-    def fit(cls, values: Matrix, impute: str = "median-or-low", is_logged: bool = False) -> "Filling":
+    def fit(
+        cls, values: Matrix, impute: str = "median-or-low", is_logged: bool = False
+    ) -> "Filling":
         is_measured = np.isfinite(values)
         ascending = np.sort(np.where(is_measured, values, np.inf).T)
         counts, features = is_measured.sum(axis=0), np.arange(values.shape[1])

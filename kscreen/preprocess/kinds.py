@@ -118,7 +118,7 @@ def _are_logged_counts(seen: Matrix, values: Matrix) -> bool:
     high, middling = spreads[means >= top], spreads[(top / 6 < means) & (means < top / 2)]
     if not len(middling) or _are_whole(values):
         return False
-    return bool(np.median(high) < min(1.5 * np.median(middling), top / 3))
+    return bool(np.median(high) < min(1.8 * np.median(middling), top / 2))
 
 
 def _are_unequal_cycles(seen: Matrix, values: Matrix) -> bool:
@@ -146,7 +146,9 @@ def _are_counts(seen: Matrix, values: Matrix, may_be_estimated: bool) -> bool:
     if positive.max() < 20 or np.percentile(positive, 1) > 100:
         return False
     few = positive[positive < 3.5]
-    if _are_whole(positive) or (len(few) >= 30 and (np.abs(few - np.rint(few)) < 0.15).mean() > 0.6):
+    if _are_whole(positive) or (
+        len(few) >= 30 and (np.abs(few - np.rint(few)) < 0.15).mean() > 0.6
+    ):
         return True
     zeros = (seen == 0).mean(axis=0)
     least = np.where(seen > 0, seen, np.inf).min(axis=0)[(zeros > 0.1) & (zeros < 0.9)]

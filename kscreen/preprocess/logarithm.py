@@ -35,7 +35,11 @@ class Logarithm:
         if not len(limits):
             return self
         limit = float(f"{np.percentile(limits, 100 - SHALLOW):.2g}")
-        return replace(self, offset=limit) if self.offset else replace(self, limit=limit * has_low_gaps)
+        return (
+            replace(self, offset=limit)
+            if self.offset
+            else replace(self, limit=limit * has_low_gaps)
+        )
 
     def transform(self, values: Matrix) -> Matrix:
         logged = np.log2(np.maximum(values, self.floor) + self.offset)

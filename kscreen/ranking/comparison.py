@@ -23,6 +23,7 @@ from kscreen.ranking.order import (
 )
 from kscreen.ranking.question import Question
 from kscreen.ranking.table import statistics
+from kscreen.settings import RANKING
 
 USUAL_METHODS = ("student", "limma", "wilcoxon", "kolsmir", "dtgini", "extreme")
 CONSENSUS = "consensus"
@@ -38,6 +39,7 @@ class RankerComparison:
     floors: dict[str, float]
     n_by_chance: dict[str, float]  # how many features beat each floor on shuffled labels
     notes: tuple[str, ...]
+    options: dict[str, Any]  # those in force, with what the data decided
 
     @property
     def methods(self) -> list[str]:
@@ -136,5 +138,11 @@ def compare_rankers(
     order = agreed.order()
     ranks = pd.DataFrame(places | {CONSENSUS: agreed.score}, features).take(order[is_listed[order]])
     return RankerComparison(
-        question.classes, rankings, ranks, floors, by_chance, (*question.notes, *notes)
+        question.classes,
+        rankings,
+        ranks,
+        floors,
+        by_chance,
+        (*question.notes, *notes),
+        settings.recorded(RANKING),
     )

@@ -39,7 +39,9 @@ class Question:
     ) -> "Question":
         require_dataset(data)
         Settings.of(options, RANKING)
-        selection = Selection.of(data, positive, negative, Settings.of(options | {"ranker": methods}))
+        selection = Selection.of(
+            data, positive, negative, Settings.of(options | {"ranker": methods})
+        )
         contrast, notes = selection.contrast, list(selection.notes)
         settings = resolved(data, contrast.rows, selection.settings, notes)
         features, labels = Prepared(contrast.matrix, contrast.rows, settings), contrast.labels

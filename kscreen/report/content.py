@@ -1,7 +1,8 @@
 """What a report holds, gathered once for the page and for the zip."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +12,14 @@ import plotly.graph_objects as go
 from kscreen import plots
 from kscreen.annotation.annotate import annotate
 from kscreen.choosing.calls import sample_calls
-from kscreen.comparing.comparison import Comparison
+from kscreen.comparing.comparison import Comparison, question_of
+from kscreen.data.samples import without_names
 from kscreen.errors import InputError, SettingsError
 from kscreen.explore.enrichment import Enrichment, enrich
 from kscreen.locking.lock import lock
 from kscreen.locking.panel import Panel
 from kscreen.locking.testing import Validation
+from kscreen.sampling.quality import qc
 from kscreen.screening.result import Result, require_result
 from kscreen.screening.substitution import substituted
 
@@ -32,6 +35,7 @@ class Content:
     comparison: Comparison | None
     survival: Any
     remarks: tuple[str, ...]
+    has_names: bool  # of the samples; otherwise they are numbered
 
     @classmethod
     def of(
@@ -43,6 +47,7 @@ class Content:
         comparison: Comparison | None = None,
         survival: Any = None,
         remarks: tuple[str, ...] = (),
+        has_names: bool = False,
     ) -> "Content":
         require_result(result)
         _ = result.study.data  # The flow of the samples needs them.
@@ -51,19 +56,37 @@ class Content:
             raise InputError(
                 "The validation is of another panel than the one in the report. Give its panel too."
             )
-        study = result.study
-        if comparison is not None and not (
-            isinstance(comparison, Comparison)
-            and comparison.question == (study.data_hash, study.negative, study.positive)
-        ):
+        if comparison is not None and not is_comparison_of(comparison, result):
             raise InputError(
-                "comparison must come from kscreen.compare, on the same data and classes."
+                "comparison must come from kscreen.compare, on the same data and classes, with "
+                "the same holdout and groups as the result."
             )
         if survival is not None and not is_survival_of(survival, result, panel):
             raise InputError(
                 "survival must come from kscreen.survival, on this result or its panel."
             )
-        return cls(result, row, panel, validation, comparison, survival, remarks + reasons)
+        return cls(
+            result, row, panel, validation, comparison, survival, remarks + reasons, has_names
+        )
+
+    def by_sample(self, table: pd.DataFrame, numbers: pd.Series | None = None) -> pd.DataFrame:
+        """Unless names are wanted, give each sample its place in the matrix, from 1."""
+        if self.has_names:
+            return table
+        numbers = self.result.study.data.numbers if numbers is None else numbers
+        return table.set_axis(pd.Index(numbers[table.index], name="Sample")).sort_index()
+
+    def told(self, notes: Iterable[str]) -> list[str]:
+        """Return notes, without the names that they list unless those are wanted."""
+        return [note if self.has_names else without_names(note) for note in notes]
+
+    @cached_property
+    def quality(self) -> pd.DataFrame:
+        return self.by_sample(qc(self.result.study.data).pipe(self._with_numbered_copies))
+
+    def _with_numbered_copies(self, table: pd.DataFrame) -> pd.DataFrame:
+        numbers = self.result.study.data.numbers.astype("str")
+        return table if self.has_names else table.assign(copy_of=table["copy_of"].map(numbers))
 
     @cached_property
     def genes(self) -> pd.DataFrame:
@@ -85,7 +108,7 @@ class Content:
 
     @cached_property
     def calls(self) -> pd.DataFrame:
-        return sample_calls(*self.chosen)
+        return self.by_sample(sample_calls(*self.chosen))
 
     @cached_property
     def figures(self) -> dict[str, go.Figure]:
@@ -118,12 +141,14 @@ class Content:
         study, data = self.result.study, self.result.study.data
         n_compared = len(data.contrast(study.positive, study.negative).rows)
         n_positive = int(study.samples["is_positive"].sum())
+        n_related = len(study.selection.left_out)
         steps = {
             "In the matrix": len(data.listed),
             "Left out: no values": len(data.listed) - len(data.samples) - len(data.unlabelled),
             "Left out: no label": len(data.unlabelled),
             "Left out: of another class": len(data.samples) - n_compared,
-            "Held out for validation": n_compared - len(study.samples),
+            "Held out for validation": n_compared - len(study.samples) - n_related,
+            "Left out: of a held-out subject": n_related,
             "Analysed": len(study.samples),
             f"Of these, {study.positive}": n_positive,
             f"Of these, {study.negative}": len(study.samples) - n_positive,
@@ -133,7 +158,7 @@ class Content:
 
 def _chosen(result: Result, row: int, given: Panel | None) -> tuple[Panel | None, tuple[str, ...]]:
     """Return the panel or, if it cannot be locked, the reason."""
-    if not len(result.scores) and not row:
+    if not len(result.scores) and not row and given is None:
         return None, ()
     result.places(row)
     if given is None:
@@ -142,15 +167,22 @@ def _chosen(result: Result, row: int, given: Panel | None) -> tuple[Panel | None
         except SettingsError as error:
             return None, (f"No panel was locked. {error}",)
     with suppress(SettingsError):
-        if isinstance(given, Panel) and _origin(given) == _origin(
-            lock(result, row, replace=dict(given.replaced))
-        ):
-            return given, ()
+        own = lock(result, row, replace=dict(given.replaced)) if isinstance(given, Panel) else None
+        if own and _origin(given) == _origin(own) and given.data_hash in (None, own.data_hash):
+            # A panel from a file has lost what the result still knows.
+            return replace(given, witnesses=own.witnesses, holdout=own.holdout), ()
     raise InputError(f"The locked panel is not the one in row {row} of this result. Give its row.")
 
 
 def _origin(panel: Panel) -> object:
-    return panel.members, panel.positive, panel.negative, panel.classifier, panel.fingerprints
+    return panel.members, panel.positive, panel.negative, panel.classifier, panel.class_sizes
+
+
+def is_comparison_of(comparison: object, result: Result) -> bool:
+    study = result.study
+    classes, units = (study.negative, study.positive), study.samples["unit"].to_numpy()
+    question = question_of(study.data_hash, classes, study.samples.index, units)
+    return isinstance(comparison, Comparison) and comparison.question == question
 
 
 def is_survival_of(survival: object, result: Result, panel: Panel | None) -> bool:

@@ -3,9 +3,7 @@
 import platform
 from importlib.metadata import version
 
-import numpy as np
-
-from kscreen.common.words import counted
+from kscreen.common.words import counted, listed
 from kscreen.engine.estimators import as_estimator
 from kscreen.engine.kernels import is_compiled
 from kscreen.engine.kernels.elm import UNITS
@@ -17,8 +15,9 @@ from kscreen.ranking.order import names_of
 from kscreen.report.content import Content
 from kscreen.screening.candidates import prepare
 from kscreen.screening.result import Result
+from kscreen.validation.judging import has_list
 from kscreen.validation.nested import OUTER_FOLDS
-from kscreen.validation.permutation import TOP_FEATURES
+from kscreen.validation.permutation import TOP_FEATURES, is_tested_by_auc
 from kscreen.validation.wording import gaps_of
 
 SOURCES = {
@@ -57,7 +56,8 @@ _CLASSIFIERS = {
     "logistic": "ridge logistic regression (C = 1)",
 }
 _FILLS = {
-    "auto": "the feature's median or, below the detection limit, half its least value",
+    "twice-max": "one cycle more than the feature's largest value, or twice that value",
+    "median-or-low": "the feature's median or, below the detection limit, half its least value",
     "median": "the feature's median",
     "half-min": "half the feature's least value",
 }
@@ -93,18 +93,23 @@ def _preparation(result: Result) -> list[str]:
     filters = {
         f"missing in over {100 * settings.max_missing:g}% of the samples": settings.max_missing < 1,
         f"present in under {100 * settings.min_present:g}% of the samples": settings.min_present,
+        f"counted under {settings.min_count:g} times at the depth of the shallowest samples": (
+            settings.min_count
+        ),
         f"of a standard deviation under {settings.min_sd:g}": settings.min_sd,
     }
     dropped = [text for text, is_set in filters.items() if is_set]
     design = study.design
-    logarithm, shifted = None, ""
-    if settings.log2:
-        logarithm = prepare(design, design.samples).steps_for(np.arange(0)).logarithm
+    prepared = prepare(design, design.samples)
+    scaled = prepared.normalization and TITLES[prepared.normalization.method]
+    logarithm, shifted = prepared.logarithm, ""
     if logarithm and logarithm.offset:
         raised = "setting negative values to 0 and " * bool(logarithm.n_negative)
         shifted = f" after {raised}adding {logarithm.offset:.3g}"
+    elif logarithm and logarithm.limit:
+        shifted = f", and those under {logarithm.limit:.3g} counted as not detected"
     steps = {
-        f"each sample was scaled to {TITLES.get(settings.normalize or '')}": settings.normalize,
+        f"each sample was scaled to {scaled}": scaled,
         f"values were log2-transformed{shifted}": logarithm,
         f"features were dropped if {' or '.join(dropped)}": dropped,
         f"gaps were filled with {_FILLS[settings.impute]}": data.n_missing,
@@ -117,7 +122,9 @@ def _preparation(result: Result) -> list[str]:
         f"{counted(data.matrix.shape[1], 'feature')}."
     ]
     if holdout := settings.holdout:
-        how = "at random" if isinstance(holdout, float) else f"by {' = '.join(holdout)}"
+        how = "at random" if isinstance(holdout, float) else f"by {' = '.join(holdout[:2])}"
+        if not isinstance(holdout, float) and len(holdout) > 2:  # The values may name people.
+            how = f"by {holdout[0]}"
         sentences.append(
             f"Another {len(result.holdout.samples):,} were set aside {how} before every step."
         )
@@ -165,12 +172,13 @@ def _screen(result: Result, cited: _Citations) -> list[str]:
         if settings.metric != "mcc"
         else study.metric.title
     )
-    measure += f" of {settings.specificity:g}" * (settings.metric == "sens")
+    measure += f" of {settings.specificity:g}" if settings.metric == "sens" else ""
+    where = "in the verdict" if settings.folds == "loo" else "throughout"
     rules = {
         f"Every panel held {' and '.join(map(brief, settings.include))}.": settings.include,
         f"{counted(len(settings.exclude), 'feature')} could not be in any panel.": settings.exclude,
         "A panel held at most one feature of each group.": settings.one_per,
-        f"Samples with the same {settings.groups} were kept together throughout.": settings.groups,
+        f"Samples with the same {settings.group_title} stayed together {where}.": settings.groups,
         "The screen was stopped before its end.": result.partial,
         "Redundant members were then removed by mRMR.": result.reduced_from,
     }
@@ -181,7 +189,7 @@ def _screen(result: Result, cited: _Citations) -> list[str]:
 
 
 def _verdict(result: Result, cited: _Citations) -> list[str]:
-    verdict, settings = (result.reduced_from or result).verdict, result.settings
+    verdict, settings = result.screen_verdict, result.settings
     optimistic = "These scores are optimistic, since the same samples chose the panels"
     if not verdict or not verdict.winner:
         return [f"{optimistic}, and no unbiased estimate or test was made."]
@@ -191,18 +199,28 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
         f" Shuffling was to go on to {settings.shuffles:,}, and stopped once p was clearly large."
         * (verdict.n_shuffles < settings.shuffles)
     )
-    listed = " The listed features were stated to have been chosen without these labels." * bool(
-        settings.prior_list
+    design = result.study.design
+    stated = " The listed features were stated to have been chosen without these labels." * bool(
+        settings.prior_list and has_list(design)
+    )
+    unit = settings.group_title if settings.groups else "sample"
+    by_auc = is_tested_by_auc(design)
+    tested = "the best and the mean AUC" if by_auc else "the best score and the mean score"
+    beyond = (
+        f"The classes also differed in {listed(verdict.confounders)}. Signal counted only if it "
+        "held again with labels shuffled within any batches, on samples made alike in depth, "
+        "detection and level."
     )
     pool = "the order of the list" if settings.candidates else "the ranking"
     return [
         f"{optimistic}. So preprocessing, {pool}, the screen and the choice of the best panel "
         f"were repeated within nested cross-validation {cited['nested']} "
         f"({counted(settings.outer_repeats, 'repeat')} of up to {OUTER_FOLDS} outer folds), whose "
-        f"95% interval counts each {settings.groups or 'sample'} once, at half weight.",
+        f"95% interval counts each {unit} once, at half weight.",
         f"The same steps were also repeated on {verdict.n_shuffles:,} shuffles of the "
-        f"labels{within} to test the best score and the mean score among the {TOP_FEATURES} best "
-        f"features together.{stopped}{listed}",
+        f"labels{within} to test {tested} among the {TOP_FEATURES} best "
+        f"features together.{stopped}{stated}",
+        *([beyond] if verdict.confounders else []),
         *["This estimate and test are of the panels before they were reduced."]
         * bool(result.reduced_from),
     ]
@@ -248,7 +266,7 @@ def _afterwards(content: Content, cited: _Citations) -> list[str]:
         sentences.append(
             "Risk groups from calls on samples that the model had not seen were compared by the "
             f"log-rank test and Cox regression {cited['cox']}."
-            + " No p-value of the panel is given as smaller than the permutation test's."
+            + " The p-value is given as no smaller than the permutation test's."
             * (content.survival.source_key != (content.panel and content.panel.key))
         )
     return sentences

@@ -8,7 +8,6 @@ from typing import Any
 from kscreen.data.dataset import Dataset
 from kscreen.examples import EXAMPLES, example
 from kscreen.screening.result import Result
-from kscreen.settings import OF_THE_MACHINE
 
 _SCRIPT = '''\
 """Repeats the screen, and checks it against tables/panels.csv. Written by kscreen {version}.
@@ -28,12 +27,13 @@ from kscreen.io.export import write_table
 {imports}
 OPTIONS = {options}
 DATA_HASH = {hash!r}
-SAMPLES = {samples}
+SAMPLES = {samples}  # by their place in the matrix, from 1
 
 sys.tracebacklimit = 0
 sys.stdout.reconfigure(encoding="utf-8")
 {loading}
-data = data if data.hash == DATA_HASH else data.subset(SAMPLES)
+if data.hash != DATA_HASH and len(data.samples) > len(SAMPLES):
+    data = data.subset(data.listed[data.numbers.isin(SAMPLES)].intersection(data.samples.index))
 if data.hash != DATA_HASH:
     print("These data differ from those of the report in a value, a name or a sample column.")
 result = ks.{call}(data, **OPTIONS)
@@ -52,8 +52,7 @@ print("reproduced.csv has exactly the panels and scores of tables/panels.csv.")
 
 def script_for(result: Result) -> str:
     study, whole = result.study, result.reduced_from or result
-    options = {"positive": study.positive, "negative": study.negative} | result.settings.changed()
-    options = {name: value for name, value in options.items() if name not in OF_THE_MACHINE}
+    options = {"positive": study.positive, "negative": study.negative} | result.settings.recorded()
     imports, classifier = "", result.settings.classifier
     if not isinstance(classifier, str):
         imports, options["classifier"] = _written(classifier)
@@ -62,7 +61,7 @@ def script_for(result: Result) -> str:
         imports=imports,
         options=pformat(options | {"time_limit": None}, sort_dicts=False, compact=True),
         hash=study.data_hash,
-        samples=pformat(study.data.samples.index.tolist(), compact=True),
+        samples=pformat(study.data.numbers[study.data.samples.index].tolist(), compact=True),
         loading=_loading(study.data),
         call="analyze" if whole.verdict else "screen",
         reducing="result = ks.reduce(result)" * bool(result.reduced_from),
@@ -89,12 +88,12 @@ def _written(estimator: Any) -> tuple[str, _Code]:
 def _loading(data: Dataset) -> str:
     if data.name in EXAMPLES and data.hash == example(data.name).hash:
         return f"data = ks.example({data.name!r})"
-    names = [source.name for source in data.sources] or ["matrix.csv", "labels.csv"]
-    advice = (
-        "# These data were put together in Python. Save them first, with\n"
-        '# data.values.to_csv("matrix.csv") and data.samples.to_csv("labels.csv").\n'
-    )
+    if data.read_with is not None:
+        names = [source.name for source in data.sources]
+        return f"data = ks.load(*sys.argv[1:] or {names!r}, **{data.read_with!r})"
     return (
-        advice * (not data.sources)
-        + f"data = ks.load(*sys.argv[1:] or {names!r}, **{data.read_with!r})"
+        "# These data were put together in Python. Save them first, with\n"
+        '# data.values.mask(data.below_limit, float("-inf")).to_csv("matrix.csv")\n'
+        '# data.samples.to_csv("labels.csv")\n'
+        'data = ks.load(*sys.argv[1:] or ["matrix.csv", "labels.csv"])'
     )

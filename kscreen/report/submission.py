@@ -9,7 +9,7 @@ import pandas as pd
 from kscreen.annotation.annotate import annotate
 from kscreen.choosing.calls import classes_of
 from kscreen.choosing.usage import marker_usage
-from kscreen.errors import InputError
+from kscreen.errors import InputError, SamplesInFileError
 from kscreen.io.export import table_bytes
 from kscreen.locking.saving import panel_bytes
 from kscreen.report.content import Content
@@ -29,6 +29,7 @@ _ABOUT = {
     "tables/samples.csv": (
         "Each analysed sample's class, and its fold in each repeat of the screen."
     ),
+    "tables/quality.csv": "The check of each sample's quality.",
     "tables/markers.csv": "The markers of the good panels, with their genes.",
     "tables/nested_predictions.csv": (
         "Out-of-fold scores of the whole procedure, in each repeat. The verdict's estimate rests "
@@ -50,7 +51,7 @@ def require_repeatable(content: Content) -> None:
         raise InputError("A screen that was stopped cannot be reproduced. Let it finish first.")
 
 
-def zip_of(content: Content, svgs: Mapping[str, bytes]) -> bytes:
+def zip_of(content: Content, svgs: Mapping[str, bytes], with_samples: bool = False) -> bytes:
     require_repeatable(content)
     paragraph, references = methods_text(content)
     numbered = (f"[{at}] {reference}\n" for at, reference in enumerate(references, 1))
@@ -59,14 +60,17 @@ def zip_of(content: Content, svgs: Mapping[str, bytes]) -> bytes:
         "methods.txt": f"{paragraph}\n\n{''.join(numbered)}",
         "reproduce.py": script_for(content.result),
     }
+    known = "name" if content.has_names else "number"
     notes = [
-        "The tables name the samples, but hold none of their measurements. The plot of the "
+        f"The tables {known} the samples, and hold none of their measurements. The plot of the "
         "markers shows some."
     ]
     if content.panel:
         try:
-            files["panel.json"] = panel_bytes(content.panel)
+            files["panel.json"] = panel_bytes(content.panel, with_samples)
             notes += content.panel.notes[1:]
+        except SamplesInFileError as error:
+            notes.append(f"There is no panel.json. {error.reason}")
         except InputError as error:
             notes.append(str(error))
     files |= {
@@ -88,9 +92,10 @@ def _tables(content: Content) -> dict[str, pd.DataFrame]:
     result, classes = content.result, classes_of(content.result).to_frame("actual")
 
     def by_repeat(table: pd.DataFrame, title: str) -> pd.DataFrame:
-        return classes.join(table.rename(columns=lambda at: f"{title} {at + 1}"))
+        return content.by_sample(classes.join(table.rename(columns=lambda at: f"{title} {at + 1}")))
 
     tables = {"samples": by_repeat(result.repeated_folds, "fold in repeat")}
+    tables["quality"] = content.quality
     if result.verdict and not result.verdict.nested_scores.empty:
         tables["nested_predictions"] = by_repeat(result.verdict.nested_scores, "score in repeat")
     if content.panel:
@@ -102,7 +107,9 @@ def _tables(content: Content) -> dict[str, pd.DataFrame]:
     if content.validation:
         tables |= {
             "validation": content.validation.table,
-            "validation_predictions": content.validation.calls,
+            "validation_predictions": content.by_sample(
+                content.validation.calls, content.validation.numbers
+            ),
         }
     if content.enrichment:
         tables["gene_sets"] = content.enrichment.table

@@ -1,5 +1,6 @@
 """Writes the report, or the zip."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib.util import find_spec
@@ -10,7 +11,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from kscreen.errors import InputError
+from kscreen.common.checks import as_switch
+from kscreen.errors import InputError, SamplesInFileError
 from kscreen.io.export import write_bytes
 from kscreen.locking.testing import Validation, validate
 from kscreen.report.content import Content
@@ -29,6 +31,8 @@ def write_report(
     comparison: Any = None,
     survival: Any = None,
     figures: bool = True,
+    sample_names: bool = False,
+    with_samples: bool = False,
 ) -> None:
     """Write one HTML file that opens offline or, for a name that ends in .zip, a submission.
 
@@ -44,10 +48,13 @@ def write_report(
         comparison: From `compare`.
         survival: From `survival`.
         figures: False leaves the SVG files out of a zip. They need the extra `kaleido`.
+        sample_names: Name the samples. By default they are numbered by their place in the matrix.
+        with_samples: Let a zip hold a kNN or SVM panel, which consists of patients' marker values.
     """
     is_zip = check_report_path(path := Path(path).expanduser(), figures)
     validation = cohort if isinstance(cohort, Validation) else None
-    content = Content.of(result, row, panel, validation, comparison, survival)
+    has_names = as_switch("sample_names", sample_names)
+    content = Content.of(result, row, panel, validation, comparison, survival, (), has_names)
     if content.panel and not validation and (cohort is not None or content.panel.holdout):
         content = replace(content, validation=validate(content.panel, cohort))
     elif cohort is not None and not content.panel:
@@ -58,7 +65,15 @@ def write_report(
         write_bytes(page_of(content).encode(), path)
         return
     require_repeatable(content)
-    write_bytes(zip_of(content, _svgs(content.figures) if figures else {}), path)
+    if content.panel and content.panel.fitted.model.holds_samples and not with_samples:
+        refusal = SamplesInFileError(content.panel.classifier)
+        warnings.warn(f"The zip has no panel.json. {refusal}", stacklevel=2)
+    try:
+        svgs = _svgs(content.figures) if figures else {}
+    except InputError as error:
+        write_bytes(zip_of(content, {}, with_samples), path)
+        raise InputError(f"{path} was written without its figures. {error}") from None
+    write_bytes(zip_of(content, svgs, with_samples), path)
 
 
 def check_report_path(path: Path, figures: bool) -> bool:

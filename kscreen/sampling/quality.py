@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.common.words import counted, listed
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.labels import CLASS
 from kscreen.preprocess.gathering import Gatherer
@@ -13,8 +14,10 @@ from kscreen.sampling.likeness import points_of
 from kscreen.sampling.sex import sex_by_genes, stated_sex
 from kscreen.settings import AUTO
 
+_COPY = "copy of a sample"
+HARMLESS_FLAGS = ("", _COPY)  # An analysis keeps copies together.
 _FAR = 3.5  # robust standard deviations
-_LOW_DEPTH, _LOW_DETECTION, _FAR_OUT = 1 / 5, 2 / 3, 1.5  # times the median
+_LOW_DEPTH, _LOW_DETECTION, _FAR_OUT = 1 / 5, 1 / 2, 1.5  # times the median
 _FEWEST_SAMPLES, _FEWEST_FEATURES = 6, 10
 _NEIGHBOUR, _MOST_NEIGHBOURS = 3, 1000
 
@@ -52,7 +55,10 @@ def flags_of(data: Dataset, rows: Places) -> pd.DataFrame:
         usual = np.median(detected)
         flag(
             is_sparse := _is_low(totals.n_detected, _LOW_DETECTION),
-            [f"few features detected: {count:,}, where {usual:,.0f} is usual" for count in detected],
+            [
+                f"few features detected: {count:,}, where {usual:,.0f} is usual"
+                for count in detected
+            ],
         )
         flag(
             _is_low(1 / distance, 1 / _FAR_OUT) & ~is_shallow & ~is_sparse,
@@ -62,12 +68,15 @@ def flags_of(data: Dataset, rows: Places) -> pd.DataFrame:
     twins, is_copy = _twins(copies), np.bincount(copies)[copies] > 1
     labels = table[CLASS] if CLASS in table else pd.Series("", table.index)
     is_mixed = labels.groupby(copies).transform("nunique").to_numpy() > 1
-    flag(is_copy, ["copy of a sample" + (" with a different label" if m else "") for m in is_mixed])
+    flag(is_copy, [f"{_COPY} with a different label" if each else _COPY for each in is_mixed])
     by_genes = sex_by_genes(data, rows, kind)
     stated = stated_sex(table, by_genes)
     flag(
         (by_genes.notna() & stated.notna() & (by_genes != stated)).to_numpy(),
-        [f"sex: labelled {one}, but its genes say {other}" for one, other in zip(stated, by_genes, strict=True)],
+        [
+            f"sex: labelled {one}, but its genes say {other}"
+            for one, other in zip(stated, by_genes, strict=True)
+        ],
     )
     columns = {
         "depth": depth,
@@ -78,6 +87,20 @@ def flags_of(data: Dataset, rows: Places) -> pd.DataFrame:
         "flag": ["; ".join(each) for each in flags],
     }
     return table.filter([CLASS]).assign(**columns)
+
+
+def summary_of(checked: pd.DataFrame, most_listed: int | None = None) -> str:
+    """Say in a sentence or two what `qc` found."""
+    checks = ["features detected", "outliers", "copies"]
+    checks = ["depth", *checks] if checked["depth"].notna().any() else checks
+    checks += ["sex"] if checked["sex_by_genes"].notna().any() else []
+    if not (count := int((checked["flag"] != "").sum())):
+        return f"No sample is flagged. They were checked for {listed(checks)}."
+    cut = f" The first {most_listed} are listed." if most_listed and count > most_listed else ""
+    return (
+        f"{count:,} of {counted(len(checked), 'sample')} {'is' if count == 1 else 'are'} flagged "
+        f"by the checks for {listed(checks)}. None was removed.{cut}"
+    )
 
 
 def _shares(measure: Floats) -> Floats:

@@ -25,11 +25,14 @@ class Selection:
     contrast: Contrast  # without the samples that are held out
     subjects: Places | None  # of those, numbered from 0
     held_out: pd.Index
+    left_out: pd.Index  # of the same subjects as those
     settings: Settings  # with `groups` resolved
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, data: Dataset, positive: object, negative: object, settings: Settings) -> "Selection":
+    def of(
+        cls, data: Dataset, positive: object, negative: object, settings: Settings
+    ) -> "Selection":
         """Select two classes or, without `positive`, all."""
         if positive is None and negative is not None:
             raise SettingsError("Name the positive class too.")
@@ -52,6 +55,7 @@ class Selection:
             contrast.without(contrast.samples[~is_kept]),
             subjects,
             contrast.samples[is_aside],
+            contrast.samples[~is_kept & ~is_aside],
             replace(settings, groups=groups),
             tuple(notes),
         )
@@ -75,7 +79,7 @@ def _set_aside(
         if len(contrast.classes) > 2:
             raise SettingsError("A random holdout is drawn from two classes, so name them.")
         is_aside = held_out_share(contrast.is_positive, share, settings.seed, subjects)
-        if settings.groups == AUTO and _is_too_small(contrast, ~is_aside):
+        if settings.groups == AUTO and _smallest_class(contrast, ~is_aside) < FEWEST_UNITS:
             is_aside = held_out_share(contrast.is_positive, share, settings.seed, None)
     else:
         assert share
@@ -107,35 +111,29 @@ def _left_out(
             f"Samples {some_of(contrast.samples[is_related])} share their {settings.groups} with a "
             "sample that is held out. Hold out all of a group, or none."
         )
-    if _is_too_small(contrast, ~is_aside):
+    if _smallest_class(contrast, ~is_aside) < SMALLEST_CLASS:
         raise SettingsError(f"The holdout leaves a class with under {SMALLEST_CLASS} samples.")
     if not is_related.any():
         return is_related
     related = f"{counted(int(is_related.sum()), 'other sample')} of the held-out subjects"
-    if _is_too_small(contrast, ~is_aside & ~is_related):
+    if _smallest_class(contrast, ~is_aside & ~is_related) < FEWEST_UNITS:
         notes.append(f"Training needs {related}, so the holdout is no independent test.")
         return np.zeros(len(is_related), bool)
     notes.append(f"Left out {related}, so that they are new to the panel.")
     return is_related
 
 
-def _is_too_small(contrast: Contrast, is_kept: Mask) -> bool:
-    sizes = np.bincount(contrast.labels[is_kept], minlength=len(contrast.classes))
-    return bool(sizes.min() < SMALLEST_CLASS)
+def _smallest_class(contrast: Contrast, is_kept: Mask) -> int:
+    return int(np.bincount(contrast.labels[is_kept], minlength=len(contrast.classes)).min())
 
 
 def held_out_data(data: Dataset, selection: Selection) -> Dataset:
-    names = data.samples.index.intersection(selection.held_out)
-    return data.subset(names, f"the held-out samples of {data.name}")
-
-
-def held_out_patients(data: Dataset, selection: Selection) -> pd.Index:
-    """Return the holdout with those who have no class, or another, and would have been in it.
+    """Return the holdout. Its `unlabelled` are those of neither class who would have been in it.
 
     A question of survival needs them: patients who were censored early often have no class.
     """
-    table, settings = data.with_unlabelled().samples, selection.settings
-    is_trained = table.index.isin(selection.contrast.samples)
+    everyone, settings = data.with_unlabelled(), selection.settings
+    table = everyone.samples
     titles = [settings.group_column] if settings.group_column else subject_columns(table)
     units = codes_of(table[titles[0]], []) if settings.groups and titles else np.arange(len(table))
     if isinstance(share := settings.holdout, float):
@@ -143,5 +141,8 @@ def held_out_patients(data: Dataset, selection: Selection) -> pd.Index:
     else:
         assert share
         is_aside = _is_named(table, share)
-    is_aside &= ~np.isin(units, units[is_trained])
-    return table.index[is_aside | table.index.isin(selection.held_out)]
+    is_aside &= ~np.isin(units, units[table.index.isin(selection.contrast.samples)])
+    is_aside &= ~table.index.isin(selection.left_out)
+    names = table.index[is_aside | table.index.isin(selection.held_out)]
+    held_out = everyone.subset(names, f"the held-out samples of {data.name}")
+    return held_out.with_only_labelled(selection.held_out)

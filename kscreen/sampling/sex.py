@@ -32,7 +32,9 @@ def sex_by_genes(data: Dataset, rows: Places, kind: Kind) -> pd.Series:
 def _maleness(data: Dataset, rows: Places, kind: Kind) -> Floats | None:
     names = data.features.index.str.upper().str.replace(r"\.\d+$", "", regex=True)
     symbols = data.symbols.str.upper()
-    y_genes, xist = (names.isin(genes) | symbols.isin(genes).to_numpy() for genes in (_Y_GENES, _XIST))
+    y_genes, xist = (
+        names.isin(genes) | symbols.isin(genes).to_numpy() for genes in (_Y_GENES, _XIST)
+    )
     if not len(genes := np.flatnonzero(y_genes | xist)):
         return None
     values = data.matrix[np.ix_(rows, genes)]

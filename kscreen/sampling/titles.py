@@ -13,7 +13,9 @@ _SUBJECT = re.compile(
     r"(.* )?(patient|subject|donor|animal|family|individual|participant|person|volunteer|mouse"
     rf"|rat|litter|cage|pair|twin){_ID}|(pat|pt|subj|usubj|fam|case) ?(id|no)|[pf]id"
 )
-_RUN_ORDER = re.compile(rf"(.* )?((run|injection|acquisition|analysis|measurement) ?)?order|injection{_ID}")
+_RUN_ORDER = re.compile(
+    rf"(.* )?((run|injection|acquisition|analysis|measurement) ?)?order|injection{_ID}"
+)
 _BATCH = re.compile(
     r"\b(batch|plate|site|cent(er|re)|hospital|lab|laboratory|run|lane|flow ?cell|chip|slide"
     r"|sentrix|study|cohort)(id|no)?\b"

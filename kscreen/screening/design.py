@@ -206,5 +206,7 @@ def _feature_groups(features: pd.Index, settings: Settings, notes: list[str]) ->
     if codes.max() < 0:
         raise SettingsError(f"None of the grouped features is in the data: {some_of(group_of)}.")
     if unknown := [name for name in group_of if name not in features]:
-        notes.append(f"The data lack {counted(len(unknown), 'grouped feature')}: {some_of(unknown)}.")
+        notes.append(
+            f"The data lack {counted(len(unknown), 'grouped feature')}: {some_of(unknown)}."
+        )
     return np.where(codes < 0, len(features) + np.arange(len(features)), codes)

@@ -1,11 +1,21 @@
 """What decides the result of a run, to tell its checkpoint from any other."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 from pickle import PicklingError
+from typing import Any
 
 from kscreen.data.dataset import Dataset
+from kscreen.engine.running.checkpoint import is_of_version_1
 from kscreen.errors import SettingsError
-from kscreen.settings import OF_THE_MACHINE, OPTIONS, Settings
+from kscreen.settings import OF_THE_MACHINE, OPTIONS, Settings, as_of_version_1
+
+
+def settings_for(
+    options: dict[str, Any], checkpoint: object, among: Iterable[str] | None = None
+) -> Settings:
+    """A run that began in a checkpoint of version 1 goes on with the defaults of that time."""
+    return Settings.of(as_of_version_1(options) if is_of_version_1(checkpoint) else options, among)
 
 
 def identity_of(data: Dataset, positive: str, negative: str, settings: Settings) -> dict[str, str]:

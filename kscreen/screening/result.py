@@ -48,6 +48,11 @@ class Result(Summarized):
         return self.study.settings
 
     @property
+    def screen_verdict(self) -> Verdict | None:
+        """The verdict of the screen that these panels came from, also after Reduce."""
+        return (self.reduced_from or self).verdict
+
+    @property
     def candidates(self) -> pd.Index:
         """What was combined: those that had to be included, then the others by rank."""
         return self.study.candidates
@@ -226,7 +231,7 @@ class Result(Summarized):
         parts += [f"always with {included}"] * bool(included)
         parts += ["one feature of a group"] * bool(settings.one_per)
         parts += [f"grouped by {settings.group_title}"] * bool(settings.groups)
-        parts += [f"specificity {settings.specificity:g}"] * (settings.metric == "sens")
+        parts += [f"specificity {settings.specificity:g}"] if settings.specificity else []
         parts += ["leave-one-out" if settings.folds == "loo" else f"{n_folds} folds"]
         parts += [f"{settings.repeats} repeats"] * (settings.repeats > 1)
         return ", ".join(parts) + "."

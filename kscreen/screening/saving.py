@@ -23,9 +23,9 @@ from kscreen.screening.result import Result
 from kscreen.screening.study import Study
 from kscreen.screening.trial import Trial
 from kscreen.screening.verdict import Verdict
-from kscreen.settings import OPTIONS, Settings
+from kscreen.settings import OPTIONS, Settings, as_of_version_1
 
-VERSION = 1
+VERSION = 2
 _INDEX = "result.json"
 _NAMES = ("data_name", "positive", "negative")
 _TALLY_ARRAYS = ("subsets", "measured", "by_score", "by_feature")
@@ -145,11 +145,13 @@ def _require(condition: object, fault: str) -> None:
 
 def _study(index: dict[str, Any], arrays: Arrays) -> Study:
     options = index["settings"]
+    if index["version"] == 1:
+        options = as_of_version_1(options)
     if isinstance(stored := options["classifier"], dict):
         from kscreen.engine.estimators import as_estimator
 
         options["classifier"] = as_estimator(str(stored["name"])).set_params(**stored["parameters"])
-    settings, values = Settings.of(options), arrays["values"].astype(np.float64)
+    settings, values = Settings(**options), arrays["values"].astype(np.float64)
     names = pd.Index(index["candidates"], name="Feature")
     samples = pd.Index(index["samples"], name="Sample")
     is_positive, folds = arrays["is_positive"].astype(bool), arrays["folds"].astype(np.int64)

@@ -11,11 +11,11 @@ from kscreen.data.dataset import Dataset
 from kscreen.engine.running.runner import run
 from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import TooSlowError
-from kscreen.screening.identity import identity_of
+from kscreen.screening.identity import identity_of, settings_for
 from kscreen.screening.plan import Plan, Workload
 from kscreen.screening.result import Result
 from kscreen.screening.study import Study
-from kscreen.settings import Settings, with_options
+from kscreen.settings import with_options
 
 # A search that a first glance puts this far under the time limit starts without more timing.
 _CLEARLY_WITHIN = 1 / 30
@@ -47,7 +47,7 @@ def screen(
         client: A Dask client, or the address of a scheduler, to send the data and the work to.
         checkpoint: A file that keeps what is done. The same call goes on from it.
     """
-    study = Study.from_data(data, positive, negative, Settings.of(options))
+    study = Study.from_data(data, positive, negative, settings_for(options, checkpoint))
     with venue_for(study, client, checkpoint):
         return carry_out(study, Workload(), progress, cancel)
 

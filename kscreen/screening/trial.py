@@ -57,7 +57,7 @@ class Trial:
 
     @property
     def score_by_guessing(self) -> float:
-        return self.metric.guess(*self.problem.slots_by_class, self.settings.specificity)
+        return self.metric.guess(*self.problem.slots_by_class, self.settings.specificity or 0)
 
     def kernel(self, size: int) -> Kernel:
         return classifier_for(self.settings.classifier).kernel(self.problem, size)
@@ -71,7 +71,7 @@ class Trial:
                 self.pairs,
                 size,
                 settings.metric,
-                settings.specificity,
+                settings.specificity or 0,
             )
         )
 

@@ -6,6 +6,7 @@ from math import nan
 import pandas as pd
 
 from kscreen.common.summary import Summarized
+from kscreen.common.words import listed
 
 SIGNAL, NO_EVIDENCE, TOO_FEW, UNTESTABLE = "signal", "no evidence", "too few samples", "untestable"
 OF_CLUSTERS, CONFOUNDED = "circular", "confounded"
@@ -43,6 +44,18 @@ class Verdict(Summarized):
     @property
     def beats_guessing(self) -> bool:
         return self.interval[0] > self.score_by_guessing
+
+    @property
+    def about_any_panel(self) -> str:
+        """What holds for every row. Signal is shown for the winner only, but its lack for all."""
+        if self.signal or not self.winner:
+            return "" if self.signal else self.sentence
+        finding = {
+            NO_EVIDENCE: "No evidence of signal",
+            TOO_FEW: "Too few samples to tell",
+            CONFOUNDED: f"Confounded: no signal is shown beyond {listed(self.confounders)}",
+        }[self.kind]
+        return f"{finding} (p = {self.p_value:.2g}). That holds for every panel of the screen."
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -36,17 +36,18 @@ class PanelClassifier(TwoClasses):
         size: Any = Settings.size,
         classifier: Any = Settings.classifier,
         metric: str = Settings.metric,
-        specificity: float = Settings.specificity,
+        specificity: float | None = Settings.specificity,
         folds: Any = Settings.folds,
         repeats: int = Settings.repeats,
         seed: int = Settings.seed,
         ranker: Any = Settings.ranker,
         min_fold_change: float = Settings.min_fold_change,
         normalize: str | None = Settings.normalize,
-        log2: bool = Settings.log2,
+        log2: Any = Settings.log2,
         impute: str = Settings.impute,
         max_missing: float = Settings.max_missing,
         min_present: float = Settings.min_present,
+        min_count: Any = Settings.min_count,
         min_sd: float = Settings.min_sd,
         scale: str = Settings.scale,
         candidates: Any = Settings.candidates,
@@ -69,9 +70,7 @@ class PanelClassifier(TwoClasses):
             | ({} if groups is None else {_GROUP: groups}),
             index,
         )
-        is_low = np.isneginf(X)
-        values = pd.DataFrame(X, index, self.names_, copy=False)
-        data = Dataset(values, samples, below_limit=is_low if is_low.any() else None, copy=False)
+        data = Dataset(pd.DataFrame(X, index, self.names_, copy=False), samples, copy=False)
         options = self.get_params(deep=False) | {"groups": None if groups is None else _GROUP}
         sizes = Settings(size=options["size"]).sizes
         options["size"] = min(sizes[0], X.shape[1]), min(sizes[-1], X.shape[1])

@@ -42,9 +42,7 @@ def confounders_among(table: pd.DataFrame, is_positive: Mask) -> pd.DataFrame:
         keys = np.array(keys_of(cells))
         labels, is_number = is_positive[keys != ""], pd.api.types.is_numeric_dtype(cells)
         levels, codes, counts = np.unique(keys[keys != ""], return_inverse=True, return_counts=True)
-        are_subjects = not is_batch(cells) and _are_subjects(
-            str(title), levels, counts, is_number
-        )
+        are_subjects = not is_batch(cells) and _are_subjects(str(title), levels, counts, is_number)
         association = p_value = np.nan
         if len(levels) > 1 and 0 < labels.mean() < 1 and not are_subjects:
             known = cells[keys != ""]

@@ -17,20 +17,28 @@ from kscreen.sampling.quality import flags_of
 from kscreen.sampling.titles import subject_columns
 from kscreen.screening.candidates import choose_candidates, prepare
 from kscreen.screening.design import Design
-from kscreen.screening.verdict import CONFOUNDED, NO_EVIDENCE, OF_CLUSTERS, SIGNAL, TOO_FEW, UNTESTABLE, Verdict
+from kscreen.screening.verdict import (
+    CONFOUNDED,
+    NO_EVIDENCE,
+    OF_CLUSTERS,
+    SIGNAL,
+    TOO_FEW,
+    UNTESTABLE,
+    Verdict,
+)
 from kscreen.settings import AUTO
 from kscreen.stats.folds import FEWEST_UNITS
 from kscreen.stats.intervals import LEVEL
 from kscreen.stats.metrics import metric_named
 from kscreen.validation import wording
 from kscreen.validation.confounding import confounders_among
+from kscreen.validation.levelling import levelled
 from kscreen.validation.nested import (
     Nested,
     batch_splits,
     cross_validate,
     outer_splits,
 )
-from kscreen.validation.levelling import levelled
 from kscreen.validation.nuisances import Nuisances, nuisances_of
 from kscreen.validation.permutation import permute, with_covariates
 from kscreen.validation.shuffling import Shuffler
@@ -77,7 +85,9 @@ def judge(data: Dataset, design: Design, progress: Progress | None, cancel: Even
     columns = columns.drop(list(verdict.confounders), errors="ignore")
     warnings = (*verdict.warnings, *wording.warnings(verdict, design, columns))
     flags = flags_of(data, design.samples.rows)["flag"]
-    return replace(verdict, warnings=warnings, details=(*verdict.details, *wording.about_flags(flags)))
+    return replace(
+        verdict, warnings=warnings, details=(*verdict.details, *wording.about_flags(flags))
+    )
 
 
 def _tested(

@@ -107,7 +107,10 @@ def _thin_detections(
     order = np.argsort(is_detected.sum(axis=1), kind="stable")
     edges = np.quantile(normalized(order[-1]), np.linspace(0, 1, _RANGES_OF_VALUES + 1)[1:-1])
     counts = np.array(
-        [np.bincount(edges.searchsorted(normalized(row)), minlength=len(edges) + 1) for row in order]
+        [
+            np.bincount(edges.searchsorted(normalized(row)), minlength=len(edges) + 1)
+            for row in order
+        ]
     )
     # One sample's counts are too noisy, so each is judged with those next to it in depth.
     reach = max(1, len(rows) * SHALLOW // 100)

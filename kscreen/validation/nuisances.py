@@ -21,7 +21,7 @@ LOADING = "the amount loaded"
 _FEWEST_FEATURES, _MOST_FEATURES, _MOST_CELLS = 15, 2000, 2**23
 _MARKERS = 10
 _LEAST_T = 0.25  # what a level must add to the t of the average feature, to matter
-_STANDS_OUT = 2.5  # in t
+_STANDS_OUT = 1.65  # in t
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +41,14 @@ def nuisances_of(
     """`table` holds the sample columns, and `columns` their tests against the class."""
     suspects = columns[columns["p_value"] <= LEVEL]
     strata = {
-        str(title): stretches_of(table[title]) if is_run_order(table[title]) else keys_of(table[title])
+        str(title): stretches_of(table[title])
+        if is_run_order(table[title])
+        else keys_of(table[title])
         for title, association in suspects["association"].items()
         if (is_batch(table[title]) or is_run_order(table[title]))
-        and not (may_restate_the_class(title) and association > 0.999 and table[title].nunique() == 2)
+        and not (
+            may_restate_the_class(title) and association > 0.999 and table[title].nunique() == 2
+        )
     }
     batches = None
     if strata:
@@ -83,9 +87,8 @@ def _differs(measure: Floats, is_positive: Mask) -> bool:
 
 def _t(scaled: Floats, is_positive: Mask) -> Floats:
     """Each standardised feature's z against the class."""
-    return np.asarray(standardize(is_positive[:, None].astype(float))[:, 0] @ scaled) / np.sqrt(
-        len(scaled)
-    )
+    labels = standardize(is_positive[:, None].astype(float))[:, 0]
+    return np.asarray(labels @ scaled / np.sqrt(len(scaled)))
 
 
 def _without_markers(amounts: Floats, is_positive: Mask) -> Floats:

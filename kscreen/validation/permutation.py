@@ -114,7 +114,7 @@ def outcome_of(design: Design, samples: Samples, prepared: Prepared, cancel: Eve
 
 
 def is_tested_by_auc(design: Design) -> bool:
-    """Where one class is rare, good panels and useless ones alike call nearly everyone the other."""
+    """Where one class is rare, good and useless panels alike call nearly everyone the other."""
     share = design.samples.is_positive.mean()
     return bool(metric_named(design.settings.metric).formula and max(share, 1 - share) > _UNEQUAL)
 

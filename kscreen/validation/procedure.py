@@ -10,6 +10,7 @@ from kscreen.engine.kernels import is_compiled
 from kscreen.engine.tally import Tally
 from kscreen.errors import Cancelled, KscreenError
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT, Prepared
+from kscreen.preprocess.ratios import MEDIAN_RATIO
 from kscreen.screening.candidates import Candidates, choose_candidates, prepare
 from kscreen.screening.design import Design, Samples
 from kscreen.screening.fitted import Fitted, threshold_at
@@ -64,7 +65,7 @@ class Learned:
 def learn(design: Design, training: Samples, cancel: Event) -> Learned:
     prepared = prepare(design, training)
     run, threshold = Run.of(design, training, prepared, cancel), 0.0
-    if design.settings.metric == "sens":
+    if design.settings.specificity:
         decisions = run.trial.decisions(run.best.subsets[0])[0]
         labels = run.trial.problem.slot_is_positive
         threshold = threshold_at(design.settings.specificity, decisions, labels)
@@ -83,7 +84,8 @@ def learn_if_able(design: Design, training: Samples, cancel: Event) -> Learned:
 def runs_at_once(design: Design) -> int | None:
     """One on each thread, unless that would hold the GIL, many copies of the matrix, or the GPU."""
     settings = design.settings
-    copies = bool(settings.normalize) and design.contrast.matrix.size > MOST_CELLS_KEPT
+    is_large = design.contrast.matrix.size > MOST_CELLS_KEPT
+    copies = is_large and settings.normalize not in (None, MEDIAN_RATIO)
     if copies or not is_compiled(settings.classifier):
         return 1
     return min(settings.workers or 2, 2) if settings.device == "cuda" else settings.workers

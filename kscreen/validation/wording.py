@@ -36,7 +36,7 @@ def sentence(verdict: Verdict, nested: Nested) -> str:
     beyond = " and ".join([*known, *[settings.batch or ""] * bool(settings.batch)])
     beyond = f" beyond {beyond}" * bool(beyond)
     expected = f"{metric_named(settings.metric).phrase} of about {verdict.nested_score:.2f}"
-    expected += f" at a specificity of {nested.specificity:.2f}" * (settings.metric == "sens")
+    expected += f" at a specificity of {nested.specificity:.2f}" * bool(settings.specificity)
     expected += " in new samples" + " of the same batches" * bool(settings.batch)
     expected += (
         f" (95% interval {low:.2f} to {high:.2f}; guessing gives {verdict.score_by_guessing:.2f})"

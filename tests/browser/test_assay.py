@@ -22,6 +22,8 @@ def test_from_the_verdict_to_a_validated_panel(user, app, tmp_path):
         user.upload(kind, path)
     user.click("Next: screen panels")
     user.choose("Classifier", "LDA")
+    user.click("More…")
+    user.choose("Keep together by", "None")
     user.click("Analyze")
     user.click("Keep each patient together")
     result = ks.analyze(data, "case", classifier="lda", groups="patient")

@@ -35,7 +35,8 @@ def test_a_workbook_of_counts_from_its_questions_to_a_consensus_screen(user, app
     user.choose("Class column", MARKUP)
     expect(user.summary).to_contain_text("control (26), case (17)")
 
-    user.click("Use log2 counts per million", ".ks-preprocessing")
+    expect(user.page.locator(".ks-effect")).to_contain_text("The values look like")
+    user.choose("Normalise samples", "Counts per million")
     expect(user.page.locator(".ks-effect")).to_contain_text("Took log2 of each value plus 1")
     eventually(lambda: 5 < max(user.drawn("samples-before-after", 1, "median"), default=0) < 20)
 

@@ -54,7 +54,12 @@ class SettingsFields:
 
     def slider(self, name: str, label: str, step: float, limits: Callable[[Settings], Any]) -> Any:
         slider = NumberSlider(step, self._wiring.guarded(partial(self._set, name)))
-        return self.add(name, label, slider, lambda s: slider.set(getattr(s, name), *limits(s)))
+
+        def show(settings: Settings) -> None:
+            if (value := getattr(settings, name)) is not None:
+                slider.set(value, *limits(settings))
+
+        return self.add(name, label, slider, show)
 
     def names(self, name: str, label: str, example: str) -> Any:
         area = w.Textarea(placeholder=example, rows=3, continuous_update=False)

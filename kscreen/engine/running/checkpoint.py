@@ -6,7 +6,8 @@ import sqlite3
 import time
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from kscreen.errors import InputError
 
-VERSION = 1
+VERSION = 2
 _APPLICATION = int.from_bytes(b"kscr")
 _SECONDS, _PATIENCE = 1.0, 20  # It writes once a second, or for a twentieth of the time.
 
@@ -36,9 +37,10 @@ class Checkpoint:
                 file.execute("INSERT INTO parts VALUES ('identity', ?)", [json.dumps(identity)])
             if file.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
                 raise InputError(f"{path} is not a checkpoint. Give another name.")
-            if file.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+            if (version := file.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
                 raise InputError(f"{path} is from a newer kscreen. Update it.")
             stored = json.loads(_content(file, "identity"))
+            stored = _of_version_1(stored, identity) if version == 1 else stored
             self.names = {name for (name,) in file.execute("SELECT name FROM parts")}
         if reasons := [
             _difference(key, stored, identity)
@@ -92,6 +94,24 @@ class Checkpoint:
             for name, arrays in parts.items():
                 np.savez(content := io.BytesIO(), *arrays, allow_pickle=False)
                 file.execute("REPLACE INTO parts VALUES (?, ?)", [name, content.getvalue()])
+
+
+def is_of_version_1(path: object) -> bool:
+    """Anything else is left for `Checkpoint` to open or refuse."""
+    if not isinstance(path, str | PathLike) or not Path(path).expanduser().is_file():
+        return False
+    with suppress(sqlite3.Error), closing(sqlite3.connect(Path(path).expanduser())) as file:
+        return bool(file.execute("PRAGMA user_version").fetchone()[0] == 1)
+    return False
+
+
+def _of_version_1(stored: dict[str, str], identity: dict[str, str]) -> dict[str, str]:
+    """It held options as they were given, and not what the data made of them."""
+    meanings = {"impute": "'median-or-low'", "scale": identity.get("scale", "")}
+    meant = {key: text for key, text in meanings.items() if stored.get(key) == "'auto'"}
+    if stored.get("metric") != "'sens'":
+        meant["specificity"] = "None"
+    return {"min_count": "0.0"} | stored | meant
 
 
 def _content(file: sqlite3.Connection, name: str) -> Any:

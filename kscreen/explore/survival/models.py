@@ -4,11 +4,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
-from kscreen.common.arrays import Floats
+from kscreen.common.arrays import Floats, Mask
 from kscreen.common.words import some_of
 from kscreen.data.grouping import keys_of
 from kscreen.errors import SettingsError
@@ -48,12 +47,17 @@ def cox(known: pd.DataFrame, terms: pd.DataFrame) -> tuple[pd.DataFrame, float]:
         inputs
     ):
         return table, np.nan
-    groups = known["unit"].to_numpy() if known["unit"].duplicated().any() else None
+    # Whoever left before the first event is in no risk set, and breaks statsmodels' residuals.
+    counts = (known["time"] >= known["time"][known["event"]].min()).to_numpy()
+    groups = known["unit"].to_numpy()[counts] if known["unit"].duplicated().any() else None
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         try:
             fit = PHReg(
-                known["time"].to_numpy(), inputs, known["event"].to_numpy(int), ties="efron"
+                known["time"].to_numpy()[counts],
+                inputs[counts],
+                known["event"].to_numpy(int)[counts],
+                ties="efron",
             ).fit(groups=groups)
         except np.linalg.LinAlgError:
             return table, np.nan
@@ -61,18 +65,6 @@ def cox(known: pd.DataFrame, terms: pd.DataFrame) -> tuple[pd.DataFrame, float]:
         rows = np.column_stack([np.exp(logs), fit.pvalues])
     table[varies] = np.where((fit.bse < _LARGEST_ERROR)[:, None], rows, np.nan)
     return table, concordance(known, inputs @ fit.params)
-
-
-def no_surer_than(ratios: pd.DataFrame, n_terms: int, least_p: float) -> pd.DataFrame:
-    """Raise the first terms' p-values to `least_p`, and widen their intervals to agree."""
-    ratios = ratios.copy()
-    is_too_sure = (np.arange(len(ratios)) < n_terms) & (ratios["p_value"] < least_p)
-    logs = np.log(ratios["hazard_ratio"][is_too_sure].to_numpy())
-    with np.errstate(divide="ignore", over="ignore"):
-        reach = Z * np.abs(logs) / np.abs(ndtri(least_p / 2))
-        limits = np.exp(logs - reach), np.exp(logs + reach), np.full(len(logs), least_p)
-    ratios.loc[is_too_sure, ["low", "high", "p_value"]] = np.column_stack(limits)
-    return ratios
 
 
 def concordance(known: pd.DataFrame, risks: Floats) -> float:
@@ -106,6 +98,16 @@ def kaplan_meier(known: pd.DataFrame) -> pd.DataFrame:
         "censored": censored.to_numpy(),
     }
     return pd.DataFrame(columns, pd.Index(times, name="Time"))
+
+
+def excess_of_events(known: pd.DataFrame, is_in_group: Mask) -> float:
+    """How many more events a group had than its share of those at risk would give."""
+    times, is_event = known["time"].to_numpy(), known["event"].to_numpy()
+    own, everyone = (
+        len(each) - np.sort(each).searchsorted(times[is_event])
+        for each in (times[is_in_group], times)
+    )
+    return float(is_event[is_in_group].sum() - (own / everyone).sum())
 
 
 def log_rank(known: pd.DataFrame) -> float:

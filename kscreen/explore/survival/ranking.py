@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from kscreen.common.arrays import Floats, Mask
+from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.data.dataset import Dataset
 from kscreen.data.grouping import codes_of, named_column
 from kscreen.errors import SettingsError
@@ -22,6 +22,7 @@ from kscreen.io.clinical import with_clinical
 from kscreen.preprocess.blocks import Block
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.table import q_values
+from kscreen.sampling.subjects import subjects_of
 
 
 def rank_survival(
@@ -48,19 +49,19 @@ def rank_survival(
         its `p_value`; the Benjamini-Hochberg `q_value`; and any gene `symbol`.
     """
     notes: list[str] = []
-    settings, rows = in_view(data, options, notes)
+    data, settings, rows = in_view(data, options, notes, has_unlabelled=True)
     table = with_clinical(data.samples, clinical, notes).take(rows)
     known = follow_up(table, time, event, event_value, notes).sort_values(
         "time", ascending=False, kind="stable"
     )
-    prepared = Prepared(data.matrix, data.samples.index.get_indexer(known.index), settings)
-    units = None
-    if settings.groups:
-        units = codes_of(named_column(table, settings.groups)[known.index], notes)
-        if units.max() < 4:
-            raise SettingsError(
-                f"It takes five groups, but '{settings.groups}' has {units.max() + 1}."
-            )
+    rows = data.samples.index.get_indexer(known.index)
+    prepared = Prepared(data.matrix, rows, settings)
+    if (column := settings.group_column) and column not in data.samples:  # It may be clinical.
+        units: Places | None = codes_of(named_column(table, column)[known.index], notes)
+    else:
+        units, _ = subjects_of(data, rows, settings.groups, notes)
+    if column and units is not None and units.max() < 4:
+        raise SettingsError(f"It takes five groups, but '{column}' has {units.max() + 1}.")
     test = _ScoreTest(known["time"].to_numpy(), known["event"].to_numpy(), units)
     scores = np.concatenate(list(prepared.map(test.z)))
     p_values, names = 2 * ndtr(-np.abs(scores)), data.features.index[prepared.kept]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from kscreen.common.arrays import Places
 from kscreen.common.checks import as_names
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted
@@ -18,7 +19,9 @@ from kscreen.io.clinical import with_clinical
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.panel import Panel
 from kscreen.locking.testing import refuse_training_samples
+from kscreen.sampling.subjects import subjects_of
 from kscreen.screening.result import Result
+from kscreen.settings import AUTO, Settings
 from kscreen.stats.intervals import LEVEL
 
 SCORE = "Panel score, per SD"
@@ -35,7 +38,9 @@ class Survival(Summarized):
         log_rank_p: Of the log-rank test between the groups. Too small for out-of-fold calls.
         p_value: That or, for out-of-fold calls, the verdict's p if it is larger.
         hazard_ratios: Of the score and the covariates in one Cox model, with 95% limits.
-        marker_hazard_ratios: The same with the panel's members in place of the score.
+            For out-of-fold calls, the score has neither limits nor p.
+        marker_hazard_ratios: The same with the panel's members in place of the score. It is blank
+            unless the samples are new.
         concordance: Harrell's C of the score alone. Under 0.5, a higher score means less risk.
         model_concordance: That of the model with covariates, on the samples that fitted it.
     """
@@ -77,7 +82,7 @@ def survival(
     cohort: Any = None,
     clinical: Any = None,
     event_value: object = None,
-    groups: str | None = None,
+    groups: str | None = AUTO,
 ) -> Survival:
     """Relate a panel's calls to the time until an event.
 
@@ -92,10 +97,11 @@ def survival(
         groups: A sample column, such as the patient. By default, the screen's.
     """
     calls = _on_cohort(source, cohort) if isinstance(source, Panel) else _nested(source, cohort)
+    is_new = isinstance(source, Panel)
     notes, (negative, positive) = calls.notes, calls.classes
     table = with_clinical(calls.data.samples, clinical, notes).loc[calls.scores.index]
     known = follow_up(table, time, event, event_value, notes).assign(score=calls.scores)
-    known = _by_subject(known, table, groups or calls.groups, notes)
+    known = _by_subject(known, calls, table, groups, notes)
     names = tuple(f"Called {name}" for name in (negative, positive))
     known["group"] = np.where(known["score"] > 0, names[1], names[0])
     wanted = as_names("covariates", covariates)
@@ -110,14 +116,15 @@ def survival(
         models.cox(known, pd.concat([own / own.std().replace(0, 1), *terms], axis=1))
         for own in (known["score"].to_frame(SCORE), members)
     )
-    ratios = models.no_surer_than(ratios, 1, calls.least_p)
-    by_marker = models.no_surer_than(by_marker, members.shape[1], calls.least_p)
+    has_blanks = ratios.isna().any(axis=None) or (is_new and by_marker.isna().any(axis=None))
+    if not is_new:
+        ratios.loc[SCORE, ["low", "high", "p_value"]] = by_marker[:] = np.nan
     log_rank_p, alone = models.log_rank(known), models.concordance(known, known["score"].to_numpy())
     if terms and (n_gappy := int(pd.concat(terms, axis=1).isna().any(axis=1).sum())):
         notes.append(
             f"The Cox models leave out {counted(n_gappy, 'sample')} with a missing covariate."
         )
-    if ratios.isna().any(axis=None) or by_marker.isna().any(axis=None):
+    if has_blanks:
         notes.append(
             "A blank has no estimate: the term is constant, repeats others, or has too few events."
         )
@@ -137,7 +144,7 @@ def survival(
         key_of(source),
         time,
         (names[0], names[1]),
-        _headline(known, p_value, alone),
+        _headline(known, names, p_value, alone),
         tuple(notes),
     )
 
@@ -149,14 +156,16 @@ def key_of(source: Result | Panel) -> str:
     return repr((whole.study.data_hash, whole.description, whole.verdict))
 
 
-def _headline(known: pd.DataFrame, p_value: float, alone: float) -> str:
+def _headline(known: pd.DataFrame, groups: tuple[str, ...], p_value: float, alone: float) -> str:
     counts = f"{len(known):,} samples with {known['event'].sum():,} events"
     if np.isnan(p_value):
         return f"Of {counts}, too few are in one of the risk groups to compare the two."
     found = f"p = {p_value:.2g}; concordance {alone:.2f}; {counts}"
     if p_value > LEVEL:
         return f"The two risk groups are not shown to differ ({found})."
-    return f"The two risk groups differ ({found})."
+    worse = groups[models.excess_of_events(known, (known["group"] == groups[1]).to_numpy()) > 0]
+    who = worse.removeprefix("Called ")
+    return f"The two risk groups differ: those called {who} have their event sooner ({found})."
 
 
 def _nested(result: Result, cohort: Any) -> _Calls:
@@ -170,10 +179,9 @@ def _nested(result: Result, cohort: Any) -> _Calls:
     members = pd.DataFrame(study.values[:, places], study.samples.index, list(verdict.winner))
     notes = [
         "Each sample was called by panels that were chosen and fitted without it. The folds share "
-        "their training samples, so the log-rank and Cox tests alone are too easily passed: no p "
-        "of the panel is shown smaller than the verdict's, and the intervals are widened to agree. "
-        "The markers' own hazard ratios are those of the winner, which these samples chose, and "
-        "are optimistic."
+        "their training samples, so the usual tests are too easily passed: p is no smaller than "
+        "the verdict's, and the score's hazard ratio has no interval. The markers have no hazard "
+        "ratios, since these samples chose them. For both, lock the panel and use new samples."
     ]
     scores = verdict.nested_scores.median(axis=1)
     return _Calls(
@@ -191,9 +199,10 @@ def _on_cohort(panel: Panel, cohort: Any) -> _Calls:
     if cohort is None and panel.holdout is None:
         raise SettingsError("Give a cohort: this panel has no held-out samples.")
     data = as_cohort(panel.holdout if cohort is None else cohort, panel.members, has_classes=False)
+    data = data.with_unlabelled()
     scores, inputs, notes = panel.score(data)
-    refuse_training_samples(panel, data)
     names, is_called = data.samples.index, ~np.isnan(scores)
+    notes += refuse_training_samples(panel, data, inputs[is_called])
     notes = [
         f"The locked panel called {data.name}, which it has never seen.",
         *panel.about_scale(inputs[is_called]),
@@ -204,18 +213,24 @@ def _on_cohort(panel: Panel, cohort: Any) -> _Calls:
         pd.Series(scores, names)[is_called],
         pd.DataFrame(inputs, names, panel.members),
         (panel.negative, panel.positive),
-        panel.groups_in(data),
+        panel.groups_in(data, AUTO),
         notes,
     )
 
 
 def _by_subject(
-    known: pd.DataFrame, table: pd.DataFrame, groups: str | None, notes: list[str]
+    known: pd.DataFrame, calls: _Calls, table: pd.DataFrame, groups: str | None, notes: list[str]
 ) -> pd.DataFrame:
     """Samples of one group with the same time and event are one subject, who counts once."""
-    if not groups:
+    groups = calls.groups if groups == AUTO else groups
+    if groups and groups != AUTO:
+        units: Places | None = codes_of(named_column(table, groups)[known.index], notes)
+    else:
+        rows = calls.data.samples.index.get_indexer(known.index)
+        units, groups = subjects_of(calls.data, rows, groups, [])
+    if units is None:
         return known.assign(unit=np.arange(len(known)))
-    known = known.assign(unit=codes_of(named_column(table, groups)[known.index], notes))
+    known, groups = known.assign(unit=units), Settings(groups=groups).group_title
     keys = ["unit", "time", "event"]
     subjects = known.assign(score=known.groupby(keys)["score"].transform("mean")).drop_duplicates(
         keys

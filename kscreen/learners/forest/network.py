@@ -16,7 +16,7 @@ from kscreen.common.words import counted
 from kscreen.errors import InputError
 from kscreen.genes.symbols import kinds_among, look_up
 from kscreen.genes.tables import genes
-from kscreen.io.edges import read_edges, read_targets
+from kscreen.io.edges import read_interactions, read_targets
 from kscreen.io.lists import read_names
 from kscreen.io.platform import read_annotation
 
@@ -112,7 +112,7 @@ def load_network(
         annotation: A table from features to genes, where the bundled ones do not know them.
     """
     is_go = isinstance(interactions, str) and interactions.lower() == "go"
-    network = go_network() if is_go else Network(*read_edges(interactions)[::-1])
+    network = go_network() if is_go else Network(*read_interactions(interactions)[::-1])
     if targets is None and candidates is None and annotation is None:
         return network
     return replace(

@@ -23,6 +23,7 @@ from kscreen.app.widgets.controls import (
 )
 from kscreen.comparing.compare import compare
 from kscreen.comparing.comparison import MEASURES, Comparison
+from kscreen.comparing.entrants import unused_by
 from kscreen.learners.catalogue import (
     FOLDS,
     METHODS,
@@ -135,10 +136,11 @@ class Methods(Section):
     def _arguments(self) -> dict[str, Any]:
         request, methods = self._session.request, [n for n, box in self._boxes.items() if box.value]
         network = network_arguments(self._session) if "network_forest" in methods else {}
+        unused = unused_by(methods)
         return {
-            **request.of_comparison,
+            **request.of_comparison(methods),
             "methods": methods,
-            **{name: box.value for name, box in self._numbers.items()},
+            **{name: box.value for name, box in self._numbers.items() if name not in unused},
             "clinical": self._clinical.value,
             "cv1": self._cv1.value,
             **network,

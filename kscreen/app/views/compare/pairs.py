@@ -16,7 +16,7 @@ from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, paragraphs, row, show, text
 from kscreen.app.widgets.table import PagedTable, Rows
 from kscreen.comparing.findings import PairRules, top_pairs
-from kscreen.settings import SHARED_BY_METHODS
+from kscreen.settings import OF_PAIRS
 
 _COUNTS = [("By cross-validation", "auto"), ("1 (TSP)", 1), *((str(k), k) for k in (3, 5, 7, 9))]
 
@@ -62,7 +62,7 @@ class Pairs(Section):
 
     def _arguments(self) -> dict[str, Any]:
         own = {"k": self._k.value, "modified": self._modified.value}
-        return self._session.request.arguments(SHARED_BY_METHODS) | own
+        return self._session.request.arguments(OF_PAIRS) | own
 
     def show_answer(self, found: PairRules) -> None:
         rules = "".join(f"<li>{escape(sentence)}</li>" for sentence in found.sentences)

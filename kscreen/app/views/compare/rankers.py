@@ -60,7 +60,11 @@ class Rankers:
             return
         n_classes = len(loaded.data.classes)
         pair = f"{shortened(request.positive, 18)} against {shortened(request.negative, 18)}"
-        options = (pair, *[f"All {n_classes} classes"] * (n_classes > 2))
+        n_large = sum(count >= SMALLEST_CLASS for count in loaded.data.classes.values())
+        every = f"All {n_classes} classes"
+        if n_large < n_classes:
+            every = f"The {n_large} classes with {SMALLEST_CLASS} or more samples"
+        options = (pair, every) if n_large > 2 else (pair,)
         with self._wiring.muted():
             if self._scope.options != options:
                 self._scope.options, self._scope.index = options, 0

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kscreen import plots
-from kscreen.app.code import code_for_comparison
+from kscreen.app.code import IMPORT
 from kscreen.app.comparing import ranking_arguments
 from kscreen.app.loading import Loaded
 from kscreen.app.session import SCREEN_TAB
@@ -31,7 +31,7 @@ from kscreen.app.widgets.table import PagedTable
 from kscreen.common.words import shortened
 from kscreen.io.export import table_bytes
 from kscreen.ranking.comparison import CONSENSUS, RankerComparison
-from kscreen.ranking.noise import N_NOISE
+from kscreen.ranking.noise import N_NOISE, N_SHUFFLES
 
 _OVERLAP_OF, _MOST_COLUMNS = 50, 9
 _TITLES = {
@@ -44,6 +44,7 @@ _TITLES = {
     "best_score": "Best score",
     "noise_floor": "Noise floor",
     "n_above_floor": "Features beating it",
+    "n_by_chance": "With shuffled labels",
     "n_q_under_0.05": "Features with q ≤ 0.05",
     CONSENSUS: "Mean rank",
 }
@@ -84,7 +85,8 @@ class Rankings:
             self._floors,
             text(
                 f"The noise floor is the best score of {N_NOISE:,} random features at your class "
-                "sizes. Of every 10,000 useless features, about one beats it by chance.",
+                "sizes. Real features can beat it by chance, so compare with their mean number in "
+                f"{N_SHUFFLES} shuffles of your labels.",
                 "ks-muted",
             ),
             classes="ks-card",
@@ -139,7 +141,7 @@ class Rankings:
         self._floors.value = table_html(_as_shown(found.summary))
         explained = ["The consensus orders features by their mean rank."] * has_several
         self._notes.value = paragraphs([" ".join([*explained, *found.notes])])
-        self._code.value = code_html(code_for_comparison(compared))
+        self._code.value = code_html(f"{IMPORT}\n{compared.code}")
         show(self._agreement.widget, has_several)
         if has_several:
             count = max(1, min(_OVERLAP_OF, len(found.ranks) // 4))
@@ -214,6 +216,8 @@ def _as_shown(table: pd.DataFrame) -> pd.DataFrame:
     def cell(value: object) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
+        if isinstance(value, float) and np.isnan(value):
+            return "no test"
         if isinstance(value, float):
             return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
         return (

@@ -9,6 +9,7 @@ from kscreen.app.session import SCREEN_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.views.data.feature_search import FeatureSearch
 from kscreen.app.views.data.preprocessing import Preprocessing
+from kscreen.app.views.data.quality import Quality
 from kscreen.app.views.data.reading import Reading
 from kscreen.app.widgets.controls import column, paragraphs, row, show, text
 from kscreen.common.words import counted, shortened, some_of
@@ -24,7 +25,9 @@ class LoadedData:
         self._onward = context.wiring.button(
             "Next: screen panels", partial(session.open_tab, SCREEN_TAB), "ks-primary"
         )
-        self._in_use = column(Preprocessing(context).widget, FeatureSearch(context).widget)
+        self._in_use = column(
+            Quality(context).widget, Preprocessing(context).widget, FeatureSearch(context).widget
+        )
         understood = column(
             row(self._summary, self._onward), Reading(context).widget, classes="ks-card"
         )

@@ -1,7 +1,5 @@
 """The preprocessing steps, and what they do to the data."""
 
-from html import escape
-
 import ipywidgets as w
 
 from kscreen import plots
@@ -12,27 +10,36 @@ from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.views.settings_fields import SettingsFields
 from kscreen.app.widgets.controls import column, paragraphs, row, show, styled, text, toggle_class
 from kscreen.preprocess.overview import Overview, overview
-from kscreen.settings import PREPROCESSING, Settings
+from kscreen.settings import AUTO, PREPROCESSING, Settings
 
 _CHOICES: dict[str, tuple[str, dict[str, object]]] = {
     "normalize": (
         "Normalise samples",
         {
+            "Automatic": AUTO,
             "No": "none",
+            "Median of ratios": "median-ratio",
             "Counts per million": "cpm",
             "Same total": "total",
             "Same median": "median",
             "Same quantiles": "quantile",
         },
     ),
-    "log2": ("Take log2", {"No": False, "Yes": True}),
+    "log2": ("Take log2", {"Automatic": AUTO, "No": False, "Yes": True}),
     "impute": (
         "Fill gaps with",
-        {"Median, or low if <LOD": "auto", "Median": "median", "Half the minimum": "half-min"},
+        {
+            "Automatic": AUTO,
+            "Median, or low if <LOD": "median-or-low",
+            "Median": "median",
+            "Half the minimum": "half-min",
+            "A cycle past the maximum": "twice-max",
+        },
     ),
+    "min_count": ("Min. count", {"Automatic": AUTO, "None": 0, "1": 1, "5": 5, "10": 10, "20": 20}),
     "scale": (
         "Values as loaded are",
-        {"Detect": "auto", "Logarithms": "log", "Raw amounts": "linear"},
+        {"Automatic": AUTO, "Logarithms": "log", "Raw amounts": "linear"},
     ),
 }
 _FILTERS = {
@@ -40,27 +47,6 @@ _FILTERS = {
     "min_present": "Min. present (0 to 1)",
     "min_sd": "Min. SD",
 }
-
-
-def advice_strip(context: Context) -> w.Widget:
-    """Offer the usual step for raw counts or intensities, until some step is chosen."""
-    session, reason = context.session, text(classes="ks-grow")
-
-    def follow() -> None:
-        if session.loaded and session.loaded.advice:
-            session.change_settings(**session.loaded.advice.options)
-
-    button = context.wiring.button("", follow, "ks-small")
-    strip = row(reason, button, classes="ks-notice ks-advice")
-
-    def refresh() -> None:
-        advice = session.loaded.advice if session.loaded else None
-        if advice:
-            reason.value, button.description = escape(advice.reason), advice.action
-        show(strip, advice and not session.request.settings.changed(("log2", "scale")))
-
-    session.watch("loaded request", refresh)
-    return strip
 
 
 class Preprocessing:
@@ -72,7 +58,7 @@ class Preprocessing:
                     name,
                     label,
                     w.Dropdown(options=list(options.items())),
-                    70 if name == "log2" else 170,
+                    100 if name in ("log2", "min_count") else 150,
                 )
                 for name, (label, options) in _CHOICES.items()
             ),
@@ -80,6 +66,11 @@ class Preprocessing:
         ]
         defaults = {name: getattr(Settings, name) for name in PREPROCESSING}
         reset = context.wiring.button("Reset", lambda: fields.change(**defaults))
+        as_loaded = context.wiring.button(
+            "Use as loaded",
+            lambda: fields.change(normalize=None, log2=False),
+            hint="Neither normalise the samples nor take logarithms",
+        )
         self._effect = text(classes="ks-effect")
         self._cards = {
             plots.sample_boxes: PlotCard(context, "samples-before-after"),
@@ -90,8 +81,7 @@ class Preprocessing:
         )
         self.widget = column(
             w.HTML("<h2>Preprocessing</h2>"),
-            advice_strip(context),
-            row(*controls, reset, classes="ks-fields"),
+            row(*controls, as_loaded, reset, classes="ks-fields"),
             self._effect,
             self._plots,
             classes="ks-card ks-preprocessing",

@@ -90,10 +90,14 @@ class SurvivalRanking(_FollowUp):
         question = Question(
             "Ranking by survival",
             rank_survival,
-            lambda: self._follow_up() | self._session.request.exploring,
+            self._arguments,
         )
         body = [column(self.words, self._listing.widget, row(export), classes="ks-card ks-cox")]
         self.frame(question, "Rank features", head, self._fields, body)
+
+    def _arguments(self) -> dict[str, Any]:
+        request = self._session.request
+        return self._follow_up() | request.exploring | request.options(["groups"])
 
     def show_answer(self, found: pd.DataFrame) -> None:
         count = int((found["q_value"] <= 0.05).sum())
@@ -119,12 +123,12 @@ class RiskGroups(_FollowUp):
         self._curves = PlotCard(context, "kaplan-meier", "ks-tall")
         self._ratios = PlotCard(context, "hazard-ratios")
         self._fits = text(classes="ks-muted")
+        self._markers = column(w.HTML("<h2>Cox model of its markers</h2>"), self._tables[1])
         models = column(
             w.HTML("<h2>Cox model of the panel's score</h2>"),
             self._tables[0],
             self._fits,
-            w.HTML("<h2>Cox model of its markers</h2>"),
-            self._tables[1],
+            self._markers,
             row(
                 self._wiring.button(
                     "Export risk groups", lambda: self.export("risk-groups", self.found.samples)
@@ -190,6 +194,7 @@ class RiskGroups(_FollowUp):
             self._tables, (found.hazard_ratios, found.marker_hazard_ratios), strict=True
         ):
             widget.value = numbers_html(table, ".3g")
+        show(self._markers, found.marker_hazard_ratios.notna().any(axis=None))
         self._fits.value = f"Concordance of the score alone: {found.concordance:.2f}."
         if len(found.hazard_ratios) > 1:
             self._fits.value += f" Of the model, on its own samples: {found.model_concordance:.2f}."

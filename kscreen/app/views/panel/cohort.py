@@ -7,6 +7,7 @@ import ipywidgets as w
 
 from kscreen import plots
 from kscreen.app.assay import Assay
+from kscreen.app.jobs import Message
 from kscreen.app.loading import LABELS, MATRIX
 from kscreen.app.views.context import Context, upload_control
 from kscreen.app.views.plot_card import PlotCard
@@ -23,7 +24,7 @@ from kscreen.app.widgets.controls import (
 )
 from kscreen.common.checks import number_within
 from kscreen.common.words import counted
-from kscreen.errors import SettingsError
+from kscreen.errors import SamplesInFileError, SettingsError
 from kscreen.io.export import table_bytes
 from kscreen.locking.saving import panel_bytes
 
@@ -170,9 +171,17 @@ class Cohort:
         calibration.draw(plots.calibration_curve(validation))
         shift.draw(plots.scale_shift(validation))
 
-    def _save_panel(self) -> None:
-        if self._session.locked:
-            self._page.save_file("panel.json", panel_bytes(self._session.locked))
+    def _save_panel(self, with_samples: bool = False) -> None:
+        jobs, panel = self._session.jobs, self._session.locked
+        if not panel:
+            return
+        try:
+            self._page.save_file("panel.json", panel_bytes(panel, with_samples))
+        except SamplesInFileError as refusal:
+            yes = "Save it with patients' values", partial(self._save_panel, True)
+            jobs.message = Message("question", refusal.reason, (yes,))
+        else:
+            jobs.message = None if with_samples else jobs.message
 
     def _export(self) -> None:
         if self._session.trialled:

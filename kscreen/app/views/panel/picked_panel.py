@@ -93,8 +93,8 @@ class PickedPanel:
         if verdict and list(verdict.winner) == names:
             tries = about_tries(self._session.n_tried, verdict)
             standing = " ".join(["It is the winner.", verdict.sentence, *verdict.warnings, tries])
-        elif verdict and not verdict.winner:
-            standing = f"{verdict.sentence} Its screening score is optimistic."
+        elif (whole := result.screen_verdict) and not whole.signal:
+            standing = f"{whole.about_any_panel} This panel's screening score is optimistic."
         elif verdict:
             standing = (
                 "The verdict covers only the winner, in row 1. This panel's screening score is "

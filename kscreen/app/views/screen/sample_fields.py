@@ -9,7 +9,7 @@ from kscreen.app.views.settings_fields import SettingsFields
 from kscreen.common.words import shortened
 from kscreen.data.dataset import Dataset
 from kscreen.data.labels import CLASS, label_text
-from kscreen.settings import Settings
+from kscreen.settings import AUTO, Settings
 
 _NONE = [("None", "")]
 _SHARES = (0.2, 0.3, 0.5)
@@ -64,4 +64,4 @@ def _options_of(data: Dataset) -> dict[str, Options]:
         for value in sorted(map(label_text, table[title].dropna().unique().tolist()))
     ]
     shares: Options = [(f"A random {share:.0%}", share) for share in _SHARES]
-    return {"groups": columns, "batch": columns, "holdout": shares + parts}
+    return {"groups": [("Automatic", AUTO), *columns], "batch": columns, "holdout": shares + parts}

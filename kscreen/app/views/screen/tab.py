@@ -10,7 +10,6 @@ from kscreen.app import analysis
 from kscreen.app.derived import Derived
 from kscreen.app.records import Request
 from kscreen.app.views.context import Context, disable_while_busy, upload_control
-from kscreen.app.views.data.preprocessing import advice_strip
 from kscreen.app.views.screen.results import Results
 from kscreen.app.views.screen.sample_fields import SampleFields
 from kscreen.app.views.settings_fields import SettingsFields
@@ -75,7 +74,6 @@ class ScreenTab:
         self.widget = column(
             self._settings,
             self._obstacle,
-            advice_strip(context),
             Results(context).widget,
         )
         self._fields.refresh()
@@ -205,7 +203,7 @@ class ScreenTab:
         grouped = f"{counted(len(settings.one_per), 'row')} in use"
         self._groups.caption = grouped if settings.one_per else "Two columns: feature and group"
         show(self._no_groups, settings.one_per)
-        show(self._specificity, settings.metric == "sens")
+        show(self._specificity, settings.specificity)
         show(self._beam_width, settings.search == "beam")
 
     def _show_forecast(self) -> None:

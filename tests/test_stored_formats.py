@@ -1,0 +1,120 @@
+"""Results, panels and checkpoints record what decided them, and files of every version open."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+import zipfile
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import kscreen as ks
+from kscreen.settings import AS_LOADED
+
+import omics
+from helpers import QUICK, ROOT, all_found, write
+
+STORED = ROOT / "tests/data"
+
+
+def test_files_of_the_second_format_still_open(tmp_path):
+    data, cohort = omics.gene_panel(0, 10), omics.gene_panel(0, 5)
+    result = ks.load_result(STORED / "result_2.kscreen", data)
+    assert (result.settings.normalize, result.verdict.confounders[0]) == (
+        "median-ratio",
+        "sequencing depth",
+    )
+    expected = ks.analyze(data, "case", **result.settings.recorded())
+    pd.testing.assert_frame_equal(result.table, expected.table)
+    found = ks.load_panel(STORED / "panel_2.json").calls(cohort)
+    pd.testing.assert_frame_equal(found, ks.lock(expected).calls(cohort))
+    (path := tmp_path / "run").write_bytes((STORED / "run_2.checkpoint").read_bytes())
+    seen, options = [], {"top_x": 100, "classifier": "nb", "keep": 20}
+    resumed = ks.screen(
+        data, "case", checkpoint=path, progress=lambda n, _: seen.append(n), **options
+    )
+    assert seen[0] > 1000
+    assert all_found(resumed) == all_found(ks.screen(data, "case", **options))
+
+
+def as_version_1(path):
+    """Store the options as 0.1 did: as they were given, with its defaults."""
+    with zipfile.ZipFile(path) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    index = json.loads(files["result.json"]) | {"version": 1}
+    index["settings"] |= {"impute": "auto", "scale": "auto", "specificity": 0.9}
+    del index["settings"]["min_count"]
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (files | {"result.json": json.dumps(index)}).items():
+            archive.writestr(name, content)
+
+
+def test_a_result_of_version_1_locks_with_the_defaults_of_that_time(tmp_path):
+    data = omics.proteomics(0, 10)
+    values = data.values.copy()
+    values.iloc[:5, 0] = -np.inf  # It was read as missing.
+    old = ks.screen(ks.Dataset(values.replace(-np.inf, np.nan), data.samples), "case", **AS_LOADED)
+    old.save(path := tmp_path / "result")
+    as_version_1(path)
+    opened = ks.load_result(path, ks.Dataset(values, data.samples))
+    assert ks.lock(opened).calls(data).equals(ks.lock(old).calls(data))
+
+
+def test_a_checkpoint_of_version_1_goes_on_with_the_defaults_of_that_time(tmp_path):
+    data, path = omics.proteomics(0, 10), tmp_path / "run"
+    expected = ks.screen(data, "case", checkpoint=path, **AS_LOADED)
+    with pytest.raises(ks.KscreenError, match="normalize was None, and is now 'median-ratio'"):
+        ks.screen(data, "case", checkpoint=path)
+    with closing(sqlite3.connect(path)) as file, file:
+        (stored,) = file.execute("SELECT content FROM parts WHERE name = 'identity'").fetchone()
+        identity = json.loads(stored) | {
+            "impute": "'auto'",
+            "scale": "'auto'",
+            "specificity": "0.9",
+        }
+        del identity["min_count"]
+        file.execute("UPDATE parts SET content = ? WHERE name = 'identity'", [json.dumps(identity)])
+        file.execute("PRAGMA user_version = 1")
+    assert all_found(ks.screen(data, "case", checkpoint=path)) == all_found(expected)
+
+
+@pytest.mark.parametrize("in_memory", ["neither", "labels", "matrix"])
+def test_the_script_holds_what_the_data_decided_and_reproduces_the_table(in_memory, tmp_path):
+    data = omics.proteomics(0, 10)
+    (folder := tmp_path / "given").mkdir()
+    matrix, labels = write(data, folder)
+    data = ks.load(
+        data.values if in_memory == "matrix" else matrix,
+        data.samples if in_memory == "labels" else labels,
+    )
+    ks.write_report(ks.analyze(data, "case", **QUICK), tmp_path / "all.zip", figures=False)
+    zipfile.ZipFile(tmp_path / "all.zip").extractall(folder)
+    script = (folder / "reproduce.py").read_text("utf-8")
+    options = eval(script.split("OPTIONS = ")[1].split("\nDATA_HASH")[0])
+    assert "auto" not in options.values()
+    assert options.keys() >= {"classifier", "top_x", "metric", *AS_LOADED}
+    if in_memory != "neither":  # Do as its comment says.
+        advice = [line[2:] for line in script.splitlines() if line.startswith("# data.")]
+        exec("\n".join(advice).replace('to_csv("', f'to_csv(r"{folder}/'), {"data": data})
+        assert len(advice) == 2
+    run = subprocess.run(
+        [sys.executable, "reproduce.py"], cwd=folder, capture_output=True, text=True
+    )
+    assert ("has exactly the panels" in run.stdout, "data differ" in run.stdout) == (True, False), (
+        run.stderr
+    )
+
+
+def test_the_changelogs_line_gives_an_old_script_its_old_options():
+    line = next(
+        line
+        for line in (ROOT / "CHANGELOG.md").read_text("utf-8").splitlines()
+        if "OPTIONS = " in line
+    )
+    exec(line.strip(), names := {"OPTIONS": {"positive": "case", "log2": True}})
+    data = omics.proteomics(0, 10)
+    expected = ks.screen(data, "case", **AS_LOADED | {"log2": True})
+    assert ks.screen(data, **names["OPTIONS"]).table.equals(expected.table)
