@@ -109,7 +109,7 @@ def test_a_column_about_subjects_does_not(title):
 
 
 @pytest.mark.parametrize(
-    "options", [{"folds": "loo"}, {"holdout": "visit=2"}, {"holdout": "late"}, {"holdout": 0.8}]
+    "options", [{"folds": "loo"}, {"holdout": "visit=2"}, {"holdout": "late"}, {"holdout": 0.7}]
 )
 @pytest.mark.parametrize("n_subjects", [5, 12])
 def test_automatic_groups_make_no_option_an_error(options, n_subjects, tmp_path):

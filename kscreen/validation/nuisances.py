@@ -76,8 +76,9 @@ def _of_the_values(design: Design, prepared: Prepared) -> dict[str, bool]:
         is_detected = np.isfinite(seen) & (seen != 0)
         found[DETECTION] = _differs(_without_markers(is_detected.astype(float), labels), labels)
     scaled = standardize(prepared.columns(spaced(len(prepared.kept), count))).clip(-3, 3)
-    if _is_shifted(scaled, labels):
-        found[OVERALL_LEVEL] = _is_shifted(scaled[:, _moving_together(scaled, labels)], labels)
+    if direction := _shift(scaled, labels):
+        rest = scaled[:, _moving_together(scaled, labels, direction)]
+        found[OVERALL_LEVEL] = _shift(rest, labels) == direction
     return found
 
 
@@ -98,14 +99,16 @@ def _without_markers(amounts: Floats, is_positive: Mask) -> Floats:
     return np.asarray(amounts[:, order[:-_MARKERS]].sum(axis=1))
 
 
-def _is_shifted(scaled: Floats, is_positive: Mask) -> bool:
-    matters = abs(_t(scaled, is_positive).mean()) >= _LEAST_T
-    return matters and _differs(scaled.mean(axis=1), is_positive)
+def _shift(scaled: Floats, is_positive: Mask) -> int:
+    """Return 1 if the positive class lies higher overall, -1 if lower, and otherwise 0."""
+    t = _t(scaled, is_positive).mean()
+    is_shifted = abs(t) >= _LEAST_T and _differs(scaled.mean(axis=1), is_positive)
+    return int(np.sign(t)) if is_shifted else 0
 
 
-def _moving_together(scaled: Floats, is_positive: Mask) -> Mask:
+def _moving_together(scaled: Floats, is_positive: Mask, direction: int) -> Mask:
     """Mark the features that are left once those that outrun the level are taken out, in turn."""
-    is_left, direction = np.ones(scaled.shape[1], bool), np.sign(_t(scaled, is_positive).mean())
+    is_left = np.ones(scaled.shape[1], bool)
     for _ in range(5):
         level = scaled[:, is_left].mean(axis=1, keepdims=True)
         is_left = direction * _t(standardize(scaled - level), is_positive) < _STANDS_OUT

@@ -170,7 +170,7 @@ def about_the_list(prior_list: bool | None) -> str:
 
 
 def too_few_to_test(design: Design, fewest: int) -> str:
-    unit = "group" if design.settings.groups else "sample"
+    unit = "sample" if design.samples.subjects is None else "group"
     return (
         f"Too few samples to tell: one class has {counted(fewest, unit)}, and an estimate for "
         f"new samples needs {FEWEST_UNITS}."
