@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from kscreen.ranking.power import power as power
     from kscreen.ranking.table import rank as rank
     from kscreen.report.write import write_report as write_report
+    from kscreen.sampling.confounding import confounders as confounders
     from kscreen.sampling.quality import qc as qc
     from kscreen.screening.reduce import reduce as reduce
     from kscreen.screening.saving import load_result as load_result
@@ -58,7 +59,6 @@ if TYPE_CHECKING:
     from kscreen.validation.analyze import analyze as analyze
     from kscreen.validation.analyze import estimate as estimate
     from kscreen.validation.classifier import PanelClassifier as PanelClassifier
-    from kscreen.validation.confounding import confounders as confounders
 
 __version__ = "0.2.0"
 
@@ -76,7 +76,7 @@ _HOMES = {
     "cluster": "explore.clusters",
     "compare": "comparing.compare",
     "compare_rankers": "ranking.comparison",
-    "confounders": "validation.confounding",
+    "confounders": "sampling.confounding",
     "contributions": "choosing.members",
     "dashboard": "app.dashboard",
     "disjoint_panels": "choosing.usage",

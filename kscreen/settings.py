@@ -230,14 +230,16 @@ class Settings:
             raise SettingsError("Leave-one-out is the same every time, so it cannot be repeated.")
 
     @classmethod
-    def of(cls, options: dict[str, Any], among: Iterable[str] | None = None) -> "Settings":
+    def of(
+        cls, options: dict[str, Any], among: Iterable[str] | None = None, allows_idle: bool = False
+    ) -> "Settings":
         allowed = list(among or OPTIONS)
         if unknown := [name for name in options if name not in allowed]:
             known = some_of(allowed, most=len(allowed))
             raise SettingsError(f"There is no option {some_of(unknown)}. The options are {known}.")
         settings = cls(**options)
         for name, reason in settings._idle.items():
-            if getattr(settings, name) != getattr(cls, name):
+            if getattr(settings, name) != getattr(cls, name) and not allows_idle:
                 raise SettingsError(f"{name} would have no effect: {reason}.")
         return settings
 

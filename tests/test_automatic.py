@@ -161,3 +161,24 @@ def test_the_papers_data_are_taken_as_loaded(all1, all2):
     for data, positive in ((all1, "T"), (all2, "relapse")):
         found, plain = (ks.screen(data, positive, **each) for each in ({}, RAW | {"groups": None}))
         assert (found.table.equals(plain.table), found.notes) == (True, ())
+
+
+def test_rounded_amounts_and_scores_are_no_counts():
+    random = np.random.default_rng(0)
+    amounts = np.exp(random.normal(3, 1.5, 150) + 0.4 * random.normal(size=(40, 150)))
+    cycles = random.uniform(20, 35, 48) + random.normal(size=(40, 48))
+    for values in (amounts, cycles, random.uniform(0, 99, (40, 300))):
+        assert ks.Preprocessor(study(values.round(), omics.IS_CASE)).options["normalize"] is None
+
+
+@pytest.mark.parametrize("has_other_gaps", [True, False])
+def test_a_faint_protein_of_only_the_cases_ranks_first(has_other_gaps):
+    random = np.random.default_rng(0)
+    logs = random.normal(25, 2, 800) + 0.5 * random.normal(size=(40, 800))
+    logs += random.normal(0, 0.5, (40, 1))
+    logs[(logs < 23.5) & has_other_gaps] = np.nan
+    logs[:, 0] = np.where(
+        omics.IS_CASE, random.normal(23.8 if has_other_gaps else 22, 0.2, 40), np.nan
+    )
+    data = study(2**logs if has_other_gaps else logs, omics.IS_CASE)
+    assert ks.rank(data, "case").index[0] == data.features.index[0]

@@ -76,7 +76,7 @@ def test_codes_are_tested_as_categories():
     assert (found["p_value"], found["confounded"]) == (pytest.approx(expected.pvalue), True)
 
 
-@pytest.mark.parametrize("title", ["Batch", "plate_id", "CollectionSite"])
+@pytest.mark.parametrize("title", ["Batch", "plate_id", "CollectionSite", "TMT_plex"])
 def test_signal_must_hold_beyond_a_batch(title):
     verdicts = [verdict_of(in_batches(seed, title)) for seed in range(8)]
     assert sum(verdict.signal for verdict in verdicts) <= 1
@@ -119,3 +119,38 @@ def test_four_donors_are_a_batch_and_a_cohort_may_restate_the_class():
 def test_real_signal_stays(stem, positive):
     data = ks.load(f"{SHARED}/data/{stem}matrix.csv.gz", f"{SHARED}/data/{stem}labels.csv")
     assert ks.analyze(data, positive, outer_repeats=1).verdict.signal
+
+
+def _written_as(stand_in, data):
+    return ks.Dataset(data.values.fillna(stand_in), data.samples)
+
+
+@pytest.mark.parametrize(
+    "simulate",
+    [
+        lambda *given: _written_as(40, omics.cycles(*given)),
+        lambda *given: _written_as(0, omics.proteomics(*given)),
+        lambda seed, n_markers: omics.metabolomics(seed, n_markers // 3, 12, 2),
+    ],
+    ids=["a Ct of 40", "zeros for gaps", "twelve concentrations"],
+)
+def test_loading_is_no_signal_however_it_shows(simulate):
+    assert sum(verdict_of(simulate(seed, 0)).signal for seed in range(12)) <= 2
+    assert sum(verdict_of(simulate(seed, 10)).signal for seed in range(5)) >= 4
+
+
+def test_a_ct_of_40_is_not_normalised():
+    data = _written_as(40, omics.cycles(0))
+    found = ks.Preprocessor(data).transform(data)
+    assert found.eq(40).equals(data.values[found.columns].eq(40))
+    assert not found.equals(data.values[found.columns])
+
+
+def test_other_analyses_say_that_they_do_not_allow_for_a_batch():
+    data = in_batches(0, "Batches")
+    said = [
+        ks.top_pairs(data, "case", repeats=1).expectation,
+        ks.compare(data, "case", methods="lda", repeats=1).notes[0],
+        " ".join(ks.noise_floor(data, "case").notes),
+    ]
+    assert ["also differ in Batches" in each for each in said] == [True] * 3

@@ -152,3 +152,34 @@ def test_absent_markers_are_a_finding_and_a_few_absent_references_no_obstacle():
     assert (panel.calls(ks.Dataset(lacking))["predicted"] == "control").all()
     fewer = ks.Dataset(data.values.drop(columns=list(panel.features[-20:])))
     assert panel.calls(fewer)["score"].corr(panel.calls(data)["score"]) > 0.99
+
+
+def test_a_failed_run_gets_no_call_although_gaps_mean_low():
+    data = omics.proteomics(0, 10)
+    panel, values = ks.lock(ks.screen(data, "case")), data.values.copy()
+    strongest = values.iloc[0].drop(panel.markers).nlargest(25).index
+    values.loc[values.index[0], ~values.columns.isin(strongest)] = np.nan
+    calls = panel.calls(ks.Dataset(values, data.samples))
+    assert calls["predicted"].isna().tolist() == [True] + [False] * 39
+
+
+def test_a_panel_that_skips_normalising_says_what_that_costs(tmp_path):
+    result = ks.screen(omics.gene_panel(0, 10), "case")
+    ks.lock(result, markers_only=True).save(path := tmp_path / "panel.json")
+    assert "depth or loading" in ks.load_panel(path).notes[-1]
+    assert "depth or loading" not in repr(ks.lock(result))
+
+
+def test_a_report_counts_the_samples_that_were_left_out_before(tmp_path):
+    data = omics.gene_panel(0, 10)
+    result = ks.screen(data.subset(data.samples.index[2:]), "case")
+    ks.write_report(result, path := tmp_path / "report.html")
+    assert "Left out before the analysis" in path.read_text("utf-8")
+    assert "We had left out 2 other samples." in path.read_text("utf-8")
+
+
+def test_a_command_names_its_own_options(tmp_path):
+    data = omics.gene_panel(0, 10)
+    data.values.join(data.samples).to_csv(path := tmp_path / "study.csv")
+    said = CliRunner().invoke(commands, ["rank", str(path), "--positive", "case"]).stderr
+    assert ("--normalize none --no-log2" in said, "normalize=None" in said) == (True, False)

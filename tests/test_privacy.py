@@ -118,3 +118,17 @@ def test_no_output_takes_the_place_of_an_input(tmp_path):
     for _ in range(2):
         result.save(tmp_path / "result")
         ks.load_result(tmp_path / "result")
+
+
+@pytest.mark.parametrize("impute", ["median-or-low", "half-min", "twice-max"])
+def test_no_fill_gives_away_a_patients_value(impute, tmp_path):
+    data = planted(0, 30, (2, 2), 41)
+    data = ks.Dataset(data.values, data.samples.assign(age=data.values.iloc[:, -1] * 10 + 50))
+    panel = ks.lock(ks.screen(data, "case", include="age", impute=impute, scale="log"))
+    panel.save(path := tmp_path / "panel.json")
+    content = json.loads(path.read_text())
+    fills = [*content["filling"]["for_missing"], *content["filling"]["for_low"]]
+    own = data.values[panel.markers].to_numpy().ravel()
+    assert not np.isclose(np.array(fills)[:, None], [*own, *(own - 1), *(own + 1)]).any()
+    assert not np.isclose(content["column_fills"], data.samples["age"]).any()
+    assert content["column_fills"][0] == pytest.approx(data.samples["age"].median(), abs=1)

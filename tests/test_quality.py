@@ -52,7 +52,9 @@ def test_a_copy_with_the_other_label_is_flagged_and_the_verdict_says_so():
         (case, control), "copy of a sample with a different label"
     )
     assert ks.qc(data)["copy_of"].dropna().to_dict() == {case: control, control: case}
-    assert "flags 2 samples" in ks.analyze(data, "case", shuffles=39).verdict.details[-1]
+    warning = ks.analyze(data, "case", shuffles=39).verdict.warnings[-1]
+    assert "flags 2 samples" in warning
+    assert "different label" in warning
 
 
 @pytest.mark.parametrize("codes", [("F", "M"), ("female", "Male"), (2, 1)])

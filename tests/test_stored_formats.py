@@ -118,3 +118,15 @@ def test_the_changelogs_line_gives_an_old_script_its_old_options():
     data = omics.proteomics(0, 10)
     expected = ks.screen(data, "case", **AS_LOADED | {"log2": True})
     assert ks.screen(data, **names["OPTIONS"]).table.equals(expected.table)
+
+
+def test_a_checkpoint_of_version_1_goes_on_with_idle_options_and_infinite_gaps(tmp_path):
+    data, path = omics.proteomics(0, 10), tmp_path / "run"
+    expected = ks.screen(data, "case", checkpoint=path, **AS_LOADED)
+    with closing(sqlite3.connect(path)) as file, file:
+        (stored,) = file.execute("SELECT content FROM parts WHERE name = 'identity'").fetchone()
+        identity = json.dumps(json.loads(stored) | {"beam_width": "50"})
+        file.execute("REPLACE INTO parts VALUES ('identity', ?)", [identity])
+        file.execute("PRAGMA user_version = 1")
+    infinite = ks.Dataset(data.values.fillna(-np.inf), data.samples)
+    assert ks.screen(infinite, "case", checkpoint=path, beam_width=50).table.equals(expected.table)

@@ -95,7 +95,10 @@ def titled(title, n_subjects=12):
     return study(values, subjects % 2 == 0, **{title: subjects})
 
 
-@pytest.mark.parametrize("title", ["Patient", "subject_id", "DonorID", "animal no.", "Family_ID"])
+@pytest.mark.parametrize(
+    "title",
+    ["Patient", "subject_id", "DonorID", "animal no.", "Family_ID", "Patients", "patient (coded)"],
+)
 def test_a_column_titled_as_subjects_groups_them(title):
     result = ks.screen(titled(title), "case")
     assert result.settings.groups == title
@@ -146,3 +149,12 @@ def test_ranking_counts_each_subject_once():
         assert (found["q_value"] < 0.05).sum() == 0
         assert len(ks.noise_floor(data, "case", **options).features) < 3
     assert (ks.rank(data, "case", groups=None)["q_value"] < 0.05).sum() > 400
+
+
+@pytest.mark.parametrize(("n_features", "noise"), [(3, 0), (5, 0.1), (10, 0.2), (20, 0.3)])
+def test_near_copies_are_found_in_small_panels(n_features, noise):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(40, n_features)).repeat(2, axis=0)
+    data = study(values + noise * random.normal(size=values.shape), np.arange(80) < 40)
+    twins = ks.qc(data)["copy_of"].to_numpy() == data.samples.index[np.arange(80) ^ 1]
+    assert twins.mean() >= 0.9

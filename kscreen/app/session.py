@@ -1,5 +1,6 @@
 """What one user has loaded, chosen and found. It knows no widget; views observe it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
@@ -151,11 +152,12 @@ class Session(traitlets.HasTraits):
         return origin.row if origin == Origin.of(outcome.result, origin.row) else None
 
     def use_clusters(self, clusters: Loaded) -> None:
-        self.use_for_now(clusters, CIRCULAR, "Back to the former classes", holdout=None)
+        go_back = self.use_for_now(clusters, holdout=None)
+        self.jobs.message = Message("info", CIRCULAR, (("Back to the former classes", go_back),))
         self.tab = SCREEN_TAB
 
-    def use_for_now(self, made: Loaded, news: str, way_back: str, **changes: Any) -> None:
-        """Take data that were made from those in use. Keep the settings, and offer the way back."""
+    def use_for_now(self, made: Loaded, **changes: Any) -> Callable[[], None]:
+        """Take data that were made from those in use. Keep the settings; return the way back."""
         before, request, knowledge = self.loaded, self.request, self.knowledge
         assert before
 
@@ -170,7 +172,7 @@ class Session(traitlets.HasTraits):
             self.request = request
 
         switch(made, replace(request.settings, **changes))
-        self.jobs.message = Message("info", news, ((way_back, go_back),))
+        return go_back
 
     def annotate(self, loaded: Loaded) -> None:
         """Take the same data with other symbols."""

@@ -13,6 +13,7 @@ from kscreen.cli.arguments import FEATURES, SEARCH, VALIDATION, VERDICT, option
 from kscreen.cli.cohorts import predict, validate
 from kscreen.cli.methods import compare
 from kscreen.cli.steps import INTERRUPTED, load, options_of, say, shared_options, with_a_bar, write
+from kscreen.common.remedies import worded_for
 from kscreen.engine.kernels import CLASSIFIERS
 from kscreen.errors import ChoiceError, KscreenError, SamplesInFileError, TooSlowError
 from kscreen.examples import EXAMPLES
@@ -204,10 +205,10 @@ def qc(
     output: arguments.Output = None,
 ) -> None:
     """Check each sample's depth, features detected, likeness to others, and sex."""
-    from kscreen.sampling.quality import qc, summary_of
+    from kscreen.sampling.quality import flag_lines, qc, summary_of
 
     checked = qc(load(context.params, [output], [matrix, labels]))
-    say(summary_of(checked))
+    say(summary_of(checked), *flag_lines(checked))
     write(checked.reset_index(), output)
 
 
@@ -231,4 +232,4 @@ def main() -> None:
     except ChoiceError as choice:
         sys.exit("Error: " + choice.advice(f"--{choice.keyword.replace('_', '-')}"))
     except KscreenError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(worded_for("shell", f"Error: {error}"))

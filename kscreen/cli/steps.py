@@ -8,6 +8,7 @@ from tempfile import TemporaryFile
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
+from kscreen.common.remedies import worded_for
 from kscreen.errors import InputError
 from kscreen.settings import AUTO, OPTIONS, PREPROCESSING
 
@@ -64,7 +65,7 @@ def write(table: "pd.DataFrame", output: Path | None) -> None:
 
 
 def say(*lines: object) -> None:
-    sys.stderr.writelines(f"{line}\n" for line in lines)
+    sys.stderr.writelines(worded_for("shell", f"{line}\n") for line in lines)
 
 
 def shared_options(given: dict[str, Any]) -> dict[str, Any]:

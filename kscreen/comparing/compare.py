@@ -20,7 +20,7 @@ from kscreen.engine.gpu import require_device
 from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import ClusterError, KscreenError, SettingsError
 from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
-from kscreen.screening.identity import annotation_of, identity_of, settings_for
+from kscreen.screening.identity import annotation_of, as_begun, identity_of
 from kscreen.settings import OF_A_COMPARISON
 
 _log = logging.getLogger("kscreen")
@@ -66,11 +66,8 @@ def compare(
             `exclude` and `seed` hold for every method, `ranker` for those that are named and
             rank, and the rest for the screen. One that no method takes is refused.
     """
-    settings, stop, cv1 = (
-        settings_for(options, checkpoint, OF_A_COMPARISON),
-        cancel or Event(),
-        as_switch("cv1", cv1),
-    )
+    data, settings = as_begun(data, options, checkpoint, OF_A_COMPARISON)
+    stop, cv1 = cancel or Event(), as_switch("cv1", cv1)
     n_features = whole_within("n_features", n_features, 1, 10**7, "all")
     shared = {"n_features": n_features, "network": network, "ranker": settings.ranker}
     pairs = _titled(methods)

@@ -139,7 +139,7 @@ class Comparison(Summarized):
             _overlap(choosers),
             failures,
             bool(undone),
-            (*notes, *contest.notes),
+            (*contest.warnings, *notes, *contest.notes),
         )
 
     @property

@@ -14,11 +14,13 @@ from kscreen.data.grouping import require_columns
 from kscreen.errors import SettingsError
 from kscreen.learners.catalogue import MOST_FOLDS
 from kscreen.preprocess.filling import Filling
+from kscreen.sampling.confounding import about_confounders
 from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design, Samples
 from kscreen.settings import AUTO, Settings
-from kscreen.validation.judging import obstacle
+from kscreen.validation.judging import obstacle, suspect_columns
 from kscreen.validation.nested import Split, outer_splits
+from kscreen.validation.nuisances import nuisances_of
 
 
 class Inputs(NamedTuple):
@@ -34,6 +36,7 @@ class Contest:
     splits: list[Split]
     settings: Settings  # as they were given, for the panel screen
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]
 
     @classmethod
     def of(
@@ -74,7 +77,12 @@ class Contest:
             notes.append(
                 f"Used {counted(n_folds, 'fold')}, one for each {unit} of the smaller class."
             )
-        return cls(data, design, splits, settings, tuple(notes))
+        found = nuisances_of(
+            design, prepare(design, design.samples), *suspect_columns(data, design)
+        )
+        return cls(
+            data, design, splits, settings, tuple(notes), tuple(about_confounders(found.names))
+        )
 
     def only(self, members: Places) -> "Contest":
         """Return the contest as if no other features had been measured."""

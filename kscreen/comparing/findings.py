@@ -41,7 +41,8 @@ class _Findings(Summarized):
         score, low, high = self.balanced_accuracy
         words = f"Expect a balanced accuracy of about {score:.2f} in new samples like these"
         words += f" (95% interval {low:.2f} to {high:.2f})"
-        return words + ("." if low > 0.5 else ": that is not shown to beat guessing.")
+        words += "." if low > 0.5 else ": that is not shown to beat guessing."
+        return " ".join([words, *self.contest.warnings])
 
     @property
     def description(self) -> str:

@@ -92,6 +92,7 @@ class Dataset:
         table = table[table[CLASS].notna()] if CLASS in table else table
         self.numbers = pd.Series(range(1, len(measured) + 1), measured)  # to stand for the names
         self.listed = measured  # every sample of the matrix, also those left out
+        self.n_outside_subset = 0  # the samples of the matrix that `subset` did not take
         self.unlabelled = tuple(measured[has_values].difference(table.index, sort=False))
         if self.unlabelled:
             found.append(
@@ -199,6 +200,7 @@ class Dataset:
             raise InputError("A subset needs at least one sample, and each only once.")
         data = self._of_samples(self._matrix[rows], self._samples.take(rows))
         data.name = name or self.name
+        data.n_outside_subset += len(self.listed) - len(names)
         return data
 
     def with_only_labelled(self, samples: pd.Index) -> "Dataset":
@@ -218,9 +220,12 @@ class Dataset:
             np.vstack([self._matrix, matrix]), pd.concat([self._samples, table])
         )
 
-    def without_limits(self) -> "Dataset":
-        """Return the data with each value below the detection limit simply missing."""
-        return self._changed(_matrix=self._values.to_numpy())
+    def as_hashed(self, stored: str) -> "Dataset":
+        """Return the data as a stored file knew them: in version 1, -inf was simply missing."""
+        if self.hash == stored:
+            return self
+        former = self._changed(_matrix=self._values.to_numpy())
+        return former if former.hash == stored else self
 
     def _of_samples(self, matrix: NDArray[np.float64], table: pd.DataFrame) -> "Dataset":
         return self._changed(

@@ -71,11 +71,12 @@ def lock(
     is_judged = verdict and list(verdict.winner) == names and not is_changed
     expectation = "No verdict covers this panel, so only new samples can test it."
     if settings.specificity:
-        expectation += " There, its specificity tends to fall short of the one that was asked for."
+        expectation += " Its specificity tends to fall short of the one that was asked for."
     if verdict and is_judged:
         expectation = " ".join([verdict.sentence, *verdict.warnings])
     elif result.screen_verdict:
         expectation = f"{result.screen_verdict.about_any_panel} {expectation}".strip()
     calibration = calibration_of(decisions - threshold, labels)
     title = result.study.classifier_title
-    return panel_of(result.study.data, design, title, fitted, values, calibration, expectation)
+    panel = panel_of(result.study.data, design, title, fitted, values, calibration, expectation)
+    return dataclasses.replace(panel, skips_normalizing=is_refitted)

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask
+from kscreen.common.remedies import LOCK_MARKERS_ONLY
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
 from kscreen.errors import InputError
@@ -28,6 +29,7 @@ from kscreen.screening.fitted import Fitted
 from kscreen.settings import AUTO
 
 LARGE_SHIFT, _UNSEEN, _FAR_ALONE = 1.0, 3.0, 5.0  # training standard deviations
+_LEAST_MEASURED = 1 / 6  # of a sample's features
 
 
 class Scored(NamedTuple):
@@ -54,6 +56,7 @@ class Panel:
     holdout: Dataset | None = None  # never saved
     groups: str | None = None  # the sample column that the screen kept together
     replaced: tuple[tuple[str, str], ...] = ()  # each marker that failed, and its substitute
+    skips_normalizing: bool = False  # although its screen did not
     data_hash: str | None = None  # of the whole data set that it came from
     witnesses: pd.DataFrame | None = None  # some values of the training samples; never saved
 
@@ -119,22 +122,30 @@ class Panel:
     def notes(self) -> tuple[str, ...]:
         notes = [self.expectation]
         notes += [f"{brief(new)} stands in for {brief(old)}." for old, new in self.replaced]
-        logarithm = self.fitted.steps.logarithm
-        if self.formula and logarithm and logarithm.limit:
-            notes.append(f"In the formula, a value under {logarithm.limit:.6g} is a gap.")
-        elif self.formula and logarithm and not logarithm.offset:
+        logarithm, limits = self.fitted.steps.logarithm, self.fitted.steps.filling.limits
+        if self.formula and logarithm and limits is not None:
+            is_limited = np.exp2(limits) > logarithm.floor
+            if is_limited.any():
+                names = some_of(briefs(np.array(self.markers)[is_limited]), 10)
+                notes.append(f"In the formula, {names} under {2 ** limits.max():.6g} is a gap.")
+        if self.formula and logarithm and not logarithm.offset:
             notes.append(f"In the formula, a value under {logarithm.floor:.3g} counts as that.")
         if self.fitted.model.holds_samples:
             notes.append(
                 f"A file of this {self.classifier} panel holds patients' marker values, though not "
-                "their names, so saving it takes your yes. Share it as you would the data."
+                "their names, so you must agree before it is saved. Share it as you would the data."
             )
         if normalization := self.fitted.steps.normalization:
             how_many = "most" if isinstance(normalization, Ratios) else "all"
             notes.append(
                 f"Each sample is scaled to {TITLES[normalization.method]} over "
                 f"{len(self.features):,} features, so a cohort needs {how_many} of them. For an "
-                "assay of only the markers, lock it on the markers alone (markers_only)."
+                f"assay of only the markers, {LOCK_MARKERS_ONLY.python}."
+            )
+        if self.skips_normalizing:
+            notes.append(
+                "Unlike its screen, it does not normalise. So its score also follows a sample's "
+                "depth or loading, which must be alike for all."
             )
         return tuple(notes)
 
@@ -196,8 +207,10 @@ class Panel:
         is_blank = np.asarray(is_missing[:, : len(self.markers) or None].all(axis=1))
         inputs, names = self.fitted.inputs(matrix, rows, columns), cohort.samples.index
         notes, remedy = [], "Filled missing members with their training values"
-        if self._takes_gaps_for_low:  # The markers are then absent, if anything else was found.
-            is_blank &= ~np.isfinite(cohort.matrix).any(axis=1)
+        if self._takes_gaps_for_low:  # A marker is then absent, unless the whole run failed.
+            has_failed = np.isfinite(cohort.matrix).mean(axis=1) < _LEAST_MEASURED
+            is_blank = has_failed & is_missing[:, : len(self.markers)].any(axis=1)
+            remedy = "Took missing markers to be too low to detect"
         if isinstance(self.fitted.model, PairVotes):
             is_blank = np.asarray((is_missing[:, ::2] | is_missing[:, 1::2]).all(axis=1))
             remedy = "Pairs with a missing member cast no vote"
@@ -257,8 +270,8 @@ class Panel:
         if len(absent) > (len(self.features) - len(self.markers)) // 2 * is_lenient:
             raise InputError(
                 f"This panel normalises each sample over {len(self.features):,} features, and "
-                f"{cohort.name} lacks {some_of(absent, 3)}. To use it on the markers alone, refit "
-                "it that way: lock it with markers_only=True."
+                f"{cohort.name} lacks {some_of(absent, 3)}. For an assay of only the markers, "
+                f"{LOCK_MARKERS_ONLY.python}."
             )
         twice = [
             name for name in self.markers if f"{name} (2)" in known and name not in self.repeated

@@ -30,7 +30,7 @@ def lock_rules(rules: PairRules, row: int, specificity: float | None) -> Panel:
     scores, is_positive = rules.scores_at_k, design.samples.is_positive
     threshold = threshold_of(design, scores.ravel(), np.tile(is_positive, len(scores)))
     raw = rules.values_of(rules.model.features_)
-    filling = Filling.fit(raw.to_numpy())
+    filling = Filling.fit(raw.to_numpy()).coarsened(raw.to_numpy())
     values, steps = filling.transform(raw.to_numpy()), Steps(None, None, rules.members, filling)
     fitted = Fitted(
         rules.members, steps, np.empty(0), Scaling.fit(values), rules.model.model_, threshold

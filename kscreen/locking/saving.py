@@ -63,6 +63,7 @@ def panel_bytes(panel: Panel, with_samples: bool = False) -> bytes:
         "repeated": panel.repeated,
         "groups": panel.groups,
         "replaced": panel.replaced,
+        "skips_normalizing": panel.skips_normalizing,
         "features": panel.features,
     }
     content = json.loads(json.dumps(content, default=lambda array: array.tolist()))
@@ -147,5 +148,6 @@ def _panel(content: dict[str, Any]) -> Panel:
         tuple(content["repeated"]),
         groups=content.get("groups"),
         replaced=tuple(map(tuple, content.get("replaced", ()))),
+        skips_normalizing=content.get("skips_normalizing", False),
         data_hash=content.get("data_hash"),
     )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.common.checks import number_within
+from kscreen.common.remedies import GIVE_THE_TRAINING_SET
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset, require_dataset
@@ -198,7 +199,10 @@ def refuse_training_samples(
     if is_the_same or data.hash == panel.data_hash:
         samples = counted(count, "sample")
         raise InputError(f"{data.name} holds the {samples} that the panel was trained on. {needs}")
-    return ["A panel's file knows no single sample, so it cannot tell that these are all new."]
+    return [
+        "A panel's file knows no single sample, so it cannot tell that these are all new. To "
+        f"check, {GIVE_THE_TRAINING_SET.python}."
+    ]
 
 
 def _classes_in(data: Dataset, panel: Panel, positive: object, negative: object) -> list[str]:

@@ -63,7 +63,7 @@ def survival_curves(survival: "Survival") -> go.Figure:
         ]
     test = "" if np.isnan(survival.p_value) else f": log-rank p = {survival.p_value:.2g}"
     if survival.p_value > survival.log_rank_p:
-        test = f": p = {survival.p_value:.2g}, the verdict's"
+        test = f": p = {survival.p_value:.2g}, by shuffled labels"
     layout = style.layout(
         f"Kaplan-Meier curves{test}",
         xaxis=style.axis(

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from kscreen.common.remedies import FILL_WITH_MEDIANS, TAKE_AS_LOADED
 from kscreen.common.words import listed
 from kscreen.data.dataset import Dataset
 from kscreen.preprocess.blocks import parts_of
@@ -15,6 +16,7 @@ from kscreen.settings import AUTO, PREPROCESSING, Settings
 
 _MIN_COUNTS, _FEWEST_LEFT = (10, 1), 20
 _LEAST_EXCESS, _SURE, _TOO_FEW_TO_TELL = 0.05, 3, 0.1
+_LOGGED_INTENSITY, _LOWEST_QUARTER = 5, 0.25
 
 
 def resolved(data: Dataset, rows: Rows, settings: Settings, notes: list[str]) -> Settings:
@@ -55,12 +57,12 @@ def _about(kind: Kind, choices: dict[str, Any]) -> list[str]:
     if done:
         notes.append(
             f"The values look like {kind.value}, so they were {listed(done)}; to take them as "
-            "loaded, set normalize=None and log2=False."
+            f"loaded, {TAKE_AS_LOADED.python}."
         )
     if choices.get("impute") in ("half-min", "twice-max"):
         notes.append(
-            "A gap was taken to mean too little to detect; if gaps fall at random, set "
-            "impute='median-or-low'."
+            "A gap was taken to mean too little to detect; if gaps fall at random, "
+            f"{FILL_WITH_MEDIANS.python}."
         )
     return notes
 
@@ -113,4 +115,6 @@ def _meaning_of_gaps(matrix: Matrix, rows: Rows, kind: Kind) -> str:
     # blank what it does not see.
     are_gathered = gaps.max() > 2 and gaps.var() > 3 * gaps.mean() * (1 - share)
     is_raw = kind in (Kind.INTENSITIES, Kind.CONCENTRATIONS)
-    return "half-min" if is_raw and are_gathered and error > _TOO_FEW_TO_TELL else "median-or-low"
+    is_faint = kind.is_logged and np.median(means) > _LOGGED_INTENSITY and excess > _LOWEST_QUARTER
+    are_low = (is_raw or is_faint) and are_gathered and error > _TOO_FEW_TO_TELL
+    return "half-min" if are_low else "median-or-low"

@@ -1,6 +1,6 @@
 """Fills gaps, from each feature's own measurements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ FEWEST_MEASUREMENTS = 3
 class Filling:
     for_missing: Matrix
     for_low: Matrix
+    limits: Matrix | None = None  # a lower value counts as below the detection limit
 
     @classmethod
     def fit(
@@ -34,6 +35,17 @@ class Filling:
         median = (lower + upper) / 2
         return cls(half if impute == "half-min" else median, median if impute == "median" else half)
 
+    def coarsened(self, values: Matrix) -> "Filling":
+        """Round the fills that give one patient's value away: all that do not lie between two."""
+        spreads = self.transform(values).std(axis=0)
+        steps = np.exp2(np.floor(np.log2(np.where(spreads > 0, spreads / 8, 1))))
+        fills = np.array([self.for_missing, self.for_low])
+        sides = np.sign(np.where(np.isfinite(values), values, np.nan)[:, None] - fills)
+        is_between = (sides < 0).any(axis=0) & (sides > 0).any(axis=0) & (sides != 0).all(axis=0)
+        for_missing, for_low = np.where(is_between, fills, np.rint(fills / steps) * steps)
+        return replace(self, for_missing=for_missing, for_low=for_low)
+
     def transform(self, values: Matrix) -> Matrix:
+        values = values if self.limits is None else np.where(values < self.limits, -np.inf, values)
         fills = np.where(np.isnan(values), self.for_missing, self.for_low)
         return np.where(np.isfinite(values), values, fills)

@@ -15,6 +15,7 @@ _FEWEST_TO_NORMALIZE = 20  # features
 _FEWEST_UNTARGETED = 250  # features; of fewer, most may truly move together
 _INSTRUMENT_UNITS = 1e5  # Concentrations are given in units that keep them smaller.
 _CYCLES = (5, 45)
+_FEWEST_DISTINCT = 20
 
 
 class Kind(Enum):
@@ -100,6 +101,19 @@ def kind_of(matrix: Matrix, rows: Rows, scale: str) -> Kind:
     return Kind.INTENSITIES if is_untargeted else Kind.CONCENTRATIONS
 
 
+def stand_ins(seen: Matrix, is_logged: bool) -> Matrix:
+    """Return the values that were written for "not detected", as a floor or as a Ct of 40.
+
+    They are the lowest or the highest, and far more frequent than any other.
+    """
+    values, counts = np.unique(seen[np.isfinite(seen)], return_counts=True)
+    if len(values) < _FEWEST_DISTINCT:
+        return np.empty(0)
+    ends = [0, -1] if is_logged and _CYCLES[0] <= values[0] <= values[-1] <= _CYCLES[1] else [0]
+    is_frequent = counts[ends] > max(0.005 * counts.sum(), 3 * counts[1:-1].max())
+    return np.asarray(values[ends][is_frequent])
+
+
 def _are_whole(values: Matrix) -> bool:
     return bool((values == np.rint(values)).mean() > 0.99)
 
@@ -140,10 +154,24 @@ def _are_proportions(matrix: Matrix, rows: Rows) -> bool:
     )
 
 
+def _vary_too_little(seen: Matrix) -> bool:
+    """A count varies at least as much as its mean. A small amount that was rounded does not."""
+    means, variances = np.nanmean(seen, axis=0), np.nanvar(seen, axis=0)
+    places = np.flatnonzero(means >= 1)
+    lowest = places[np.argsort(means[places])[: max(3, len(places) // 20)]]
+    return bool(
+        len(seen) > 5 and len(lowest) and np.median(variances[lowest] / means[lowest]) < 0.7
+    )
+
+
 def _are_counts(seen: Matrix, values: Matrix, may_be_estimated: bool) -> bool:
     """Reads come down to a few. Estimated ones, as from Salmon, lie near whole numbers there."""
     positive = values[values > 0]
     if positive.max() < 20 or np.percentile(positive, 1) > 100:
+        return False
+    if seen.shape[1] < _FEWEST_UNTARGETED and _vary_too_little(seen):
+        return False
+    if positive.max() <= 100 and not _is_skewed(values):  # percentages, scores or Ct values
         return False
     few = positive[positive < 3.5]
     if _are_whole(positive) or (

@@ -1,6 +1,6 @@
 """log2, for data that may hold zeros."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,36 +14,18 @@ class Logarithm:
     offset: float  # added first, where there are zeros
     floor: float  # anything lower is raised to this
     n_negative: int
-    limit: float = 0.0  # anything lower counts as below the detection limit
 
     @classmethod
     def fit(cls, totals: Totals) -> "Logarithm":
         smallest, n_negative = float(totals.least.min()), int(totals.n_negative.sum())
         if not totals.n_zeros.sum() + n_negative:
-            return cls(0.0, min(smallest / 2, 1e300), 0)
+            return cls(0.0, float(f"{min(smallest / 2, 1e300):.2g}"), 0)
         # Adding 1 would flatten proportions.
         return cls(smallest if 0 < totals.largest.max() <= 1 else 1.0, 0.0, n_negative)
 
-    def at_the_limit(self, normalized: Matrix, has_low_gaps: bool) -> "Logarithm":
-        """Let less than the shallowest samples can detect count for little, or nothing.
-
-        Only deep samples find traces, so a trace must not lie far from a zero or a gap.
-        """
-        positive = np.sort(np.where(normalized > 0, normalized, np.inf))
-        counts = np.isfinite(positive).sum(axis=1)
-        limits = positive[np.arange(len(positive)), counts // 50][counts > 0]
-        if not len(limits):
-            return self
-        limit = float(f"{np.percentile(limits, 100 - SHALLOW):.2g}")
-        return (
-            replace(self, offset=limit)
-            if self.offset
-            else replace(self, limit=limit * has_low_gaps)
-        )
-
     def transform(self, values: Matrix) -> Matrix:
         logged = np.log2(np.maximum(values, self.floor) + self.offset)
-        logged[values < self.limit if self.limit else values == -np.inf] = -np.inf
+        logged[values == -np.inf] = -np.inf
         return logged
 
     @property
@@ -51,9 +33,15 @@ class Logarithm:
         note = f"Took log2 of each value{f' plus {self.offset:.3g}' * bool(self.offset)}."
         if self.n_negative:
             note += f" Negative values ({self.n_negative:,}) counted as 0."
-        if self.limit:
-            note += (
-                f" Values under {self.limit:.3g}, which the shallowest samples miss, counted as "
-                "not detected."
-            )
         return note
+
+
+def detection_limit(normalized: Matrix) -> float:
+    """Return the least that the shallowest samples detect, or 0.
+
+    Only deep samples find less, so such a trace must not lie far from a zero or a gap.
+    """
+    positive = np.sort(np.where(normalized > 0, normalized, np.inf))
+    counts = np.isfinite(positive).sum(axis=1)
+    limits = positive[np.arange(len(positive)), counts // 50][counts > 0]
+    return float(f"{np.percentile(limits, 100 - SHALLOW):.2g}") if len(limits) else 0.0

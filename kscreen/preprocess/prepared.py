@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,15 +17,16 @@ from kscreen.preprocess.blocks import Block, parts_of
 from kscreen.preprocess.filling import FEWEST_MEASUREMENTS, Filling
 from kscreen.preprocess.gathering import Gatherer
 from kscreen.preprocess.kinds import Matrix, Rows, spaced
-from kscreen.preprocess.logarithm import Logarithm
+from kscreen.preprocess.logarithm import Logarithm, detection_limit
 from kscreen.preprocess.normalization import TITLES, Normalization
 from kscreen.preprocess.ratios import MEDIAN_RATIO, Ratios
+from kscreen.preprocess.scaling import standardize
 from kscreen.settings import Settings
 
 Found = TypeVar("Found")
 _SMALLEST_RANGE = 1e-100  # squares of less than this underflow
 MOST_CELLS_KEPT = 2**25  # A larger matrix is worked through afresh each time, to save memory.
-_FEATURES_FOR_THE_LIMIT, _MANY_GAPS = 1000, 0.05
+_FEATURES_FOR_THE_LIMIT, _MANY_GAPS, _FOLLOWS_DEPTH = 1000, 0.05, 0.25
 FILLS = {
     "median": "the feature's median",
     "half-min": "half of the feature's least value",
@@ -50,13 +51,14 @@ class Steps:
         return np.arange(n_features) if self.normalization else self.features
 
     def transform(self, matrix: Matrix, rows: Rows) -> Matrix:
+        return self.filling.transform(self.unfilled(matrix, rows))
+
+    def unfilled(self, matrix: Matrix, rows: Rows) -> Matrix:
         if self.normalization:
             values = self.normalization.transform(matrix, rows, self.features)
         else:
             values = matrix[np.ix_(rows, self.features)]
-        return self.filling.transform(
-            self.logarithm.transform(values) if self.logarithm else values
-        )
+        return self.logarithm.transform(values) if self.logarithm else values
 
 
 class Prepared:
@@ -79,6 +81,7 @@ class Prepared:
         self.logarithm: Logarithm | None = None
         self._normalized: Gatherer | None = None
         self._units: Rows | None = None
+        self.limit = 0.0  # of detection, in the features whose gaps follow depth
         self._fit_rescaling()
         is_small = len(rows) * matrix.shape[1] <= MOST_CELLS_KEPT
         self._parts: list[Rows] = []
@@ -118,9 +121,12 @@ class Prepared:
             least = self.normalization.resized(totals.least[:, None], self._sizes)[:, 0]
             some = self._rescaled(spaced(matrix.shape[1], _FEATURES_FOR_THE_LIMIT))
             is_low = (some == -np.inf) | (np.isnan(some) & (settings.impute == "half-min"))
-            self.logarithm = Logarithm.fit(totals._replace(least=least)).at_the_limit(
-                some, has_low_gaps=bool(is_low.mean() > _MANY_GAPS)
-            )
+            self.logarithm = Logarithm.fit(totals._replace(least=least))
+            if self.logarithm.offset:
+                offset = detection_limit(some) or self.logarithm.offset
+                self.logarithm = replace(self.logarithm, offset=offset)
+            elif is_low.mean() > _MANY_GAPS:
+                self.limit = detection_limit(some)
         else:
             self.logarithm = Logarithm.fit(totals)
 
@@ -152,9 +158,18 @@ class Prepared:
         return self._by_unit(self._filled(self._rescaled(features)))
 
     def steps_for(self, features: Rows) -> Steps:
-        values = self._rescaled(features)
-        filling = Filling.fit(values, self.settings.impute, self.is_logged)
+        filling = self._filling(self._rescaled(features))
         return Steps(self.normalization, self.logarithm, features, filling)
+
+    def _filling(self, values: Matrix) -> Filling:
+        if not self.limit:
+            return Filling.fit(values, self.settings.impute, self.is_logged)
+        # A feature that only deep samples find tells their depth, unless its traces count as gaps.
+        is_detected, depths = np.isfinite(values), self._totals.n_detected[:, None]
+        together = standardize(depths)[:, 0] @ standardize(is_detected.astype(float)) / len(values)
+        limits = np.log2(np.where(together > _FOLLOWS_DEPTH, self.limit, np.finfo(float).tiny))
+        values = np.where(values < limits, -np.inf, values)
+        return replace(Filling.fit(values, self.settings.impute, self.is_logged), limits=limits)
 
     def transform(self, features: Rows, rows: Rows) -> Matrix:
         """Return some features of other samples, fitting fills only where they have gaps."""
@@ -163,7 +178,8 @@ class Prepared:
         else:
             values = self._matrix[rows].take(features, axis=1)
         values = self.logarithm.transform(values) if self.logarithm else values
-        if (gappy := np.flatnonzero(~np.isfinite(values).all(axis=0))).size:
+        lowest = np.log2(self.limit) if self.limit else -np.inf
+        if (gappy := np.flatnonzero(~(values > lowest).all(axis=0))).size:
             values[:, gappy] = self.steps_for(features[gappy]).filling.transform(values[:, gappy])
         return values
 
@@ -179,8 +195,7 @@ class Prepared:
         """Fill the gaps of an array that nothing else needs."""
         if (gappy := np.flatnonzero(~np.isfinite(values.sum(axis=0)))).size:
             columns = values[:, gappy]
-            filling = Filling.fit(columns, self.settings.impute, self.is_logged)
-            values[:, gappy] = filling.transform(columns)
+            values[:, gappy] = self._filling(columns).transform(columns)
         return values
 
     def _filtered(self, features: Rows) -> tuple[Rows, Matrix, Counter[str]]:
@@ -224,6 +239,11 @@ class Prepared:
         if self.normalization:
             notes.append(f"Scaled each sample to {TITLES[self.normalization.method]}.")
         notes += [self.logarithm.note] if self.logarithm else []
+        if self.limit:
+            notes.append(
+                f"In features that shallow samples tend to miss, values under {self.limit:.3g} "
+                "counted as not detected."
+            )
         fills = {
             "missing": FILLS.get(settings.impute, FILLS["median"]),
             "low": FILLS["median" if settings.impute == "median" else "half-min"],

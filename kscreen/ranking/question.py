@@ -14,6 +14,7 @@ from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.methods import objection_to
 from kscreen.ranking.order import names_of, require_suitable
 from kscreen.ranking.task import Task
+from kscreen.sampling.confounding import about_confounders, confounders_among, strata_of
 from kscreen.sampling.selection import Selection
 from kscreen.settings import AUTO, RANKING, Settings
 
@@ -47,6 +48,9 @@ class Question:
         features, labels = Prepared(contrast.matrix, contrast.rows, settings), contrast.labels
         is_testable = not are_clusters(contrast.classes)
         notes = [*([] if is_testable else [CIRCULAR]), *notes, *features.notes]
+        if len(contrast.classes) == 2:
+            table = data.samples.take(contrast.rows)
+            notes += about_confounders(strata_of(table, confounders_among(table, labels == 1)))
         names = names_of(settings.ranker)
         if selection.subjects is not None:
             pairs, units = np.unique([selection.subjects, labels], axis=1, return_inverse=True)

@@ -143,7 +143,8 @@ class Content:
         n_positive = int(study.samples["is_positive"].sum())
         n_related = len(study.selection.left_out)
         steps = {
-            "In the matrix": len(data.listed),
+            "In the matrix": len(data.listed) + data.n_outside_subset,
+            "Left out before the analysis": data.n_outside_subset,
             "Left out: no values": len(data.listed) - len(data.samples) - len(data.unlabelled),
             "Left out: no label": len(data.unlabelled),
             "Left out: of another class": len(data.samples) - n_compared,

@@ -17,6 +17,7 @@ from kscreen.screening.candidates import prepare
 from kscreen.screening.result import Result
 from kscreen.validation.judging import has_list
 from kscreen.validation.nested import OUTER_FOLDS
+from kscreen.validation.nuisances import OF_THE_VALUES
 from kscreen.validation.permutation import TOP_FEATURES, is_tested_by_auc
 from kscreen.validation.wording import gaps_of
 
@@ -106,8 +107,9 @@ def _preparation(result: Result) -> list[str]:
     if logarithm and logarithm.offset:
         raised = "setting negative values to 0 and " * bool(logarithm.n_negative)
         shifted = f" after {raised}adding {logarithm.offset:.3g}"
-    elif logarithm and logarithm.limit:
-        shifted = f", and those under {logarithm.limit:.3g} counted as not detected"
+    elif prepared.limit:
+        shifted = f", and those under {prepared.limit:.3g} counted as not detected in features "
+        shifted += "whose gaps followed the samples' depth"
     steps = {
         f"each sample was scaled to {scaled}": scaled,
         f"values were log2-transformed{shifted}": logarithm,
@@ -116,11 +118,17 @@ def _preparation(result: Result) -> list[str]:
         "each feature was standardised": True,
     }
     done = "; ".join(text for text, is_done in steps.items() if is_done)
+    n_features = data.matrix.shape[1]
+    kept = f", of which preprocessing kept {len(prepared.kept):,}" * (
+        len(prepared.kept) < n_features
+    )
     sentences = [
         f"We compared {n_positive:,} samples of {study.positive} with "
         f"{len(study.samples) - n_positive:,} of {study.negative} on "
-        f"{counted(data.matrix.shape[1], 'feature')}."
+        f"{counted(n_features, 'feature')}{kept}."
     ]
+    if data.n_outside_subset:
+        sentences.append(f"We had left out {counted(data.n_outside_subset, 'other sample')}.")
     if holdout := settings.holdout:
         how = "at random" if isinstance(holdout, float) else f"by {' = '.join(holdout[:2])}"
         if not isinstance(holdout, float) and len(holdout) > 2:  # The values may name people.
@@ -174,11 +182,13 @@ def _screen(result: Result, cited: _Citations) -> list[str]:
     )
     measure += f" of {settings.specificity:g}" if settings.metric == "sens" else ""
     where = "in the verdict" if settings.folds == "loo" else "throughout"
+    alike = f"the same {settings.group_title}"
+    alike += ", going by their labels or by nearly equal values," * (not settings.group_column)
     rules = {
         f"Every panel held {' and '.join(map(brief, settings.include))}.": settings.include,
         f"{counted(len(settings.exclude), 'feature')} could not be in any panel.": settings.exclude,
         "A panel held at most one feature of each group.": settings.one_per,
-        f"Samples with the same {settings.group_title} stayed together {where}.": settings.groups,
+        f"Samples with {alike} stayed together {where}.": settings.groups,
         "The screen was stopped before its end.": result.partial,
         "Redundant members were then removed by mRMR.": result.reduced_from,
     }
@@ -206,10 +216,12 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
     unit = settings.group_title if settings.groups else "sample"
     by_auc = is_tested_by_auc(design)
     tested = "the best and the mean AUC" if by_auc else "the best score and the mean score"
+    of_values = set(verdict.confounders) & set(OF_THE_VALUES)
+    ways = ["on samples that were made alike in that"] * bool(of_values)
+    ways += ["with labels shuffled within batches"] * bool(set(verdict.confounders) - of_values)
     beyond = (
         f"The classes also differed in {listed(verdict.confounders)}. Signal counted only if it "
-        "held again with labels shuffled within any batches, on samples made alike in depth, "
-        "detection and level."
+        f"held again {' and '.join(ways)}."
     )
     pool = "the order of the list" if settings.candidates else "the ranking"
     return [

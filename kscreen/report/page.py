@@ -16,7 +16,7 @@ from kscreen.genes.symbols import brief, with_labels
 from kscreen.plots import CONFIG
 from kscreen.report.content import Content
 from kscreen.report.methods_text import methods_text
-from kscreen.sampling.quality import summary_of
+from kscreen.sampling.quality import summary_of, worst_first
 
 _PANELS_LISTED, _ROWS, _MOST_FLAGGED = 15, 10, 30
 _TEMPLATES = Environment(
@@ -37,7 +37,7 @@ def page_of(content: Content) -> str:
         tables["panels"] = _cells(best.set_axis(best.index + 1).rename_axis("Row"), ".4f")
         tables["usage"] = _cells(with_labels(marker_usage(result).head(_ROWS)), ".0%")
         tables["members"] = _cells(with_labels(contributions(*content.chosen)))
-    flagged = content.quality[content.quality["flag"] != ""]
+    flagged = worst_first(content.quality)
     tables["quality"] = _cells(
         flagged.filter(["Class", "flag", "copy_of"]).head(_MOST_FLAGGED).dropna(axis=1, how="all")
     )
@@ -63,7 +63,8 @@ def page_of(content: Content) -> str:
         study=result.study,
         data=result.study.data,
         tables=tables,
-        quality=summary_of(content.quality, _MOST_FLAGGED),
+        quality=summary_of(content.quality)
+        + f" The first {_MOST_FLAGGED} are listed." * (len(flagged) > _MOST_FLAGGED),
         genes=content.genes.dropna(subset="symbol").fillna("").to_dict("index"),
         brief=brief,
         sites=SITES,

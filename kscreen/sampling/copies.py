@@ -15,7 +15,7 @@ FEWEST_SUBJECTS = 5  # Fewer groups than this are classes or batches.
 # must be: the share of the distance, the share of the samples, and the most copies of a sample.
 _RULES = ((0.75, 0.5, 3), (0.5, 0.1, 5), (0.25, 0.0, 12))
 _FEWEST_REPLICATED, _FEWEST_DETECTED = 6, 4
-_CHANCE = 1e-3
+_CHANCE, _AS_CLOSE = 1e-3, 2
 _MOST_AT_ONCE, _PARTITIONS = 2000, 8
 
 _FOUND: WeakKeyDictionary[Dataset, dict[bytes, Places]] = WeakKeyDictionary()
@@ -32,7 +32,8 @@ def copies_among(data: Dataset, rows: Places) -> Places:
 def _copies(data: Dataset, rows: Places) -> Places:
     values, n_detected = points_of(data, rows)
     # Runs that found next to nothing are alike for that reason.
-    usable = np.flatnonzero(n_detected >= max(_FEWEST_DETECTED, np.median(n_detected) / 3))
+    fewest = max(min(_FEWEST_DETECTED, values.shape[1]), np.median(n_detected) / 3)
+    usable = np.flatnonzero(n_detected >= fewest)
     if len(usable) < FEWEST_SUBJECTS + 1 or not values.shape[1]:
         return np.arange(len(rows))
     values = values.clip(-3, 3)
@@ -79,11 +80,15 @@ def _links(values: Floats, blur: float, n_in_study: int) -> Places:
     spread = np.log(nearest[:, -1:] / nearest[:, most:-1]).mean()
     dimensions = min(n_features, 0.3 / max(spread, 1e-9))
     for ratio, least_share, n_copies in _RULES:
-        chance = max(least_share / 50, _CHANCE / n_in_study)
+        chance = max(least_share / 10, _CHANCE / n_in_study)
         ratio, count = min(ratio, chance ** (1 / dimensions)), min(most, n_copies)
         own, following = nearest[:, :count], nearest[:, 1 : count + 1]
         reach = np.where(own < ratio * np.minimum(following, usual), own, 0).max(axis=1)
         is_linked = distances <= np.minimum(reach[:, None], reach)
         if is_linked.any(axis=1).sum() >= max(_FEWEST_REPLICATED, least_share * n_samples):
+            if least_share:  # The study was replicated, so pairs about as close are copies too.
+                typical = np.median(distances[is_linked])
+                reach = np.maximum(reach, np.where(own < _AS_CLOSE * typical, own, 0)[:, 0])
+                is_linked = distances <= np.minimum(reach[:, None], reach)
             break
     return np.array(np.nonzero(is_linked))

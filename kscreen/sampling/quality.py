@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask, Places
-from kscreen.common.words import counted, listed
+from kscreen.common.words import counted, listed, some_of
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.labels import CLASS
 from kscreen.preprocess.gathering import Gatherer
@@ -18,7 +18,7 @@ _COPY = "copy of a sample"
 HARMLESS_FLAGS = ("", _COPY)  # An analysis keeps copies together.
 _FAR = 3.5  # robust standard deviations
 _LOW_DEPTH, _LOW_DETECTION, _FAR_OUT = 1 / 5, 1 / 2, 1.5  # times the median
-_FEWEST_SAMPLES, _FEWEST_FEATURES = 6, 10
+_FEWEST_SAMPLES, _FEWEST_FEATURES, _MOST_LISTED = 6, 10, 8
 _NEIGHBOUR, _MOST_NEIGHBOURS = 3, 1000
 
 
@@ -89,18 +89,42 @@ def flags_of(data: Dataset, rows: Places) -> pd.DataFrame:
     return table.filter([CLASS]).assign(**columns)
 
 
-def summary_of(checked: pd.DataFrame, most_listed: int | None = None) -> str:
+def summary_of(checked: pd.DataFrame) -> str:
     """Say in a sentence or two what `qc` found."""
     checks = ["features detected", "outliers", "copies"]
     checks = ["depth", *checks] if checked["depth"].notna().any() else checks
     checks += ["sex"] if checked["sex_by_genes"].notna().any() else []
     if not (count := int((checked["flag"] != "").sum())):
-        return f"No sample is flagged. They were checked for {listed(checks)}."
-    cut = f" The first {most_listed} are listed." if most_listed and count > most_listed else ""
+        return f"No sample is flagged. Each was checked against the others for {listed(checks)}."
     return (
         f"{count:,} of {counted(len(checked), 'sample')} {'is' if count == 1 else 'are'} flagged "
-        f"by the checks for {listed(checks)}. None was removed.{cut}"
+        f"by the checks for {listed(checks)}. A flag removes no sample."
     )
+
+
+def worst_first(checked: pd.DataFrame) -> pd.DataFrame:
+    """Return the flagged samples, with mere copies last."""
+    flagged = checked[checked["flag"] != ""]
+    return flagged.sort_values("flag", key=lambda flags: flags == _COPY, kind="stable")
+
+
+def flag_lines(checked: pd.DataFrame) -> list[str]:
+    """Name the first faulty samples, and count the rest."""
+    faulty = checked[~checked["flag"].isin(HARMLESS_FLAGS)]
+    flags = (faulty["flag"] + (" (" + faulty["copy_of"] + ")").fillna("")).head(_MOST_LISTED)
+    lines = [f"{name}: {flag}." for name, flag in flags.items()]
+    lines += [f"And {len(faulty) - len(flags):,} more."] if len(faulty) > len(flags) else []
+    if len(copies := checked.index[checked["flag"] == _COPY]):
+        lines.append(
+            f"Copies with the same label, which an analysis keeps together: {some_of(copies)}."
+        )
+    return lines
+
+
+def grave_faults(flags: pd.Series) -> list[str]:
+    """Name the kinds of flag that would harm an analysis."""
+    kinds = "low depth", "few features detected", f"{_COPY} with a different label"
+    return [kind for kind in kinds if flags.str.contains(kind).any()]
 
 
 def _shares(measure: Floats) -> Floats:

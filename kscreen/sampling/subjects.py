@@ -3,6 +3,7 @@
 import numpy as np
 
 from kscreen.common.arrays import Places
+from kscreen.common.remedies import PART_THE_GROUPS
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
 from kscreen.data.grouping import codes_of, named_column
@@ -34,7 +35,8 @@ def subjects_of(
         reasons.append("nearly the same values")
     notes.append(
         f"Samples with {' or '.join(reasons)} were kept together, as "
-        f"{counted(subjects.max() + 1, 'subject')}; if they are independent, set groups=None."
+        f"{counted(subjects.max() + 1, 'subject')}; if they are independent, "
+        f"{PART_THE_GROUPS.python}."
     )
     return subjects, alone or AUTO
 

@@ -8,7 +8,7 @@ from kscreen.data.grouping import keys_of
 from kscreen.data.labels import CLASS
 from kscreen.sampling.copies import FEWEST_SUBJECTS
 
-_ID = r"( ?(id|ids|identifier|no|nr|num|number|code|barcode|name))*( ch ?\d)?"
+_ID = r"(e?s)?( ?(u?ids?|identifier|no|nr|num|number|code|barcode|name|label|tag|key))*( ch ?\d)?"
 _SUBJECT = re.compile(
     r"(.* )?(patient|subject|donor|animal|family|individual|participant|person|volunteer|mouse"
     rf"|rat|litter|cage|pair|twin){_ID}|(pat|pt|subj|usubj|fam|case) ?(id|no)|[pf]id"
@@ -18,14 +18,18 @@ _RUN_ORDER = re.compile(
 )
 _BATCH = re.compile(
     r"\b(batch|plate|site|cent(er|re)|hospital|lab|laboratory|run|lane|flow ?cell|chip|slide"
-    r"|sentrix|study|cohort)(id|no)?\b"
+    rf"|sentrix|plex|study|cohort|(processing|extraction|scan|assay|sequencing) ?(date|day)){_ID}\b"
 )
 _OF_THE_BODY = re.compile(r"\b(tumou?r|primary|body|anatomic|anatomical|biopsy|birth|metasta\w+)\b")
 
 
 def _words(title: object) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", str(title))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", re.sub(r"(?<=\S) *\(.*\)", "", str(title)))
     return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
+
+
+def may_name_subjects(title: object) -> bool:
+    return bool(_SUBJECT.fullmatch(words := _words(title)) or re.search(r"\bid\b", words))
 
 
 def _n_levels(cells: pd.Series) -> tuple[int, int]:

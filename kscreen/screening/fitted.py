@@ -1,6 +1,6 @@
 """One panel with every step that it needs, fitted to some samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.kinds import Matrix
 from kscreen.preprocess.prepared import Prepared, Steps
 from kscreen.preprocess.scaling import Scaling
-from kscreen.screening.candidates import values_of
 from kscreen.screening.design import Design, Samples
 
 
@@ -33,24 +32,21 @@ class Fitted:
         members: Places,
         threshold: float = 0.0,
     ) -> "Fitted":
-        values, settings = values_of(members, samples, prepared), design.settings
+        settings, matrix = design.settings, design.contrast.matrix
+        steps = prepared.steps_for(members[members >= 0])
+        unfilled = steps.unfilled(matrix, samples.rows)
+        steps = replace(steps, filling=steps.filling.coarsened(unfilled))
+        fills = Filling.fit(samples.columns).coarsened(samples.columns).for_missing
+        values = _joined(members, steps.filling.transform(unfilled), samples.columns, fills)
         scaling = Scaling.fit(values)
         model = fit_model(
             settings.classifier, scaling.transform(values), samples.is_positive, settings.seed
         )
-        fills = Filling.fit(samples.columns).for_missing
-        return cls(
-            members, prepared.steps_for(members[members >= 0]), fills, scaling, model, threshold
-        )
+        return cls(members, steps, fills, scaling, model, threshold)
 
     def inputs(self, matrix: Matrix, rows: Places, columns: Matrix) -> Matrix:
         """Return samples x members, preprocessed but not yet standardised."""
-        values, is_column = np.empty((len(rows), len(self.members))), self.members < 0
-        values[:, ~is_column] = self.steps.transform(matrix, rows)
-        values[:, is_column] = np.where(np.isnan(columns), self.column_fills, columns)[
-            :, ~self.members[is_column]
-        ]
-        return values
+        return _joined(self.members, self.steps.transform(matrix, rows), columns, self.column_fills)
 
     def score(self, matrix: Matrix, rows: Places, columns: Matrix) -> Floats:
         """Above zero means positive."""
@@ -60,6 +56,13 @@ class Fitted:
             self.model.decide(self.scaling.transform(self.inputs(matrix, rows, columns)))
             - self.threshold
         )
+
+
+def _joined(members: Places, features: Matrix, columns: Matrix, fills: Floats) -> Matrix:
+    values, is_column = np.empty((len(features), len(members))), members < 0
+    values[:, ~is_column] = features
+    values[:, is_column] = np.where(np.isnan(columns), fills, columns)[:, ~members[is_column]]
+    return values
 
 
 def threshold_at(specificity: float, decisions: Floats, is_positive: Mask) -> float:

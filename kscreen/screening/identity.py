@@ -5,17 +5,21 @@ from hashlib import sha256
 from pickle import PicklingError
 from typing import Any
 
-from kscreen.data.dataset import Dataset
-from kscreen.engine.running.checkpoint import is_of_version_1
+from kscreen.data.dataset import Dataset, require_dataset
+from kscreen.engine.running.checkpoint import identity_in_version_1
 from kscreen.errors import SettingsError
 from kscreen.settings import OF_THE_MACHINE, OPTIONS, Settings, as_of_version_1
 
 
-def settings_for(
-    options: dict[str, Any], checkpoint: object, among: Iterable[str] | None = None
-) -> Settings:
+def as_begun(
+    data: Dataset, options: dict[str, Any], checkpoint: object, among: Iterable[str] | None = None
+) -> tuple[Dataset, Settings]:
     """A run that began in a checkpoint of version 1 goes on with the defaults of that time."""
-    return Settings.of(as_of_version_1(options) if is_of_version_1(checkpoint) else options, among)
+    if not (stored := identity_in_version_1(checkpoint)):
+        return data, Settings.of(options, among)
+    require_dataset(data)
+    settings = Settings.of(as_of_version_1(options), among, allows_idle=True)
+    return data.as_hashed(stored.get("data", "")), settings
 
 
 def identity_of(data: Dataset, positive: str, negative: str, settings: Settings) -> dict[str, str]:

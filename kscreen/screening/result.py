@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kscreen.common.remedies import SAY_THE_LIST_IS_PRIOR
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, shortened
 from kscreen.data.dataset import Dataset
@@ -272,7 +273,7 @@ class Result(Summarized):
     def summary(self) -> list[str]:
         verdict = [self.verdict.sentence, *self.verdict.notes] if self.verdict else []
         if self.verdict and self.verdict.kind == UNTESTABLE and self.settings.prior_list is None:
-            verdict.insert(1, "If they were, give prior_list=True, or --prior-list in a shell.")
+            verdict.insert(1, f"If they were, {SAY_THE_LIST_IS_PRIOR.python}.")
         lines = [*verdict, self.headline, self.description, *self.notes, self.caution]
         return list(dict.fromkeys(lines))
 

@@ -11,7 +11,7 @@ from kscreen.data.dataset import Dataset
 from kscreen.engine.running.runner import run
 from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import TooSlowError
-from kscreen.screening.identity import identity_of, settings_for
+from kscreen.screening.identity import as_begun, identity_of
 from kscreen.screening.plan import Plan, Workload
 from kscreen.screening.result import Result
 from kscreen.screening.study import Study
@@ -47,7 +47,8 @@ def screen(
         client: A Dask client, or the address of a scheduler, to send the data and the work to.
         checkpoint: A file that keeps what is done. The same call goes on from it.
     """
-    study = Study.from_data(data, positive, negative, settings_for(options, checkpoint))
+    data, settings = as_begun(data, options, checkpoint)
+    study = Study.from_data(data, positive, negative, settings)
     with venue_for(study, client, checkpoint):
         return carry_out(study, Workload(), progress, cancel)
 

@@ -107,8 +107,7 @@ class Study(Trial):
         return Selection.of(self.data, self.positive, self.negative, self.settings)
 
     def with_data(self, data: Dataset | None) -> "Study":
-        if data is not None and data.hash != self.data_hash:
-            data = data.without_limits()  # Version 1 of the file may have read -inf as missing.
+        data = None if data is None else data.as_hashed(self.data_hash)
         if data is not None and data.hash != self.data_hash:
             raise InputError(
                 f"This result came from other data than {data.name}: its values, names or sample "

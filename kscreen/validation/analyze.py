@@ -14,7 +14,7 @@ from kscreen.engine.gpu import require_device
 from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.screening.candidates import prepare
-from kscreen.screening.identity import settings_for
+from kscreen.screening.identity import as_begun
 from kscreen.screening.plan import Estimate, Plan, Workload
 from kscreen.screening.result import Result, require_result
 from kscreen.screening.screen import carry_out, venue_for
@@ -51,7 +51,8 @@ def analyze(
         client: A Dask client, or the address of a scheduler, to send the data and the work to.
         checkpoint: A file that keeps what is done. The same call goes on from it.
     """
-    study = Study.from_data(data, positive, negative, settings_for(options, checkpoint))
+    data, settings = as_begun(data, options, checkpoint)
+    study = Study.from_data(data, positive, negative, settings)
     with venue_for(study, client, checkpoint):
         result = carry_out(study, workload_of(study), progress, cancel)
         return result if result.partial else _with_verdict(result, progress, cancel)

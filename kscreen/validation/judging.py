@@ -13,7 +13,8 @@ from kscreen.data.dataset import Dataset
 from kscreen.data.labels import CIRCULAR, are_clusters
 from kscreen.errors import InputError, SettingsError
 from kscreen.preprocess.prepared import Prepared
-from kscreen.sampling.quality import flags_of
+from kscreen.sampling.confounding import confounders_among
+from kscreen.sampling.quality import flags_of, grave_faults
 from kscreen.sampling.titles import subject_columns
 from kscreen.screening.candidates import choose_candidates, prepare
 from kscreen.screening.design import Design
@@ -31,7 +32,6 @@ from kscreen.stats.folds import FEWEST_UNITS
 from kscreen.stats.intervals import LEVEL
 from kscreen.stats.metrics import metric_named
 from kscreen.validation import wording
-from kscreen.validation.confounding import confounders_among
 from kscreen.validation.levelling import levelled
 from kscreen.validation.nested import (
     Nested,
@@ -85,6 +85,8 @@ def judge(data: Dataset, design: Design, progress: Progress | None, cancel: Even
     columns = columns.drop(list(verdict.confounders), errors="ignore")
     warnings = (*verdict.warnings, *wording.warnings(verdict, design, columns))
     flags = flags_of(data, design.samples.rows)["flag"]
+    if grave_faults(flags):
+        return replace(verdict, warnings=(*warnings, *wording.about_flags(flags)))
     return replace(
         verdict, warnings=warnings, details=(*verdict.details, *wording.about_flags(flags))
     )

@@ -11,14 +11,14 @@ import numpy as np
 from kscreen.common.arrays import Floats, Places
 from kscreen.preprocess.blocks import parts_of
 from kscreen.preprocess.gathering import Gatherer
-from kscreen.preprocess.kinds import Kind, kind_of
+from kscreen.preprocess.kinds import Kind, glimpse, kind_of, stand_ins
 from kscreen.preprocess.prepared import Prepared
 from kscreen.preprocess.ratios import MEDIAN_RATIO, SHALLOW, Ratios
 from kscreen.preprocess.scaling import Scaling, standardize
 from kscreen.screening.design import Design
 from kscreen.settings import AS_LOADED, Settings
 
-_RANGES_OF_VALUES = 12
+_RANGES_OF_VALUES, _POOR = 12, 0.8
 _FEATURES_A_BAND, _MOST_BANDS, _FOLLOWS = 50, 20, 0.4
 
 
@@ -28,18 +28,23 @@ def levelled(design: Design, kept: Places) -> Design:
     kind = kind_of(contrast.matrix, design.samples.rows, settings.scale)
     values, rows = contrast.matrix[design.samples.rows], np.arange(len(design.samples.rows))
     random, totals = np.random.default_rng([settings.seed, 13]), Gatherer(values, rows).totals()
-    depths = [np.log1p(totals.depth), totals.n_detected]
+    impute, n_detected = settings.impute, totals.n_detected
     if kind.is_logged and _are_logs_of_one_more(values):
         values, kind = np.exp2(values) - 1, Kind.INTENSITIES
     if (kind.wants_log and _restore_counts(values)) or kind.is_counted:
         _thin_reads(values, random)
     else:
-        _thin_detections(values, not kind.wants_log, settings.impute == "twice-max", random)
+        for stand_in in stand_ins(seen := glimpse(values, rows), kind.is_logged):
+            impute = "twice-max" if stand_in > np.nanmin(seen) else "half-min"
+            values[values == stand_in] = np.nan
+            n_detected = _is_detected(values).sum(axis=1)
+        _thin_detections(values, not kind.wants_log, impute == "twice-max", random)
+    depths = [np.log1p(totals.depth), n_detected]
     steps = Settings(
         normalize=MEDIAN_RATIO,
         log2=kind.wants_log,
         scale="linear" if kind.wants_log else "log",
-        impute=settings.impute,
+        impute=impute,
         min_count=0,
         workers=settings.workers,
     )
@@ -116,6 +121,9 @@ def _thin_detections(
     reach = max(1, len(rows) * SHALLOW // 100)
     target = np.median(counts[: 2 * reach + 1], axis=0)
     limit = np.median([normalized(row).min(initial=edges[-1]) for row in order[: 2 * reach + 1]])
+    # Where the shallowest miss much, chance does not even things out, so those low values all go.
+    is_poor = target + 0.5 < _POOR * (np.median(counts[-2 * reach - 1 :], axis=0) + 0.5)
+    limit = max([limit, *edges[: min(np.argmin([*is_poor, False]), len(edges) // 2 + 1)]])
     for place, row in enumerate(order):
         alike = np.median(counts[max(0, place - reach // 2) : place + reach // 2 + 1], axis=0)
         chances = np.maximum.accumulate(((target + 0.5) / (alike + 0.5)).clip(max=1))

@@ -6,19 +6,18 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask, Places
-from kscreen.data.grouping import keys_of
 from kscreen.preprocess.gathering import Gatherer
-from kscreen.preprocess.kinds import kind_of, spaced
+from kscreen.preprocess.kinds import kind_of, spaced, stand_ins
 from kscreen.preprocess.prepared import Prepared
 from kscreen.preprocess.scaling import standardize
-from kscreen.sampling.titles import is_batch, is_run_order, may_restate_the_class
+from kscreen.sampling.confounding import by_ranks, strata_of
 from kscreen.screening.design import Design
 from kscreen.stats.intervals import LEVEL
-from kscreen.validation.confounding import by_ranks, stretches_of
 
 DEPTH, DETECTION, OVERALL_LEVEL = "sequencing depth", "number of detected features", "overall level"
 LOADING = "the amount loaded"
-_FEWEST_FEATURES, _MOST_FEATURES, _MOST_CELLS = 15, 2000, 2**23
+OF_THE_VALUES = (DEPTH, DETECTION, OVERALL_LEVEL, LOADING)
+_FEWEST_FEATURES, _MOST_FEATURES, _MOST_CELLS = 8, 2000, 2**23
 _MARKERS = 10
 _LEAST_T = 0.25  # what a level must add to the t of the average feature, to matter
 _STANDS_OUT = 1.65  # in t
@@ -39,17 +38,7 @@ def nuisances_of(
     design: Design, prepared: Prepared, table: pd.DataFrame, columns: pd.DataFrame
 ) -> Nuisances:
     """`table` holds the sample columns, and `columns` their tests against the class."""
-    suspects = columns[columns["p_value"] <= LEVEL]
-    strata = {
-        str(title): stretches_of(table[title])
-        if is_run_order(table[title])
-        else keys_of(table[title])
-        for title, association in suspects["association"].items()
-        if (is_batch(table[title]) or is_run_order(table[title]))
-        and not (
-            may_restate_the_class(title) and association > 0.999 and table[title].nunique() == 2
-        )
-    }
+    strata = strata_of(table, columns)
     batches = None
     if strata:
         known = [] if design.samples.batches is None else [design.samples.batches]
@@ -67,13 +56,13 @@ def _of_the_values(design: Design, prepared: Prepared) -> dict[str, bool]:
     count = int(np.clip(_MOST_CELLS // len(rows), 200, _MOST_FEATURES))
     gatherer, found = Gatherer(matrix, rows), {}
     totals, seen = gatherer.totals(), gatherer.take(spaced(matrix.shape[1], count)).values
-    if kind_of(matrix, rows, design.settings.scale).is_counted:
+    if (kind := kind_of(matrix, rows, design.settings.scale)).is_counted:
         if _differs(totals.depth, labels):
             found[DEPTH] = _differs(_without_markers(seen, labels), labels)
     elif design.settings.normalize and _differs(totals.depth, labels):
         found[LOADING] = False  # It was taken out, but may have left a trace in the weak features.
-    if not found.get(DEPTH) and _differs(totals.n_detected, labels):
-        is_detected = np.isfinite(seen) & (seen != 0)
+    is_detected = np.isfinite(seen) & ~np.isin(seen, [0, *stand_ins(seen, kind.is_logged)])
+    if not found.get(DEPTH) and _differs(is_detected.sum(axis=1), labels):
         found[DETECTION] = _differs(_without_markers(is_detected.astype(float), labels), labels)
     scaled = standardize(prepared.columns(spaced(len(prepared.kept), count))).clip(-3, 3)
     if direction := _shift(scaled, labels):
@@ -96,7 +85,7 @@ def _without_markers(amounts: Floats, is_positive: Mask) -> Floats:
     """Return each sample's sum over all but the features that differ most."""
     amounts = np.fmax(amounts, 0)
     order = np.argsort(np.abs(_t(standardize(amounts), is_positive)))
-    return np.asarray(amounts[:, order[:-_MARKERS]].sum(axis=1))
+    return np.asarray(amounts[:, order[: -min(_MARKERS, len(order) // 3)]].sum(axis=1))
 
 
 def _shift(scaled: Floats, is_positive: Mask) -> int:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from kscreen.common.words import counted, listed, some_of
 from kscreen.genes.symbols import brief, briefs
+from kscreen.sampling.quality import grave_faults
 from kscreen.screening.design import Design
 from kscreen.screening.verdict import CONFOUNDED, NO_EVIDENCE, SIGNAL, Verdict
 from kscreen.settings import Settings
@@ -47,12 +48,12 @@ def sentence(verdict: Verdict, nested: Nested) -> str:
     if verdict.kind == CONFOUNDED:
         return (
             f"Confounded: the classes differ in {differing}, and no signal is shown beyond that "
-            f"({p}). The panels may detect nothing else, so do not count on {expected}."
+            f"({p}). The panels may only be detecting that, so do not count on {expected}."
         )
     leads = {SIGNAL: f"Evidence of signal{beyond}", NO_EVIDENCE: f"No evidence of signal{beyond}"}
     lead = f"{leads.get(verdict.kind, 'Too few samples to tell')} ({p})"
     if differing and verdict.signal:
-        lead += f", also after allowing for {differing}, in which the classes differ"
+        lead += f", beyond the classes' difference in {differing}"
     elif differing:
         lead += f", although the classes differ in {differing}"
     if verdict.signal and verdict.beats_guessing:
@@ -85,15 +86,23 @@ def about_the_estimate(verdict: Verdict, nested: Nested, rival: tuple[str, ...])
 def about_flags(flags: pd.Series) -> list[str]:
     if not (count := int((flags != "").sum())):
         return []
-    return [f"The check of sample quality (qc) flags {counted(count, 'sample')}, which stayed in."]
+    grave = (
+        f" Look at them, above all for: {listed(faults)}."
+        if (faults := grave_faults(flags))
+        else ""
+    )
+    return [
+        f"The check of sample quality flags {counted(count, 'sample')}, which stayed in.{grave}"
+    ]
 
 
 def details(verdict: Verdict, nested: Nested, by_batch: Nested | None, first_p: float) -> list[str]:
     settings = nested.design.settings
     winner = " + ".join(briefs(verdict.winner))
+    others = "do not inherit it" if verdict.signal else "have no estimate, and no signal either"
     notes = [
         f"This covers these settings and their winner, {winner}. Other rows, "
-        "substitutes and reduced panels do not inherit it."
+        f"substitutes and reduced panels {others}."
     ]
     best = [score for score in verdict.shuffled_best if not np.isnan(score)]
     typical = f", whose best screening score was typically {np.median(best):.2f}" if best else ""
@@ -105,8 +114,8 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None, first_p: 
         notes.append("The classes are unequal, so the test went by AUC.")
     if verdict.confounders and first_p <= LEVEL:
         notes.append(
-            f"Without allowing for {listed(verdict.confounders)}, p would be {first_p:.2g}. The "
-            "expected score does not allow for it."
+            f"The expected score includes whatever {listed(verdict.confounders)} may add."
+            + f" Without allowing for that, p would be {first_p:.2g}." * (first_p < verdict.p_value)
         )
     if settings.groups:
         n_units = nested.design.samples.units.max() + 1

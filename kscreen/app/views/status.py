@@ -7,6 +7,7 @@ import ipywidgets as w
 from kscreen.app.jobs import Activity
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, row, show, text, toggle_class
+from kscreen.common.remedies import worded_for
 from kscreen.common.words import duration, large_count
 
 
@@ -33,7 +34,7 @@ class Status:
     def _show(self) -> None:
         message, activity = self._jobs.message, self._jobs.activity
         if message:
-            self._message.value = f'<p role="alert">{escape(message.text)}</p>'
+            self._message.value = f'<p role="alert">{escape(worded_for("page", message.text))}</p>'
             is_error = message.kind == "error"
             toggle_class(self._banner, "ks-error", is_error)
         if activity:

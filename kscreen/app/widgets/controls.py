@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets as w
 import pandas as pd
 
+from kscreen.common.remedies import worded_for
 from kscreen.common.words import shortened, title_of_column
 
 Guard = Callable[[], AbstractContextManager[None]]
@@ -38,7 +39,8 @@ def field(label: str, hint: str, control: w.Widget) -> w.Box:
 
 
 def paragraphs(lines: Iterable[str], classes: str = "") -> str:
-    return "".join(f'<p class="{classes}">{escape(line)}</p>' for line in lines)
+    texts = (escape(worded_for("page", line)) for line in lines)
+    return "".join(f'<p class="{classes}">{text}</p>' for text in texts)
 
 
 def table_html(table: pd.DataFrame) -> str:

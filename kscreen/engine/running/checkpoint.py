@@ -96,13 +96,17 @@ class Checkpoint:
                 file.execute("REPLACE INTO parts VALUES (?, ?)", [name, content.getvalue()])
 
 
-def is_of_version_1(path: object) -> bool:
-    """Anything else is left for `Checkpoint` to open or refuse."""
+def identity_in_version_1(path: object) -> dict[str, str]:
+    """It is empty for anything else, which is left for `Checkpoint` to open or refuse."""
     if not isinstance(path, str | PathLike) or not Path(path).expanduser().is_file():
-        return False
-    with suppress(sqlite3.Error), closing(sqlite3.connect(Path(path).expanduser())) as file:
-        return bool(file.execute("PRAGMA user_version").fetchone()[0] == 1)
-    return False
+        return {}
+    with (
+        suppress(sqlite3.Error, ValueError, TypeError),
+        closing(sqlite3.connect(Path(path).expanduser())) as file,
+    ):
+        if file.execute("PRAGMA user_version").fetchone()[0] == 1:
+            return dict(json.loads(_content(file, "identity")))
+    return {}
 
 
 def _of_version_1(stored: dict[str, str], identity: dict[str, str]) -> dict[str, str]:

@@ -56,6 +56,8 @@ def _summary(data: Dataset) -> str:
     lines = [f"Files: {' and '.join(files)}."] if files else []
     if classes and not data.unlabelled:
         lines.append("Every sample has a label.")
+    if data.n_outside_subset:
+        lines.append(f"Left out {counted(data.n_outside_subset, 'other sample')}.")
     if n_missing := data.n_missing:
         lines.append(f"{counted(n_missing, 'value')} missing or below the detection limit.")
     summary = f'<h2>{escape(data.name)}</h2><div class="ks-facts">{tiles}</div>'

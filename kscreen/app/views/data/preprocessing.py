@@ -33,7 +33,7 @@ _CHOICES: dict[str, tuple[str, dict[str, object]]] = {
             "Median, or low if <LOD": "median-or-low",
             "Median": "median",
             "Half the minimum": "half-min",
-            "A cycle past the maximum": "twice-max",
+            "Highest Ct value + 1": "twice-max",
         },
     ),
     "min_count": ("Min. count", {"Automatic": AUTO, "None": 0, "1": 1, "5": 5, "10": 10, "20": 20}),

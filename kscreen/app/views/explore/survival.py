@@ -193,7 +193,7 @@ class RiskGroups(_FollowUp):
         for widget, table in zip(
             self._tables, (found.hazard_ratios, found.marker_hazard_ratios), strict=True
         ):
-            widget.value = numbers_html(table, ".3g")
+            widget.value = numbers_html(table.dropna(axis=1, how="all"), ".3g")
         show(self._markers, found.marker_hazard_ratios.notna().any(axis=None))
         self._fits.value = f"Concordance of the score alone: {found.concordance:.2f}."
         if len(found.hazard_ratios) > 1:

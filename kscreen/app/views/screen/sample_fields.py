@@ -11,7 +11,6 @@ from kscreen.data.dataset import Dataset
 from kscreen.data.labels import CLASS, label_text
 from kscreen.settings import AUTO, Settings
 
-_NONE = [("None", "")]
 _SHARES = (0.2, 0.3, 0.5)
 _MOST_VALUES, _MOST_COLUMNS = 6, 100
 _LABELS = {
@@ -39,7 +38,7 @@ class SampleFields:
         loaded, value = self._session.loaded, getattr(settings, name) or ""
         if loaded and loaded.data is not self._data:
             self._data, self._options = loaded.data, _options_of(loaded.data)
-        options = [*_NONE, *self._options[name]]
+        options = [("Automatic" if name == "batch" else "None", ""), *self._options[name]]
         if value not in [option for _, option in options]:
             options.append((str(value), value))
         if list(dropdown.options) != options:

@@ -1,23 +1,24 @@
 """Sample columns that go with the class, or that seem to name repeated subjects."""
 
 import re
+from collections.abc import Collection
 from math import erfc, sqrt
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.common.words import listed
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.grouping import keys_of
 from kscreen.data.labels import CLASS
-from kscreen.sampling.titles import is_batch, is_run_order
-from kscreen.stats.intervals import auc_of
+from kscreen.sampling.copies import FEWEST_SUBJECTS
+from kscreen.sampling.titles import is_batch, is_run_order, may_name_subjects, may_restate_the_class
+from kscreen.stats.intervals import LEVEL, auc_of
 
-_SUBJECT = re.compile(
-    r"(?i)patient|subject|donor|famil|individual|participant|person|animal|mouse|litter|cage|pair|twin|(?:\b|_)p?id\b"
-)
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*")
-_LEVEL, _FEWEST_SUBJECTS, _LARGEST_UNTITLED_SUBJECT = 0.01, 5, 4
+_FLAGGED, _LARGEST_UNTITLED_SUBJECT = 0.01, 4
 _MOST_CODES, _STRETCH = 10, 6
 _COLUMNS = ["association", "p_value", "confounded", "repeated_subjects"]
 
@@ -51,7 +52,7 @@ def confounders_among(table: pd.DataFrame, is_positive: Mask) -> pd.DataFrame:
                 association, p_value = _by_counts(codes, labels)
             elif is_number:
                 association, p_value = _by_numbers(known, labels)
-        rows[title] = association, p_value, p_value <= _LEVEL, are_subjects
+        rows[title] = association, p_value, p_value <= _FLAGGED, are_subjects
     found = pd.DataFrame(rows.values(), pd.Index(list(rows), name="Column"), _COLUMNS)
     found = found.astype(dict(zip(_COLUMNS, (float, float, bool, bool), strict=True)))
     return found.sort_values(
@@ -59,10 +60,33 @@ def confounders_among(table: pd.DataFrame, is_positive: Mask) -> pd.DataFrame:
     )
 
 
+def strata_of(table: pd.DataFrame, columns: pd.DataFrame) -> dict[str, Any]:
+    """Return the levels of each batch or run order that goes with the class, by its tests."""
+    return {
+        str(title): stretches_of(table[title])
+        if is_run_order(table[title])
+        else keys_of(table[title])
+        for title, association in columns["association"][columns["p_value"] <= LEVEL].items()
+        if (is_batch(table[title]) or is_run_order(table[title]))
+        and not (
+            may_restate_the_class(title) and association > 0.999 and table[title].nunique() == 2
+        )
+    }
+
+
+def about_confounders(names: Collection[str]) -> list[str]:
+    """For figures that do not allow for them."""
+    note = (
+        f"The classes also differ in {listed(names)}, which may account for these figures. The "
+        "verdict of a screen tests for signal beyond that."
+    )
+    return [note] if names else []
+
+
 def _are_subjects(title: str, levels: np.ndarray, counts: np.ndarray, is_number: bool) -> bool:
-    if len(levels) < _FEWEST_SUBJECTS or counts.max() < 2:
+    if len(levels) < FEWEST_SUBJECTS or counts.max() < 2:
         return False
-    if _SUBJECT.search(title):
+    if may_name_subjects(title):
         return True
     if is_number:  # Ages repeat too, but not each equally often.
         return bool(counts.min() == counts.max() <= _LARGEST_UNTITLED_SUBJECT)
