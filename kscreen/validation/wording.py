@@ -87,7 +87,7 @@ def about_flags(flags: pd.Series) -> list[str]:
     if not (count := int((flags != "").sum())):
         return []
     grave = (
-        f" Look at them, above all for: {listed(faults)}."
+        f" The gravest flags are: {listed(faults)}."
         if (faults := grave_faults(flags))
         else ""
     )

@@ -24,6 +24,9 @@ def test_counts_are_checked_prepared_and_shared_without_names(user, app, tmp_pat
     expect(user.page.locator(".ks-effect")).to_contain_text("The values look like read counts")
     user.click("Leave out 1 sample")
     expect(user.page.locator(".ks-quality")).to_contain_text("No sample is flagged")
+    user.click("Put them back")
+    user.click("Leave out 1 sample")
+    expect(user.page.locator(".ks-summary")).to_contain_text("Left out 1 other sample.")
 
     user.click("Next: screen panels")
     user.choose("Classifier", "kNN")
