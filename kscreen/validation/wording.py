@@ -87,7 +87,7 @@ def about_flags(flags: pd.Series) -> list[str]:
     if not (count := int((flags != "").sum())):
         return []
     grave = (
-        f" The gravest flags are: {listed(faults)}."
+        f" They include: {listed(faults)}."
         if (faults := grave_faults(flags))
         else ""
     )
@@ -99,7 +99,7 @@ def about_flags(flags: pd.Series) -> list[str]:
 def details(verdict: Verdict, nested: Nested, by_batch: Nested | None, first_p: float) -> list[str]:
     settings = nested.design.settings
     winner = " + ".join(briefs(verdict.winner))
-    others = "do not inherit it" if verdict.signal else "have no estimate, and no signal either"
+    others = "do not inherit it" if verdict.signal else "have no estimate, and no more evidence"
     notes = [
         f"This covers these settings and their winner, {winner}. Other rows, "
         f"substitutes and reduced panels {others}."
