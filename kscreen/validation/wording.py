@@ -86,11 +86,7 @@ def about_the_estimate(verdict: Verdict, nested: Nested, rival: tuple[str, ...])
 def about_flags(flags: pd.Series) -> list[str]:
     if not (count := int((flags != "").sum())):
         return []
-    grave = (
-        f" They include: {listed(faults)}."
-        if (faults := grave_faults(flags))
-        else ""
-    )
+    grave = f" They include: {listed(faults)}." if (faults := grave_faults(flags)) else ""
     return [
         f"The check of sample quality flags {counted(count, 'sample')}, which stayed in.{grave}"
     ]
