@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 
 import kscreen as ks
+
+# A job in the background ignores Ctrl-C, and the commands that a test stops would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
