@@ -59,10 +59,8 @@ class Contest:
             design = Design.of(
                 data, positive, negative, replace(settings, include=included, size=10)
             )
-        notes, apart = (
-            list(design.notes),
-            replace(design, samples=design.samples._replace(subjects=None)),
-        )
+        notes = list(design.notes)
+        apart = replace(design, samples=design.samples._replace(subjects=None))
         if blocked := obstacle(apart if settings.groups == AUTO else design):
             raise SettingsError(blocked.sentence)
         if min(design.samples.units_by_class) < 2:

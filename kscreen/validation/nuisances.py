@@ -55,11 +55,11 @@ def _of_the_values(design: Design, prepared: Prepared) -> dict[str, bool]:
         return {}
     count = int(np.clip(_MOST_CELLS // len(rows), 200, _MOST_FEATURES))
     gatherer, found = Gatherer(matrix, rows), {}
-    totals, seen = gatherer.totals(), gatherer.take(spaced(matrix.shape[1], count)).values
+    seen = gatherer.take(spaced(matrix.shape[1], count)).values
     if (kind := kind_of(matrix, rows, design.settings.scale)).is_counted:
-        if _differs(totals.depth, labels):
+        if _differs(gatherer.totals().depth, labels):
             found[DEPTH] = _differs(_without_markers(seen, labels), labels)
-    elif design.settings.normalize and _differs(totals.depth, labels):
+    elif design.settings.normalize and _differs(gatherer.totals().depth, labels):
         found[LOADING] = False  # It was taken out, but may have left a trace in the weak features.
     is_detected = np.isfinite(seen) & ~np.isin(seen, [0, *stand_ins(seen, kind.is_logged)])
     if not found.get(DEPTH) and _differs(is_detected.sum(axis=1), labels):
