@@ -182,3 +182,10 @@ def test_a_faint_protein_of_only_the_cases_ranks_first(has_other_gaps):
     )
     data = study(2**logs if has_other_gaps else logs, omics.IS_CASE)
     assert ks.rank(data, "case").index[0] == data.features.index[0]
+
+
+def test_small_measurements_are_no_estimated_counts():
+    from sklearn.datasets import load_breast_cancer
+
+    values, is_benign = load_breast_cancer(return_X_y=True)
+    assert ks.Preprocessor(study(values, is_benign == 0)).options["normalize"] is None

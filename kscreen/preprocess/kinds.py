@@ -173,7 +173,7 @@ def _are_counts(seen: Matrix, values: Matrix, may_be_estimated: bool) -> bool:
         return False
     if positive.max() <= 100 and not _is_skewed(values):  # percentages, scores or Ct values
         return False
-    few = positive[positive < 3.5]
+    few = positive[(positive > 0.5) & (positive < 3.5)]  # To lie near zero is no sign of reads.
     if _are_whole(positive) or (
         len(few) >= 30 and (np.abs(few - np.rint(few)) < 0.15).mean() > 0.6
     ):
