@@ -20,6 +20,8 @@ def browser():
 def user(browser):
     with new_user(browser) as user:
         yield user
+        # Pytest shows this only for a test that failed.
+        print("The page last said:", *user.page.locator(".ks-status").all_inner_texts())
 
 
 @pytest.fixture

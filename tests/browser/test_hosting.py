@@ -69,11 +69,14 @@ def test_an_example_from_the_start_and_a_reload_during_a_run(user, tmp_path):
         user.click("Screen")
         user.click("More…")
         user.type("Top features (Top_X)", 13)
+        user.type("Shuffles", 99_999)  # too many for the time limit, on any machine
         user.type("Other classifier (slow)", "RidgeClassifier")
         expect(user.field("Classifier").locator("select")).to_have_value("ridgeclassifier")
+        expect(user.page.locator(".ks-workload.ks-failed")).to_contain_text("286 panels")
         user.click("Analyze")
-        bare = user.button("Screen with no verdict")  # offered only on a slower machine
-        eventually(lambda: bare.click() if bare.is_visible() else n_kept(tmp_path) > 0)
+        user.click("Screen with no verdict")
+        expect(user.page.locator(".ks-progress")).to_contain_text("of 286")
+        eventually(lambda: n_kept(tmp_path) > 0)
         user.page.reload(wait_until="commit")
         assert n_kept(tmp_path) < 286
         expect(user.outcome).to_contain_text("of 286 panels")
