@@ -127,7 +127,9 @@ def test_no_fill_gives_away_a_patients_value(impute, tmp_path):
     panel = ks.lock(ks.screen(data, "case", include="age", impute=impute, scale="log"))
     panel.save(path := tmp_path / "panel.json")
     content = json.loads(path.read_text())
-    fills = [*content["filling"]["for_missing"], *content["filling"]["for_low"]]
+    fills = [
+        fill for kind in ("missing", "low", "high") for fill in content["filling"][f"for_{kind}"]
+    ]
     own = data.values[panel.markers].to_numpy().ravel()
     assert not np.isclose(np.array(fills)[:, None], [*own, *(own - 1), *(own + 1)]).any()
     assert not np.isclose(content["column_fills"], data.samples["age"]).any()

@@ -47,6 +47,7 @@ class Dataset:
             `values` by index. Samples without a label are left out, and listed in `unlabelled`.
         class_column: The column of labels, if it has another title; None if there is none.
         below_limit: Of the shape of `values`: True where a value was too low to measure.
+        above_limit: Likewise, too high, as an undetermined Ct is.
         features: A row for each feature, in order, with whatever describes it.
         read_with: The keywords of `kscreen.load` that give these data from their sources; None
             if some part was in no file.
@@ -60,6 +61,7 @@ class Dataset:
         *,
         class_column: str | None = CLASS,
         below_limit: ArrayLike | None = None,
+        above_limit: ArrayLike | None = None,
         features: pd.DataFrame | None = None,
         notes: Iterable[str] = (),
         sources: Sequence[Source] = (),
@@ -76,7 +78,7 @@ class Dataset:
             )
         found = list(notes)
         measured, self._feature_names = names_of(values, found)
-        matrix, has_values = checked_matrix(values, below_limit, copy, found)
+        matrix, has_values = checked_matrix(values, below_limit, above_limit, copy, found)
         if empty := measured[~has_values].tolist():
             found.append(
                 f"Left out {counted(len(empty), 'sample')} with no values: {some_of(empty)}."
@@ -116,7 +118,7 @@ class Dataset:
 
     @property
     def matrix(self) -> NDArray[np.float64]:
-        """Samples x features, read-only. NaN is missing, and -inf below the detection limit."""
+        """Samples x features, read-only. NaN is missing, -inf too low and inf too high."""
         view = self._matrix.view()
         view.flags.writeable = False
         return view
@@ -124,8 +126,8 @@ class Dataset:
     @cached_property
     def _values(self) -> pd.DataFrame:
         matrix = self.matrix
-        if np.fmin.reduce(matrix, axis=None) == -np.inf:
-            matrix = np.where(matrix == -np.inf, np.nan, matrix)
+        if np.isinf([np.fmin.reduce(matrix, axis=None), np.fmax.reduce(matrix, axis=None)]).any():
+            matrix = np.where(np.isinf(matrix), np.nan, matrix)
         return pd.DataFrame(matrix, self._samples.index, self._feature_names, copy=False)
 
     def __getstate__(self) -> dict[str, object]:
@@ -133,12 +135,16 @@ class Dataset:
 
     @property
     def values(self) -> pd.DataFrame:
-        """Samples x features. NaN is missing, or below the detection limit."""
+        """Samples x features. NaN is missing, or too low or too high to measure."""
         return self._values.copy(deep=False)
 
     @property
     def below_limit(self) -> pd.DataFrame:
         return pd.DataFrame(self._matrix == -np.inf, self._samples.index, self._feature_names)
+
+    @property
+    def above_limit(self) -> pd.DataFrame:
+        return pd.DataFrame(self._matrix == np.inf, self._samples.index, self._feature_names)
 
     @property
     def samples(self) -> pd.DataFrame:
@@ -175,7 +181,7 @@ class Dataset:
 
     @cached_property
     def n_missing(self) -> int:
-        """How many values are missing, those below the detection limit included."""
+        """How many values are missing, those too low or too high to measure included."""
         return int(self._matrix.size - np.count_nonzero(np.isfinite(self._matrix)))
 
     @cached_property
@@ -278,12 +284,14 @@ class Dataset:
         )
         features = pd.concat([self._features, other.features])
         features = features.assign(symbol=pd.concat([self._symbols, other.symbols]))
-        is_low = matrix == -np.inf
         joined = Dataset(
-            pd.DataFrame(np.where(is_low, np.nan, matrix), self._samples.index, features.index),
+            pd.DataFrame(
+                np.where(np.isinf(matrix), np.nan, matrix), self._samples.index, features.index
+            ),
             self._samples,
             class_column=CLASS if self.classes else None,
-            below_limit=is_low if is_low.any() else None,
+            below_limit=matrix == -np.inf,
+            above_limit=matrix == np.inf,
             features=features,
             notes=notes,
             name=f"{self.name} and {other.name}",

@@ -65,9 +65,13 @@ def _distinguished(features: list[str], notes: list[str]) -> list[str]:
 
 
 def checked_matrix(
-    values: pd.DataFrame, below_limit: ArrayLike | None, copy: bool, notes: list[str]
+    values: pd.DataFrame,
+    below_limit: ArrayLike | None,
+    above_limit: ArrayLike | None,
+    copy: bool,
+    notes: list[str],
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """Return the numbers, with -inf below the detection limit, and which samples have any."""
+    """Return the numbers, with -inf and inf beyond the limits, and which samples have any."""
     try:
         matrix = values.astype(np.float64).to_numpy()
     except (TypeError, ValueError):
@@ -78,12 +82,15 @@ def checked_matrix(
     if not max(np.fmax.reduce(highest), -np.fmin.reduce(matrix, axis=None)) <= LARGEST_VALUE:
         matrix, is_shared = _without_infinities(matrix, values.columns, notes), False
         highest = np.fmax.reduce(matrix, axis=1)
-    if below_limit is not None:
-        is_low = np.asarray(below_limit, bool)
-        if is_low.shape != matrix.shape:
-            raise InputError("below_limit must have the shape of the values.")
-        matrix, is_shared = np.where(is_low, -np.inf, matrix), False
-        highest[is_low.any(axis=1)] = 0
+    for name, given, end in (
+        ("below_limit", below_limit, -np.inf),
+        ("above_limit", above_limit, np.inf),
+    ):
+        if given is not None:
+            if (is_beyond := np.asarray(given, bool)).shape != matrix.shape:
+                raise InputError(f"{name} must have the shape of the values.")
+            matrix, is_shared = np.where(is_beyond, end, matrix), False
+            highest[is_beyond.any(axis=1)] = 0
     if np.isnan(highest).all():
         raise InputError("The matrix holds no numbers.")
     return matrix.copy("K") if copy and is_shared else matrix, ~np.isnan(highest)

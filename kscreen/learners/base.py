@@ -96,7 +96,7 @@ class TwoClasses(ClassifierMixin, BaseEstimator):
         subjects = (
             None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
         )
-        return Training(_without_infinity(X), codes == 1, subjects, is_clinical)
+        return Training(X, codes == 1, subjects, is_clinical)
 
     @property
     def names_(self) -> pd.Index:
@@ -114,7 +114,7 @@ class TwoClasses(ClassifierMixin, BaseEstimator):
         names = _text_names(X)
         if names is None or not np.array_equal(names, getattr(self, "feature_names_in_", ())):
             validate_data(self, X, skip_check_array=True, reset=False)
-        return self._decide(_without_infinity(values))
+        return self._decide(values)
 
     def predict(self, X: Any) -> np.ndarray:
         is_positive = self.decision_function(X) > 0
@@ -135,12 +135,6 @@ def _bare(X: Any) -> Any:
 def _text_names(X: Any) -> np.ndarray | None:
     is_named = isinstance(X, pd.DataFrame) and X.columns.dtype == "str" and X.columns.is_unique
     return X.columns.to_numpy(object) if is_named else None
-
-
-def _without_infinity(values: Floats) -> Floats:
-    if np.fmax.reduce(values, axis=None) == np.inf:
-        raise InputError("X holds infinity. Use NaN for a gap, and -inf below a detection limit.")
-    return values
 
 
 def filled(values: Floats) -> Floats:

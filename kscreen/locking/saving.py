@@ -113,6 +113,11 @@ def _normalization(fields: dict[str, Any]) -> Normalization | Ratios:
     return Ratios(**fields | {"reference": fields["reference"].astype(np.intp)})
 
 
+def _filling(fills: dict[str, Any]) -> Filling:
+    """Version 1 has no fill for high values: take one as far over the median as low is under."""
+    return Filling(**{"for_high": 2 * fills["for_missing"] - fills["for_low"]} | fills)
+
+
 def _panel(content: dict[str, Any]) -> Panel:
     features = tuple(content["features"])
     columns = tuple(Column(each["name"], tuple(each["levels"])) for each in content["columns"])
@@ -124,7 +129,7 @@ def _panel(content: dict[str, Any]) -> Panel:
         content["normalization"] and _normalization(_arrays(content["normalization"])),
         content["logarithm"] and Logarithm(**content["logarithm"]),
         members[members >= 0],
-        Filling(**_arrays(content["filling"])),
+        _filling(_arrays(content["filling"])),
     )
     fitted = Fitted(
         members,

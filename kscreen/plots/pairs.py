@@ -27,10 +27,12 @@ def pair_scatter(rules: "PairRules", pair: int | tuple[str, str] = 0) -> go.Figu
     title = "Each sample, and the line where the two are equal"
     if np.isneginf(values.to_numpy()).any():
         low, title = low - 0.05 * (high - low), f"{title}<br><sub>Undetected: at the low end</sub>"
+    if np.isposinf(values.to_numpy()).any():
+        high += 0.05 * (high - low)
     points = [
         go.Scatter(
-            x=own[names[0]].clip(low),
-            y=own[names[1]].clip(low),
+            x=own[names[0]].clip(low, high),
+            y=own[names[1]].clip(low, high),
             name=short_text(name),
             mode="markers",
             marker={"color": colour, "symbol": symbol, "size": 7, "opacity": 0.8},

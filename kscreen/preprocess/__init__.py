@@ -1,4 +1,4 @@
 """Steps that are fitted on some samples and applied to any. None of them sees a label.
 
-In every matrix here, NaN is a missing value and -inf one below the detection limit.
+In every matrix here, NaN is a missing value, -inf one too low to measure, and inf one too high.
 """

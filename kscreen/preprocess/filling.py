@@ -1,6 +1,6 @@
 """Fills gaps, from each feature's own measurements."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +13,7 @@ FEWEST_MEASUREMENTS = 3
 class Filling:
     for_missing: Matrix
     for_low: Matrix
+    for_high: Matrix
     limits: Matrix | None = None  # a lower value counts as below the detection limit
 
     @classmethod
@@ -25,27 +26,33 @@ class Filling:
         ascending[counts == 0] = 0
         least = ascending[:, 0]
         half = least - 1 if is_logged else least - np.abs(least) / 2
-        if impute == "twice-max":
-            most = ascending[features, (counts - 1).clip(0)]
-            return cls(most + 1 if is_logged else most + np.abs(most), half)
-        # A value below the limit is known to be low, so it counts towards the median.
-        n_low = (values == -np.inf).sum(axis=0) * (impute == "median-or-low")
-        middles = [(counts + n_low - step) // 2 - n_low for step in (1, 0)]
-        lower, upper = (np.where(at < 0, half, ascending[features, at.clip(0)]) for at in middles)
+        most = ascending[features, (counts - 1).clip(0)]
+        twice = most + 1 if is_logged else most + np.abs(most)
+        if impute in ("half-min", "twice-max"):
+            return cls(half if impute == "half-min" else twice, half, twice)
+        # A value beyond a limit is known to be low or high, so it counts towards the median.
+        n_low, n_high = (
+            (values == end).sum(axis=0) * (impute == "median-or-low") for end in (-np.inf, np.inf)
+        )
+        lower, upper = (
+            np.select([at < 0, at >= counts], [half, twice], ascending[features, at.clip(0)])
+            for at in ((counts + n_low + n_high - step) // 2 - n_low for step in (1, 0))
+        )
         median = (lower + upper) / 2
-        return cls(half if impute == "half-min" else median, median if impute == "median" else half)
+        return cls(median, median, median) if impute == "median" else cls(median, half, twice)
 
     def coarsened(self, values: Matrix) -> "Filling":
         """Round the fills that give one patient's value away: all that do not lie between two."""
         spreads = self.transform(values).std(axis=0)
         steps = np.exp2(np.floor(np.log2(np.where(spreads > 0, spreads / 8, 1))))
-        fills = np.array([self.for_missing, self.for_low])
+        fills = np.array([self.for_missing, self.for_low, self.for_high])
         sides = np.sign(np.where(np.isfinite(values), values, np.nan)[:, None] - fills)
         is_between = (sides < 0).any(axis=0) & (sides > 0).any(axis=0) & (sides != 0).all(axis=0)
-        for_missing, for_low = np.where(is_between, fills, np.rint(fills / steps) * steps)
-        return replace(self, for_missing=for_missing, for_low=for_low)
+        missing, low, high = np.where(is_between, fills, np.rint(fills / steps) * steps)
+        return Filling(missing, low, high, self.limits)
 
     def transform(self, values: Matrix) -> Matrix:
         values = values if self.limits is None else np.where(values < self.limits, -np.inf, values)
-        fills = np.where(np.isnan(values), self.for_missing, self.for_low)
+        fills = np.where(values < 0, self.for_low, self.for_missing)
+        fills = np.where(values > 0, self.for_high, fills)
         return np.where(np.isfinite(values), values, fills)

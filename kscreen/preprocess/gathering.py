@@ -62,13 +62,13 @@ def _add_up(values: Matrix, totals: Totals) -> None:
         depth, least, largest = 0.0, totals.least[sample], totals.largest[sample]
         n_zeros = n_negative = n_missing = n_positive = 0
         for value in values[sample]:
-            depth += value if value > 0 else 0.0
+            depth += value if 0 < value < np.inf else 0.0
             least = value if 0 < value < least else least
-            largest = value if value > largest else largest
+            largest = value if largest < value < np.inf else largest
             n_zeros += value == 0
             n_negative += -np.inf < value < 0
             n_missing += value != value
-            n_positive += value > 0
+            n_positive += 0 < value < np.inf
         totals.depth[sample] += depth
         totals.least[sample], totals.largest[sample] = least, largest
         totals.n_zeros[sample] += n_zeros

@@ -179,7 +179,7 @@ class Prepared:
             values = self._matrix[rows].take(features, axis=1)
         values = self.logarithm.transform(values) if self.logarithm else values
         lowest = np.log2(self.limit) if self.limit else -np.inf
-        if (gappy := np.flatnonzero(~(values > lowest).all(axis=0))).size:
+        if (gappy := np.flatnonzero(~((values > lowest) & (values < np.inf)).all(axis=0))).size:
             values[:, gappy] = self.steps_for(features[gappy]).filling.transform(values[:, gappy])
         return values
 
@@ -193,7 +193,9 @@ class Prepared:
 
     def _filled(self, values: Matrix) -> Matrix:
         """Fill the gaps of an array that nothing else needs."""
-        if (gappy := np.flatnonzero(~np.isfinite(values.sum(axis=0)))).size:
+        with np.errstate(invalid="ignore"):  # A feature may be censored at both ends.
+            gappy = np.flatnonzero(~np.isfinite(values.sum(axis=0)))
+        if gappy.size:
             columns = values[:, gappy]
             values[:, gappy] = self._filling(columns).transform(columns)
         return values
@@ -210,9 +212,9 @@ class Prepared:
         n_measured: Any = n_samples
         if has_gaps:
             n_missing, n_low = np.isnan(raw).sum(axis=0), (raw == -np.inf).sum(axis=0)
-            n_measured = n_samples - n_missing - n_low
+            n_measured = np.isfinite(raw).sum(axis=0)
             drop("sparse", n_measured < FEWEST_MEASUREMENTS)
-            drop("gappy", (n_missing + n_low) / n_samples > settings.max_missing)
+            drop("gappy", (n_samples - n_measured) / n_samples > settings.max_missing)
         is_constant = highest <= lowest + _SMALLEST_RANGE
         if has_gaps and settings.impute in ("half-min", "twice-max"):  # Its gaps will differ.
             is_constant &= n_missing == 0
@@ -229,7 +231,9 @@ class Prepared:
         if settings.min_sd:
             drop("flat", values.std(axis=0, ddof=1) < settings.min_sd)
         if has_gaps:
-            counts.update(missing=int(n_missing[kept].sum()), low=int(n_low[kept].sum()))
+            n_high = n_samples - n_measured - n_missing - n_low
+            for kind, count in (("missing", n_missing), ("low", n_low), ("high", n_high)):
+                counts[kind] += int(count[kept].sum())
         return features[kept], values if kept.all() else values[:, kept], counts
 
     @property
@@ -247,6 +251,7 @@ class Prepared:
         fills = {
             "missing": FILLS.get(settings.impute, FILLS["median"]),
             "low": FILLS["median" if settings.impute == "median" else "half-min"],
+            "high": FILLS["median" if settings.impute == "median" else "twice-max"],
         }
         findings = (
             ("sparse", "feature", f"Dropped {{}} with under {FEWEST_MEASUREMENTS} values."),
@@ -274,6 +279,7 @@ class Prepared:
             ),
             ("missing", "missing value", f"Filled {{}} with {fills['missing']}."),
             ("low", "value", f"Filled {{}} below the detection limit with {fills['low']}."),
+            ("high", "value", f"Filled {{}} above the range with {fills['high']}."),
         )
         found = [
             text.format(counted(counts[key], noun)) for key, noun, text in findings if counts[key]

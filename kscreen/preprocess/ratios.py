@@ -36,7 +36,7 @@ class Ratios:
         if is_common.sum() < min(_FEWEST_REFERENCES, len(tried) / 2):
             if not is_logged:
                 parts = (gatherer.take(part).values for part in parts_of(n_features, len(rows)))
-                means = np.concatenate([np.fmax(part, 0).mean(axis=0) for part in parts])
+                means = np.concatenate([amounts(part).mean(axis=0) for part in parts])
                 return cls(SUM_RATIO, is_logged, np.flatnonzero(means), means[means > 0], blanks)
             is_common = counts >= max(1, np.median(counts))
         reference, means = tried[is_common], np.nanmean(logs[:, is_common], axis=0)
@@ -57,8 +57,8 @@ class Ratios:
 
     def _sizes(self, values: Matrix) -> Matrix:
         if self.method == SUM_RATIO:
-            found = np.fmax(values, 0).sum(axis=1)
-            expected = (~np.isnan(values) * self.typical).sum(axis=1)
+            found = amounts(values).sum(axis=1)
+            expected = ((values < np.inf) * self.typical).sum(axis=1)
             return np.asarray(np.where(found > 0, found, np.nan) / np.where(found > 0, expected, 1))
         typical = self.typical if self.is_logged else np.log2(self.typical)
         shifts = row_medians(_logs(values, self.is_logged, self.stand_ins) - typical)
@@ -77,12 +77,17 @@ class Ratios:
         return self.resized(matrix[np.ix_(rows, features)], self.sizes(matrix, rows))
 
 
+def amounts(values: Matrix) -> Matrix:
+    """Return what can be summed: 0 for a gap, a censored value or a negative one."""
+    return np.where((values > 0) & (values < np.inf), values, 0)
+
+
 def _logs(values: Matrix, is_logged: bool, blanks: Matrix) -> Matrix:
     """NaN for whatever was not detected."""
     values = np.where(np.isin(values, blanks), np.nan, values) if len(blanks) else values
     if is_logged:
         return np.where(np.isfinite(values), values, np.nan)
-    return np.asarray(np.log2(np.where(values > 0, values, np.nan)))
+    return np.asarray(np.log2(np.where((values > 0) & (values < np.inf), values, np.nan)))
 
 
 def row_medians(values: Matrix) -> Matrix:

@@ -13,7 +13,7 @@ from kscreen.preprocess.blocks import parts_of
 from kscreen.preprocess.gathering import Gatherer
 from kscreen.preprocess.kinds import Kind, glimpse, kind_of, stand_ins
 from kscreen.preprocess.prepared import Prepared
-from kscreen.preprocess.ratios import MEDIAN_RATIO, SHALLOW, Ratios
+from kscreen.preprocess.ratios import MEDIAN_RATIO, SHALLOW, Ratios, amounts
 from kscreen.preprocess.scaling import Scaling, standardize
 from kscreen.screening.design import Design
 from kscreen.settings import AS_LOADED, Settings
@@ -29,6 +29,8 @@ def levelled(design: Design, kept: Places) -> Design:
     values, rows = contrast.matrix[design.samples.rows], np.arange(len(design.samples.rows))
     random, totals = np.random.default_rng([settings.seed, 13]), Gatherer(values, rows).totals()
     impute, n_detected = settings.impute, totals.n_detected
+    if kind is Kind.CYCLES and np.isposinf(values).any():  # undetermined Ct values
+        impute = "twice-max"
     if kind.is_logged and _are_logs_of_one_more(values):
         values, kind = np.exp2(values) - 1, Kind.INTENSITIES
     if (kind.wants_log and _restore_counts(values)) or kind.is_counted:
@@ -84,10 +86,10 @@ def _restore_counts(shares: Floats) -> bool:
 
 def _thin_reads(counts: Floats, random: np.random.Generator) -> None:
     """Keep each read with the chance that brings its sample down to the shallowest."""
-    depths = np.array([sample[sample > 0].sum() for sample in counts])
+    depths = np.array([amounts(sample).sum() for sample in counts])
     target = np.percentile(depths[depths > 0], SHALLOW)
     for sample, depth in zip(counts, depths, strict=True):
-        reads = sample[is_read := sample > 0]
+        reads = sample[is_read := amounts(sample) > 0]
         whole = (reads + random.random(len(reads))).astype(np.int64)
         sample[is_read] = random.binomial(whole, target / max(depth, target))
 
@@ -100,7 +102,8 @@ def _thin_detections(
     if is_detected.all():
         return
     blanks = {np.nan: np.isnan(values).sum(), -np.inf: np.isneginf(values).sum()}
-    blanks[0.0] = is_detected.size - is_detected.sum() - sum(blanks.values())
+    blanks[np.inf] = np.isposinf(values).sum() if are_cycles else 0
+    blanks[0.0] = (values == 0).sum()
     blank, ratios = max(blanks, key=blanks.__getitem__), Ratios.fit(is_logged, values, rows)
     sizes = ratios.sizes(values, rows)
 

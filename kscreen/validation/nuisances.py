@@ -9,6 +9,7 @@ from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.preprocess.gathering import Gatherer
 from kscreen.preprocess.kinds import kind_of, spaced, stand_ins
 from kscreen.preprocess.prepared import Prepared
+from kscreen.preprocess.ratios import amounts
 from kscreen.preprocess.scaling import standardize
 from kscreen.sampling.confounding import by_ranks, strata_of
 from kscreen.screening.design import Design
@@ -81,11 +82,11 @@ def _t(scaled: Floats, is_positive: Mask) -> Floats:
     return np.asarray(labels @ scaled / np.sqrt(len(scaled)))
 
 
-def _without_markers(amounts: Floats, is_positive: Mask) -> Floats:
+def _without_markers(values: Floats, is_positive: Mask) -> Floats:
     """Return each sample's sum over all but the features that differ most."""
-    amounts = np.fmax(amounts, 0)
-    order = np.argsort(np.abs(_t(standardize(amounts), is_positive)))
-    return np.asarray(amounts[:, order[: -min(_MARKERS, len(order) // 3)]].sum(axis=1))
+    values = amounts(values)
+    order = np.argsort(np.abs(_t(standardize(values), is_positive)))
+    return np.asarray(values[:, order[: -min(_MARKERS, len(order) // 3)]].sum(axis=1))
 
 
 def _shift(scaled: Floats, is_positive: Mask) -> int:
