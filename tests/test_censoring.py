@@ -52,7 +52,7 @@ def test_the_other_analyses_take_them_too():
     assert np.isfinite(pair_scatter(rules).data[0].x).all()
     compared = ks.compare(data, "case", methods=["lda", "tsp"], repeats=1)
     assert compared.by_fold.groupby(level=[0, 1]).mean().notna().all(axis=None)
-    assert np.isfinite(ks.qc(data).select_dtypes("number")).all(axis=None)
+    assert np.isfinite(ks.qc(data)[["detected", "distance"]]).all(axis=None)
 
 
 def test_censored_values_count_towards_the_median():

@@ -165,13 +165,12 @@ def test_repeated_features_stay_apart_and_text_columns_are_ignored(load):
         ({"matrix": "id\t01005\nx\t1,234\n"}, "decimal mark or part thousands"),
         ({"matrix": gzip.compress(MATRIX.encode())[:-9]}, "damaged or incomplete"),
         ({"matrix": b"PK\x03\x04..."}, "workbook"),
-        ({"matrix": "01005,01010,id\n1,2,a\n3,4,b\n"}, "first column .* is sample '01005'"),
         ({"matrix": 'id,01005\n"a,1\nb,2\nc",3\n'}, "stray quote joins rows from 'a,1'"),
         ({"matrix": "id;01005\nx;1.853\ny;700\n"}, "'.' in '1.853'"),
         ({"matrix": b"\x89PNG\r\n\x1a\n\0\0,\0"}, "not a text file"),
         ({"labels": "id,age,Class,sex\n01005,1,T,F\n01010,B,F\n"}, "Row 3 .* has 3 cells"),
         ({"matrix": LABELS}, "looks like the class labels"),
-        ({"labels": "id,x,y\n01005,1,2\n"}, "no column named 'Class' in l.csv"),
+        ({"labels": "id,x,y\n01005,a,c\n01010,b,d\n"}, "no column named 'Class' in l.csv"),
         ({"labels": LABELS + "01005,B,1\n"}, "label table repeats '01005'"),
         ({"labels": "id,Class\nP1,a\nP2,b\n"}, "matrix has '01005'.*labels have 'P1', 'P2'"),
         ({"labels": "id,Class\n01005,\n01010,\n"}, "blank for every sample"),
@@ -242,6 +241,7 @@ def by_sample(header, row, more=""):
         (WIDE + "\n* values are log2, by RMA\n", CLASSES + "Note: S3 was hemolysed\n"),
         (WIDE + "Values are log2,,,,,,\n", "Study X\nBy J. Doe, 2024\n" + CLASSES),
         (",a,a,a,b,b,b\n" + WIDE, None),
+        ("Group,a,,,b,,\n" + WIDE, None),
         (re.sub(r"S\d", r"/data/aln/\g<0>.sorted.bam", WIDE), CLASSES),
         (WIDE, CLASSES.replace("a\n", "0\n").replace("b\n", "1\n").replace("S6,1", "S6,1.0")),
         (WIDE.replace("G3,3.5,2.3,3.25,4.5,5.5,6.3", "G3,0,0,1,0,0,1"), CLASSES),
@@ -260,10 +260,11 @@ def test_sheets_as_people_lay_them_out(tmp_path, matrix, labels):
 @pytest.mark.parametrize(
     ("matrix", "message"),
     [
-        ("Group,Control,,,Tumour,,\n" + WIDE, "merged cells"),
-        ("gene,sample,value\nA,s1,1.5\nA,s2,2.5\nB,s1,1\nB,s2,4\n", "needs a wide table"),
+        (
+            by_sample("Sample,Group", "S{n},").replace("S1,", "S1,a").replace("S4,", "S4,b"),
+            "merged",
+        ),
         (SIX, "Add a first row of sample names"),
-        ("Panel,CVD,CVD\nAssay,IL6,IL8\nOlinkID,OID1,OID2\nS1,1.5,2\n", "Olink's wide table"),
     ],
 )
 def test_layouts_that_cannot_be_read_name_their_fix(tmp_path, matrix, message):

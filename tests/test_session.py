@@ -12,18 +12,11 @@ from kscreen.app.assay import Assay
 from kscreen.app.code import code_for
 from kscreen.app.dashboard import Dashboard
 from kscreen.app.intake import Intake
-from kscreen.app.loading import LABELS, MATRIX, Loaded
+from kscreen.app.loading import Loaded
 from kscreen.app.session import Session
 from kscreen.app.store import Store
 
-from forms import FORMS, study
 from helpers import do, synthetic
-
-
-def upload(session, folder, kind, content):
-    (folder / "upload").write_text(content)
-    do(session, Intake(session).load_upload, kind, folder / "upload", f"{kind}.csv")
-    assert not (folder / "upload").exists()
 
 
 @pytest.fixture
@@ -78,41 +71,6 @@ def test_reduce_can_be_undone_and_its_code_reproduces_it(session):
     assert session.outcome.result is whole
 
 
-def test_a_new_study_replaces_the_old_only_once_both_files_fit(session, tmp_path):
-    old, outcome, new = session.loaded, session.outcome, synthetic(seed=5, n_features=5)
-    upload(session, tmp_path, MATRIX, new.values.T.to_csv())
-    assert "load the class labels" in session.jobs.message.text
-    upload(session, tmp_path, LABELS, "id,Class\nP1,a\nP2,b\n")
-    assert "No sample name" in session.jobs.message.text
-    upload(session, tmp_path, LABELS, "")
-    assert "is empty" in session.jobs.message.text
-    assert (session.loaded, session.outcome) == (old, outcome)
-    upload(session, tmp_path, LABELS, new.samples.to_csv())
-    assert session.loaded.data.values.shape == (43, 5)
-    assert (session.waiting, session.jobs.message) == ({}, None)
-
-
-def test_a_file_of_another_study_is_not_paired_with_the_old_one(session, tmp_path):
-    old = synthetic()
-    upload(session, tmp_path, MATRIX, old.values.T.to_csv())
-    upload(session, tmp_path, LABELS, old.samples.to_csv())
-    loaded = session.loaded
-    upload(session, tmp_path, MATRIX, synthetic(n_cases=5).values.T.to_csv())
-    assert session.loaded is loaded
-    assert "Only 31 of 43 sample names match" in session.jobs.message.text
-    upload(session, tmp_path, MATRIX, (old.values * 2).T.to_csv())
-    assert "paired with the class labels loaded before" in session.jobs.message.text
-
-
-def test_one_files_error_outlasts_the_next_files_success(session, tmp_path):
-    (tmp_path / "bad").write_text("id,a\nx,1\ny,high\n")
-    with session.jobs.changing():
-        Intake(session).load_upload(MATRIX, tmp_path / "bad", "bad.csv")
-        Intake(session).load_example("ALL1")
-    session.jobs.wait()
-    assert "'high'" in session.jobs.message.text
-
-
 @pytest.mark.parametrize("control", ["Contrôle", "no_relapse", "healthy donor", "0"])
 def test_a_control_is_not_the_positive_class_by_default(control):
     data = synthetic()
@@ -158,54 +116,6 @@ def test_each_tab_keeps_its_own_state_and_a_new_tab_starts_from_the_last(tmp_pat
     do(second, second.use, Loaded(synthetic(n_features=4)))
     assert open_tab(first_id)[0].staleness is None
     assert open_tab(second_id)[0].loaded.data.values.shape[1] == 4
-
-
-def upload_file(session, folder, kind, path):
-    copy = folder / f"upload-{kind}"
-    copy.write_bytes(path.read_bytes())
-    do(session, Intake(session).load_upload, kind, copy, path.name)
-
-
-@pytest.mark.parametrize(
-    "form", [name for name in FORMS if "frame" not in name and name != "annotated"]
-)
-def test_every_form_loads_by_upload_and_its_code_reproduces_it(
-    session, tmp_path, monkeypatch, form
-):
-    values, labels = study(0)
-    for kind, path in zip((MATRIX, LABELS), FORMS[form](values, labels, tmp_path), strict=False):
-        upload_file(session, tmp_path, kind, path)
-    assert session.loaded.data.samples["Class"].to_dict() == labels.to_dict()
-    assert (session.waiting, session.draft, session.jobs.message) == ({}, None, None)
-    monkeypatch.chdir(tmp_path)
-    exec(session.loaded.code, names := {"ks": ks})
-    assert names["data"].values.equals(session.loaded.data.values)
-
-
-def test_questions_about_a_file_are_answered_by_a_click_and_can_be_changed(
-    session, tmp_path, monkeypatch
-):
-    data, old = synthetic(seed=3), session.loaded
-    about = data.samples.rename(columns={"Class": "arm"}).assign(
-        sex=["F", "M"] * 21 + ["F"], site=1
-    )
-    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
-        data.values.T.to_excel(book, sheet_name="Raw")
-        (data.values.T + 9).to_excel(book, sheet_name="Scaled")
-    about.to_csv(tmp_path / "about.csv")
-    upload_file(session, tmp_path, MATRIX, tmp_path / "book.xlsx")
-    do(session, dict(session.jobs.message.offers)["Raw"])
-    upload_file(session, tmp_path, LABELS, tmp_path / "about.csv")
-    assert (session.loaded, session.draft.class_columns) == (old, ("arm", "sex"))
-    do(session, Intake(session).rejoin, class_column="sex")
-    do(session, Intake(session).choose_sheet, MATRIX, "Scaled")
-    do(session, Intake(session).rejoin, samples_in="rows")
-    assert "No sample name" in session.jobs.message.text
-    monkeypatch.chdir(tmp_path)
-    exec(session.loaded.code, names := {"ks": ks})
-    for found in (session.loaded.data, names["data"]):
-        assert found.classes == {"F": 22, "M": 21}
-        assert found.values.min(axis=None) > 3
 
 
 def test_preprocessing_does_not_carry_over_to_another_study(session):

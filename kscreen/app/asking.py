@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from kscreen.app.code import call_code
-from kscreen.app.intake import offer
-from kscreen.app.jobs import Action, Activity
+from kscreen.app.jobs import Action, Activity, offer
 from kscreen.app.records import Answer, Running
 from kscreen.app.resolving import resolved_options
 from kscreen.app.session import Session

@@ -1,22 +1,31 @@
 """The jobs of the Panel tab: added value, locking, and a cohort."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from kscreen.app.intake import offer
-from kscreen.app.jobs import Action, Activity
-from kscreen.app.loading import LABELS, MATRIX, File
+from kscreen.app.jobs import Action, Activity, offer
+from kscreen.app.loading import LABELS, MATRIX, Choices, File, Files
 from kscreen.app.records import Origin, Rivals, Trialled
 from kscreen.app.session import LOCKING, PANEL_TAB, Session
 from kscreen.data.dataset import Dataset
-from kscreen.errors import ChoiceError, InputError
+from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.locking.cohort import join_cohort
 from kscreen.locking.lock import lock
 from kscreen.locking.panel import Panel
 from kscreen.locking.saving import load_panel
 from kscreen.locking.testing import validate
 from kscreen.validation.added_value import added_value
+
+_OF_THE_CLASSES = ("class_column", "positive", "negative")
+
+
+def _cohort(panel: Panel, choices: Choices, files: Files, has_classes: bool) -> Dataset:
+    labels = files[LABELS].table if LABELS in files else None
+    keywords = {key: value for key, value in choices.items() if key not in _OF_THE_CLASSES[1:]}
+    return join_cohort(files[MATRIX].table, labels, panel.members, has_classes, **keywords)
 
 
 class Assay:
@@ -88,48 +97,87 @@ class Assay:
         self._jobs.start(Activity(f"Reading {name}"), job)
 
     def _take(self, kind: str, file: File) -> None:
-        """A new matrix is a new cohort, unless labels were loaded for it first."""
-        files = self._session.cohort
-        self._session.cohort = ({} if kind == MATRIX and MATRIX in files else files) | {kind: file}
-        self._session.trialled = None
-        if MATRIX in self._session.cohort:
+        """A new matrix is a new cohort, and so are labels that do not fit the matrix."""
+        session, former = self._session, self._session.cohort
+        starts_anew = kind == MATRIX and MATRIX in former
+        session.cohort, session.trialled = ({} if starts_anew else former) | {kind: file}, None
+        if MATRIX in session.cohort:
+            self._test(False, {}, former.get(LABELS) if starts_anew else None, kind)
+
+    def remove(self, kind: str) -> None:
+        session = self._session
+        session.cohort = {other: file for other, file in session.cohort.items() if other != kind}
+        if not (session.trialled and session.trialled.on_holdout):
+            session.trialled = None
+        if MATRIX in session.cohort:
             self.test(on_holdout=False)
 
     def test(self, on_holdout: bool, **choices: Any) -> None:
         """Validate on the cohort or, if it has no labels, only call its samples."""
-        panel, files, prevalence = self._session.locked, self._session.cohort, self.prevalence
+        self._test(on_holdout, choices)
+
+    def _test(
+        self, on_holdout: bool, choices: Choices, spare: File | None = None, newest: str = ""
+    ) -> None:
+        """`spare` are the labels from before the matrix, and `newest` the kind just loaded."""
+        panel, files = self._session.locked, self._session.cohort
         if not panel:
             return
+        retry = partial(self.test, on_holdout, **choices)
 
         def job() -> Action:
+            if on_holdout:
+                return self._validating(panel, None, choices)
+            cohort = partial(_cohort, panel, choices)
             try:
-                cohort, classes = None, {key: choices.get(key) for key in ("positive", "negative")}
-                if not on_holdout:
-                    labels = files[LABELS].table if LABELS in files else None
-                    cohort = join_cohort(
-                        files[MATRIX].table,
-                        labels,
-                        panel.members,
-                        choices.get("class_column"),
-                        True,
-                    )
-                if cohort and len(cohort.classes) < 2:
-                    found = Trialled(on_holdout, choices, panel.calls(cohort), None)
-                else:
-                    validation = validate(
-                        panel,
-                        cohort,
-                        prevalence=prevalence,
-                        training=self._training(panel),
-                        **classes,
-                    )
-                    found = Trialled(on_holdout, choices, validation.calls, validation)
+                labelled = cohort(files, True)
+                if len(labelled.classes) > 1:
+                    return self._validating(panel, labelled, choices)
+                news = self._offering(spare, cohort, files)
             except ChoiceError as choice:
-                return offer(self._jobs, choice, partial(self.test, on_holdout, **choices))
-            tested = cohort or panel.holdout
-            return partial(self._show, found, tested.hash if tested else "", repr(panel))
+                news = offer(self._jobs, choice, retry)
+                if choice.keyword not in _OF_THE_CLASSES:
+                    return news
+            except SampleMismatchError as error:
+                return partial(self._keep_only, newest, error)
+            called = Trialled(False, choices, panel.calls(cohort(files, False)), None)
+
+            def show_calls() -> None:
+                self._session.trialled = called
+                news()
+
+            return show_calls
 
         self._jobs.start(Activity("Calling the cohort"), job)
+
+    def _validating(self, panel: Panel, cohort: Dataset | None, choices: Choices) -> Action:
+        classes = {key: choices.get(key) for key in ("positive", "negative")}
+        validation = validate(
+            panel, cohort, prevalence=self.prevalence, training=self._training(panel), **classes
+        )
+        found = Trialled(cohort is None, choices, validation.calls, validation)
+        tested = cohort or panel.holdout
+        return partial(self._show, found, tested.hash if tested else "", repr(panel))
+
+    def _offering(
+        self, labels: File | None, cohort: Callable[..., Dataset], files: Files
+    ) -> Action:
+        """Labels from before the matrix may be its own, or just have the same sample names."""
+        if labels:
+            with suppress(InputError):
+                cohort(files | {LABELS: labels}, False)
+                use = f"Validate with {labels.name}", partial(self._take, LABELS, labels)
+                text = f"{labels.name}, loaded before, names these samples too."
+                return partial(self._jobs.inform, text, (use,))
+        return lambda: None
+
+    def _keep_only(self, kind: str, misfit: SampleMismatchError) -> None:
+        files = self._session.cohort
+        text = f"{files[LABELS].name} does not fit {files[MATRIX].name}. {misfit}"
+        self.remove(MATRIX if kind == LABELS else LABELS)
+        if kind == LABELS:
+            text = f"Now load the cohort matrix for these labels. {text}"
+        self._jobs.inform(text)
 
     def _training(self, panel: Panel) -> Dataset | None:
         """Return the samples that trained a panel from a file, if they are in use here."""

@@ -4,16 +4,27 @@ import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from threading import Event, RLock
 from time import monotonic
 from typing import Any, NamedTuple
 
 import traitlets
 
-from kscreen.errors import Cancelled, KscreenError
+from kscreen.common.words import shortened
+from kscreen.errors import Cancelled, ChoiceError, KscreenError
 
 _log = logging.getLogger("kscreen")
 _REPORTING_SECONDS = 0.3  # Each report has the browser draw, on the cores that do the work.
+_OPTION_LABELS = {
+    "decimal": {".": "Point (1,234.5)", ",": "Comma (1.234,5)"},
+    "samples_in": {"rows": "In rows", "columns": "In columns"},
+    "text_means": {
+        "low": "Too low to measure",
+        "high": "Too high to measure",
+        "missing": "Missing",
+    },
+}
 
 Action = Callable[[], None]
 
@@ -77,10 +88,10 @@ class Jobs(traitlets.HasTraits):
         self.activity = self.activity or activity
         self._thread.submit(self._run, activity, job)
 
-    def inform(self, text: str) -> None:
+    def inform(self, text: str, offers: tuple[tuple[str, Action], ...] = ()) -> None:
         """Show news, unless that would hide an error that the user has had no time to see."""
         if not self.message or self.message.kind == "info":
-            self.message = Message("info", text) if text else None
+            self.message = Message("info", text, offers) if text else None
 
     def cancel(self) -> None:
         if self.activity:
@@ -135,3 +146,14 @@ class Jobs(traitlets.HasTraits):
             _log.exception("Unexpected error")
             text = f"kscreen met an unexpected error ({type(error).__name__}: {error})."
             self.message = Message("error", text)
+
+
+def offer(jobs: Jobs, choice: ChoiceError, retry: Callable[..., Any]) -> Action:
+    """Return the action of asking a question, whose answer is a keyword of `retry`."""
+    keyword = choice.keyword.removeprefix("labels_")
+    labels = _OPTION_LABELS.get(keyword, {})
+    offers = tuple(
+        (labels.get(option, shortened(option, 30)), partial(retry, **{keyword: option}))
+        for option in choice.options
+    )
+    return partial(setattr, jobs, "message", Message("question", f"{choice.question}:", offers))

@@ -140,7 +140,7 @@ def cohort_of(session: Session) -> Dataset | None:
     if panel and MATRIX in files:
         with suppress(InputError):
             labels = files[LABELS].table if LABELS in files else None
-            return join_cohort(files[MATRIX].table, labels, panel.members, None, False)
+            return join_cohort(files[MATRIX].table, labels, panel.members, False)
     return None
 
 

@@ -12,7 +12,7 @@ import traitlets
 from numpy.typing import NDArray
 
 from kscreen.app.jobs import Action, Jobs, Message, holding
-from kscreen.app.loading import MATRIX, File, Loaded
+from kscreen.app.loading import MATRIX, Files, Loaded
 from kscreen.app.records import (
     Answer,
     Compared,
@@ -42,7 +42,7 @@ _OF_SAMPLES = ("clinical", "mirna")
 
 class Session(traitlets.HasTraits):
     loaded: Loaded | None = holding()
-    waiting: dict[str, File] = holding({})  # files that are not ready for use yet
+    waiting: Files = holding({})  # files that are not ready for use yet
     draft: Loaded | None = holding()  # what is known of those, while they have no classes
     request: Request = holding(Request())
     outcome: Outcome | None = holding()
@@ -55,7 +55,7 @@ class Session(traitlets.HasTraits):
     rivals: Rivals | None = holding()
     locked: "Panel | None" = holding()
     locked_from: Origin | None = holding()  # if it was locked here
-    cohort: dict[str, File] = holding({})
+    cohort: Files = holding({})
     trialled: Trialled | None = holding()
     knowledge: dict[str, Any] = holding({})
     methods: Answer | None = holding()
@@ -93,23 +93,13 @@ class Session(traitlets.HasTraits):
         self.observe(lambda change: show(), names.split())
         show()
 
-    def use(self, loaded: Loaded, news: str = "") -> None:
+    def use(self, loaded: Loaded) -> None:
         classes = self.request.positive, self.request.negative
         if loaded.example or not set(classes) <= set(loaded.class_sizes(classes[0])):
             classes = loaded.likely_classes
         settings, old = self.request.settings, self.loaded
-        if old and (not old.files or old.files[MATRIX] is not loaded.files.get(MATRIX)):
-            usual = {name: getattr(Settings, name) for name in _OF_ONE_STUDY}
-            known = loaded.data.column_names
-            usual |= {
-                name: getattr(Settings, name)
-                for name in LISTS
-                if not known.issuperset(getattr(settings, name) or ())
-            }
-            settings = replace(settings, **usual)
-            self.knowledge = {
-                kind: file for kind, file in self.knowledge.items() if kind not in _OF_SAMPLES
-            }
+        if old and not (old.files and old.files[MATRIX].is_same_as(loaded.files.get(MATRIX))):
+            settings = self._for_another_study(loaded)
         elif old and old.annotation is not None:
             with suppress(InputError):  # The matrix may have been turned round.
                 loaded = loaded.annotated(old.annotation)
@@ -117,9 +107,44 @@ class Session(traitlets.HasTraits):
             self.loaded, self.waiting, self.draft = loaded, {}, None
             self.request = Request(loaded.key, *classes, settings)
         self.attach_data()
-        if self.jobs.message and self.jobs.message.kind == "question":  # It was about the old data.
+        if self.jobs.message and self.jobs.message.kind != "error":  # It was about the old data.
             self.jobs.message = None
-        self.jobs.inform(news)
+
+    def _for_another_study(self, loaded: Loaded | None) -> Settings:
+        """Forget what was known of the samples, and return the settings that still hold."""
+        settings, known = self.request.settings, loaded.data.column_names if loaded else set()
+        lists = [name for name in LISTS if not known.issuperset(getattr(settings, name) or ())]
+        self.knowledge = {
+            kind: file for kind, file in self.knowledge.items() if kind not in _OF_SAMPLES
+        }
+        return replace(
+            settings, **{name: getattr(Settings, name) for name in (*_OF_ONE_STUDY, *lists)}
+        )
+
+    def drop_data(self, waiting: Files) -> None:
+        self.jobs.overtake()
+        with self.hold_trait_notifications():
+            self.request = Request(settings=self._for_another_study(None))
+            self.loaded, self.waiting, self.draft = None, waiting, None
+
+    def way_back(self) -> Action:
+        """Return the action that puts the data and the settings back as they are now."""
+        loaded, request, knowledge = self.loaded, self.request, self.knowledge
+
+        def go_back() -> None:
+            self.jobs.overtake()
+            self.jobs.message = None
+            with self.hold_trait_notifications():
+                self.loaded, self.request, self.knowledge = loaded, request, knowledge
+                self.waiting, self.draft = {}, None
+
+        return go_back
+
+    @property
+    def shown_files(self) -> Files:
+        """Those that wait and, unless that is a matrix, those in use."""
+        in_use = self.loaded.files if self.loaded and MATRIX not in self.waiting else {}
+        return in_use | self.waiting
 
     @property
     def shown(self) -> Loaded | None:
@@ -158,20 +183,12 @@ class Session(traitlets.HasTraits):
 
     def use_for_now(self, made: Loaded, **changes: Any) -> Callable[[], None]:
         """Take data that were made from those in use. Keep the settings; return the way back."""
-        before, request, knowledge = self.loaded, self.request, self.knowledge
-        assert before
-
-        def switch(loaded: Loaded, settings: Settings) -> None:
-            self.jobs.overtake()
-            self.jobs.message = None
-            self.use(loaded)
-            self.knowledge, self.request = knowledge, self.request._replace(settings=settings)
-
-        def go_back() -> None:
-            switch(before, request.settings)
-            self.request = request
-
-        switch(made, replace(request.settings, **changes))
+        go_back, settings, knowledge = self.way_back(), self.request.settings, self.knowledge
+        self.jobs.overtake()
+        self.jobs.message = None
+        self.use(made)
+        self.knowledge = knowledge
+        self.request = self.request._replace(settings=replace(settings, **changes))
         return go_back
 
     def annotate(self, loaded: Loaded) -> None:

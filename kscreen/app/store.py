@@ -17,9 +17,9 @@ from uuid import uuid4
 import numpy as np
 
 from kscreen.app.hosting import STORE_VARIABLE, is_voila_page
-from kscreen.app.intake import Intake
 from kscreen.app.jobs import Message
 from kscreen.app.loading import MATRIX, Loaded
+from kscreen.app.pairing import Pairing
 from kscreen.app.records import Answer, Outcome
 from kscreen.app.session import Session
 from kscreen.io.export import replacing
@@ -125,7 +125,7 @@ class Store:
             session.use(session.loaded)  # The page closed between the two writes.
         session.attach_data()
         if MATRIX in session.waiting:
-            Intake(session).rejoin()
+            Pairing(session).rejoin()
             session.jobs.wait()
         session.checkpoints, interrupted = self._folder, self._running.exists()
         running = pickle.loads(self._running.read_bytes()) if interrupted else None

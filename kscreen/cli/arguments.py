@@ -69,14 +69,26 @@ def of_files(
         str | None, _reading("The sheet, or zipped file, of the labels.")
     ] = None,
     decimal: Annotated[str | None, _reading("The decimal mark of the matrix.", ".|,")] = None,
+    samples_in: Annotated[
+        str | None, _reading("How the matrix is laid out.", "rows|columns|long")
+    ] = None,
+    measure: Annotated[str | None, _reading("Which to take, where a sample has several.")] = None,
+    role: Annotated[
+        list[str] | None,
+        _reading(
+            "Make a row or column a feature, sample-column, class, sample, annotation or name, or "
+            "ignored. It may be repeated.",
+            "TITLE=ROLE",
+        ),
+    ] = None,
+    text_means: Annotated[
+        str | None, _reading("What a word among the numbers stands for.", "low|high|missing")
+    ] = None,
 ) -> None: ...
 
 
 def of_a_layout(
     class_column: ClassColumn = None,
-    samples_in: Annotated[
-        str | None, _reading("How the matrix is laid out.", "rows|columns")
-    ] = None,
     annotation: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Features and their genes, or a GEO platform."),

@@ -30,8 +30,8 @@ def load(given: dict[str, Any], outputs: list[Path | None], inputs: list[Path | 
         raise InputError("Two outputs have the same name. Give each its own.")
     for output in filter(None, outputs):
         _require_writable(output, [path for path in inputs if path])
-    keywords = ("class_column", "samples_in", "sheet", "labels_sheet", "decimal", "annotation")
-    data = kscreen.load(*inputs[:2], **{name: given[name] for name in keywords})
+    keywords = {name: given[name] for name in ("sheet", "labels_sheet", "decimal", "annotation")}
+    data = kscreen.load(inputs[0], inputs[1], **keywords, **_choices(given))
     say(data)
     return data
 
@@ -51,7 +51,18 @@ def load_cohort(given: dict[str, Any], has_classes: bool) -> tuple["Panel", "Dat
     labels = None
     if given["labels"] or given["labels_sheet"]:
         labels = io.read_labels(given["labels"] or given["matrix"], sheet=given["labels_sheet"])
-    return panel, join_cohort(matrix, labels, panel.members, given.get("class_column"), has_classes)
+    return panel, join_cohort(matrix, labels, panel.members, has_classes, **_choices(given))
+
+
+def _choices(given: dict[str, Any]) -> dict[str, Any]:
+    """Return the keywords that say how a table is to be understood."""
+    roles = [typed.rpartition("=") for typed in given["role"] or ()]
+    if not all(title for title, _, _ in roles):
+        raise InputError("Give --role as TITLE=ROLE, such as --role Idx=ignored.")
+    names = ("class_column", "samples_in", "measure", "text_means")
+    return {name: given.get(name) for name in names} | {
+        "roles": {title: role.replace("-", " ") for title, _, role in roles}
+    }
 
 
 def write(table: "pd.DataFrame", output: Path | None) -> None:

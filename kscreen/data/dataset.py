@@ -22,6 +22,7 @@ from kscreen.data.labels import (
     SMALLEST_CLASS,
     against_others,
     label_text,
+    of_the_study,
     with_others,
 )
 from kscreen.data.measurements import checked_matrix, names_of
@@ -65,7 +66,7 @@ class Dataset:
         features: pd.DataFrame | None = None,
         notes: Iterable[str] = (),
         sources: Sequence[Source] = (),
-        read_with: Iterable[tuple[str, str]] | None = None,
+        read_with: Iterable[tuple[str, object]] | None = None,
         name: str | None = None,
         copy: bool = True,
     ) -> None:
@@ -342,7 +343,8 @@ class Dataset:
     def all_classes(self) -> Contrast:
         """Select every class that is large enough to compare."""
         self._require_classes()
-        names = [name for name, count in self.classes.items() if count >= SMALLEST_CLASS]
+        sizes = self.classes
+        names = [name for name in of_the_study(sizes) if sizes[name] >= SMALLEST_CLASS]
         if not 2 <= len(names) <= MOST_CLASSES:
             raise SettingsError(
                 f"It takes 2 to {MOST_CLASSES} classes of at least {SMALLEST_CLASS} samples, "
@@ -377,7 +379,7 @@ class Dataset:
                 raise SettingsError(
                     f"There is no class {some_of([name])}. Choose from {some_of(classes)}{rest}."
                 )
-        others = [name for name in classes if name != str(positive)]
+        others = [name for name in of_the_study(classes) if name != str(positive)]
         if negative is None and len(others) > 1:
             raise SettingsError(
                 f"There are {len(classes)} classes, so name the negative class too: "

@@ -18,7 +18,20 @@ OTHERS = "others"  # as the negative class: all but the positive one
 SMALLEST_CLASS = 3
 
 
-MISSING_LABELS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+MISSING_LABELS = frozenset(
+    {"", "na", "n/a", "#n/a", "nan", "null", "#div/0!", "#value!", "#ref!", "'--"}
+    | {f"[{why}]" for why in ("not available", "not applicable", "not evaluated", "unknown")}
+    | {"[discrepancy]"}
+)
+_UNKNOWN = re.compile(
+    r"(?i)unknown|missing(?::.*)?|\?"
+    r"|not[ _](?:available|applicable|reported|provided|collected|known)"
+)
+_TECHNICAL = re.compile(
+    r"(?i)(?:(?:solvent|process|extraction|method|pool|pooled|sample)[ _.-]?)?"
+    r"(?:blanks?|qcs?|quality[ _.-]control|pool(?:ed)?|calibrator|buffer|ntc|empty[ _.-]well)"
+    r"(?:[ _.-]?(?:pool|samples?|level))?[ _.-]?\d*"
+)
 
 
 CIRCULAR = (
@@ -89,14 +102,31 @@ def looks_like_classes(cells: pd.Series) -> bool:
     return 2 <= len(counts) <= max(2, sum(counts) / 2) and counts[1] >= least
 
 
+def is_unknown(label: str) -> bool:
+    return label.casefold() in MISSING_LABELS or bool(_UNKNOWN.fullmatch(label))
+
+
+def is_technical(label: str) -> bool:
+    """Whether it names a blank, a pool for quality control, or the like."""
+    return bool(_TECHNICAL.fullmatch(label))
+
+
+def of_the_study(classes: Iterable[str]) -> list[str]:
+    """Return the classes that are compared unasked: not blanks, QC runs or the unknown."""
+    every = list(classes)
+    own = [name for name in every if not is_unknown(name) and not is_technical(name)]
+    return own if len(own) > 1 else every
+
+
 def against_others(labels: pd.Series, positive: str, negative: str) -> pd.Series:
-    """Merge all but the positive class, if `negative` is OTHERS and no class has that name."""
-    is_merged = negative == OTHERS and not (labels == OTHERS).any()
-    return labels.where(labels == positive, OTHERS) if is_merged else labels
+    """Merge the study's other classes, if `negative` is OTHERS and no class has that name."""
+    if negative != OTHERS or (labels == OTHERS).any():
+        return labels
+    return labels.mask(labels.isin(of_the_study(labels.unique())) & (labels != positive), OTHERS)
 
 
 def with_others(sizes: dict[str, int], positive: str) -> dict[str, int]:
-    """Add all but the positive class as one more, unless a class has that name already."""
+    """Add the study's other classes as one more, unless a class has that name already."""
     if positive not in sizes or OTHERS in sizes:
         return sizes
-    return sizes | {OTHERS: sum(sizes.values()) - sizes[positive]}
+    return sizes | {OTHERS: sum(sizes[name] for name in of_the_study(sizes) if name != positive)}

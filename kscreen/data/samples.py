@@ -1,13 +1,16 @@
 """Sample names, and matching a table of samples to the matrix's."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
+from itertools import combinations
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
 
+from kscreen.common.arrays import Places
 from kscreen.common.words import counted, some_of
 from kscreen.data.labels import (
     CLASS,
@@ -16,11 +19,13 @@ from kscreen.data.labels import (
 )
 from kscreen.errors import InputError, SampleMismatchError
 
-_QUANTITY = re.compile(r"^(?:LFQ[\s.]intensity|Intensity|iBAQ)[\s.](?=\w)")  # MaxQuant's titles
+_TCGA = re.compile(r"tcga\.\w\w\.\w{4}\.(\d\d).*")
+_FIRST_NORMAL = 10  # of TCGA's codes for the kind of sample
+_MOST_PARTS, _MOST_NAMES_TO_PART = 16, 100_000
 _NAMING = re.compile(r"(?s)(\d (?:labelled )?samples?\b[^:']*?)(?::|, such as) '.*")
 _RAW_FILE = re.compile(
     r"(?i)(?:.*[/\\])?([^/\\]+?)(?:[._]?(?:aligned|sorted(?:bycoord)?|dedup|markdup)|\.out)*"
-    r"\.(?:bam|sam|cram|raw|wiff|mzml|mzxml|cel)(?:\.gz|\.dia)?|.*[/\\]([^/\\]+)\.d"
+    r"\.(?:bam|sam|cram|raw|wiff2?|mzml|mzxml|cdf|cel|rcc|fcs|htrms)(?:\.gz|\.dia)?|.*[/\\]([^/\\]+)\.d"
 )
 
 
@@ -56,10 +61,13 @@ def is_numbering(names: pd.Index | pd.Series) -> bool:
 
 def match_names(measured: list[str], labelled: list[str], notes: list[str]) -> dict[str, str]:
     """Return the labels' name for each of the matrix's samples that has one."""
+    _refuse_shifted_numbers(measured, labelled)
     exact = set(measured) & set(labelled)
     loose_labels = _by_loose_name(name for name in labelled if name not in exact)
-    loose_measured = _by_loose_name(name for name in measured if name not in exact)
+    loose_measured = _by_loose_name(name for name in dict.fromkeys(measured) if name not in exact)
     loose = {name: loose_labels[key] for key, name in loose_measured.items() if key in loose_labels}
+    if not exact and not loose:
+        loose = _matches_within(measured, labelled)
     if loose:
         in_matrix, in_labels = next(iter(loose.items()))
         notes.append(
@@ -72,6 +80,72 @@ def match_names(measured: list[str], labelled: list[str], notes: list[str]) -> d
             f"{some_of(measured, 3)}; the labels have {some_of(labelled, 3)}."
         )
     return {name: name for name in exact} | loose
+
+
+def _refuse_shifted_numbers(measured: list[str], labelled: list[str]) -> None:
+    """Matched by name, each sample would get its neighbour's label."""
+    count = len(measured)
+    if count == len(labelled) > 2 and set(measured) ^ set(labelled) == {"0", str(count)}:
+        starts = (0, 1) if "0" in measured else (1, 0)
+        raise SampleMismatchError(
+            f"The matrix numbers its samples from {starts[0]}, and the labels from {starts[1]}. "
+            "Give the samples the same names in both."
+        )
+
+
+def _matches_within(measured: Iterable[str], labelled: Iterable[str]) -> dict[str, str]:
+    """Match names of which one is part of the other, if that pairs off most of them."""
+    ours, theirs = _by_loose_name(dict.fromkeys(measured)), _by_loose_name(dict.fromkeys(labelled))
+    if max(len(ours), len(theirs)) > _MOST_NAMES_TO_PART:
+        return {}
+    pairs = max(
+        _pairs_within(ours, theirs),
+        {short: long for long, short in _pairs_within(theirs, ours).items()},
+        key=len,
+    )
+    if 2 * len(pairs) <= min(len(ours), len(theirs)):
+        return {}
+    return {ours[own]: theirs[other] for own, other in pairs.items()}
+
+
+def _pairs_within(longer: Iterable[str], shorter: Container[str]) -> dict[str, str]:
+    """Return the one short name that each long name holds, where no other long name holds it."""
+    holders = defaultdict(list)
+    for name in longer:
+        held = [part for part in _parts_of(name) if part in shorter]
+        if held and all(part in max(held, key=len) for part in held):
+            holders[max(held, key=len)].append(name)
+    pairs = {}
+    for short, names in holders.items():
+        if all(map(_TCGA.fullmatch, names)) and not _TCGA.fullmatch(short):
+            names = _primary_tumours(names)
+        if len(names) == 1:
+            pairs[names[0]] = short
+    return pairs
+
+
+def _parts_of(name: str) -> Iterator[str]:
+    """Yield each run of words. A short number could be anything: a lane, a plate or a day."""
+    words = name.split(".")[:_MOST_PARTS]
+    for start, end in combinations(range(len(words) + 1), 2):
+        part = ".".join(words[start:end])
+        if len(part) > 3 or (len(part) > 1 and not part.isdecimal()):
+            yield part.lstrip("0") if part[0].isdecimal() else part
+
+
+def _primary_tumours(barcodes: list[str]) -> list[str]:
+    """What is known of a patient is known of their first tumour, and not of normal tissue."""
+    codes = [int(barcode.split(".")[3][:2]) for barcode in barcodes]
+    tumours = [
+        name for code, name in sorted(zip(codes, barcodes, strict=True)) if code < _FIRST_NORMAL
+    ]
+    return tumours[:1]
+
+
+def n_matching(names: Iterable[object], others: Iterable[object]) -> int:
+    """Count the names that `match_names` would pair."""
+    ours, theirs = names_as_text(names), names_as_text(others)
+    return n_alike(ours, theirs) or len(_matches_within(ours, theirs))
 
 
 def n_alike(names: Iterable[object], others: Iterable[object]) -> int:
@@ -87,10 +161,13 @@ def loose_name(name: str) -> str:
 
     A name that is the path of a file of reads or spectra counts as the file's stem.
     """
-    if found := _RAW_FILE.fullmatch(name):
-        name = found[1] or found[2]
-    name = _QUANTITY.sub("", name)
-    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", normalize("NFC", name).casefold()))
+    plain = normalize("NFC", file_stem(name)).casefold()
+    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", plain))
+
+
+def file_stem(name: str) -> str:
+    found = _RAW_FILE.fullmatch(name)
+    return found[1] or found[2] if found else name
 
 
 def sorting_name(name: str) -> tuple[str, str]:
@@ -104,6 +181,21 @@ def _by_loose_name(names: Iterable[str]) -> dict[str, str]:
     return {key: name for key, name in keyed if counts[key] == 1}
 
 
+def rows_for(measured: list[str], labelled: list[str], notes: list[str]) -> Places:
+    """Return the place of each of the matrix's samples among the labels, or -1."""
+    require_unique(labelled, "the label table")
+    matches = match_names(measured, labelled, notes)
+    used = set(matches.values())
+    if absent := [name for name in labelled if name not in used]:
+        notes.append(
+            f"The matrix lacks {counted(len(absent), 'labelled sample')}: {some_of(absent)}."
+        )
+    places = {name: place for place, name in enumerate(labelled)}
+    return np.array(
+        [places[matches[name]] if name in matches else -1 for name in measured], np.intp
+    )
+
+
 def table_for(
     measured: list[str],
     samples: pd.DataFrame | pd.Series,
@@ -114,18 +206,8 @@ def table_for(
     table = samples.to_frame(class_column or CLASS) if isinstance(samples, pd.Series) else samples
     if class_column is not None:
         table = with_class_column(table, "the labels", class_column)
-    labelled = names_as_text(table.index.tolist())
-    require_unique(labelled, "the label table")
-    matches = match_names(measured, labelled, notes)
-    used = set(matches.values())
-    if absent := [name for name in labelled if name not in used]:
-        notes.append(
-            f"The matrix lacks {counted(len(absent), 'labelled sample')}: {some_of(absent)}."
-        )
-    shared = [name for name in measured if name in matches]
-    places = {name: place for place, name in enumerate(labelled)}
-    table = table.take([places[matches[name]] for name in shared])
-    table = table.set_axis(pd.Index(shared, name="Sample"))
+    rows = rows_for(measured, names_as_text(table.index.tolist()), notes)
+    table = table.take(rows[rows >= 0]).set_axis(pd.Index(measured, name="Sample")[rows >= 0])
     if CLASS not in table:
         return table
     table[CLASS] = clean_labels(table[CLASS], notes)

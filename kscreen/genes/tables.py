@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.csv
 
 _FOLDER = Path(__file__).parent / "data"
 GO_SETS = _FOLDER / "go_bp.gmt.gz"
@@ -24,6 +25,17 @@ def genes() -> pd.DataFrame:
     """A row for each symbol. Several ids in a cell are parted by '|'."""
     every = pd.concat([_read("human_genes.tsv.gz"), probes()])
     return every.drop_duplicates("symbol").set_index("symbol")
+
+
+@cache
+def known_symbols() -> frozenset[str]:
+    """The symbols alone, which load in a fraction of the time."""
+    table = pyarrow.csv.read_csv(
+        _FOLDER / "human_genes.tsv.gz",
+        parse_options=pyarrow.csv.ParseOptions(delimiter="\t"),
+        convert_options=pyarrow.csv.ConvertOptions(include_columns=["symbol"]),
+    )
+    return frozenset(table["symbol"].to_pylist())
 
 
 @cache

@@ -1,6 +1,7 @@
 """Delimited text, parsed by Arrow a block of lines at a time."""
 
 import io
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +20,13 @@ from kscreen.io.grid import Block, FlatBlock, Grid, Piece, Row
 from kscreen.io.packed import Packed
 from kscreen.io.text import Lines, lines_of
 
-_SAMPLE_LINES, _MOST_TOP_LINES, _MOST_TOP_CHARACTERS = 40, 5000, 2**20
+_SAMPLE_LINES, _MOST_TOP_LINES, _MOST_TOP_CHARACTERS = 40, 50_000, 2**20
+_LONGEST_PREAMBLE = 100
+_CELL = re.compile(r"[\t,;]+")
+# GEO, SomaLogic and the Metabolomics Workbench mark where their table starts and ends.
+_FRAMED = re.compile(r'"?(?:!Series_|!Checksum|\^[A-Z]{4}|#METABOLOMICS WORKBENCH)')
+_TABLE_START = re.compile(r'(?i)"?[!^]?\w*(?:table_begin|_data_start)"?[\s,;]*$')
+_TABLE_END = re.compile(r'(?im)^"?[!^]?\w*_(?:table|data)_end\b')
 _BLOCK_CHARACTERS, _BLOCK_LINES, _LARGEST_BLOCK = 3 * 2**19, 256, 2**24
 _MOST_LINES_IN_A_CELL = 50
 _MOST_THREADS = 4
@@ -32,20 +39,22 @@ class Delimited(Grid):
     n_top_lines: int  # down to the end of the header
     has_spaced_quotes: bool  # which Arrow would keep in the cell
     is_stripped: bool
+    is_framed: bool
 
     @classmethod
     def open(cls, packed: Packed) -> "Delimited":
         name = packed.name
         with lines_of(packed) as text:
-            lines = _top_lines(text)
+            lines, n_before = _top_lines(text)
         if not any(line.strip(' \t\n,;"') for line in lines):
             raise InputError(f"{name} is empty.")
-        delimiter = packed.delimiter or layout.find_delimiter(lines, name)
+        delimiter = packed.delimiter or layout.find_delimiter(lines[n_before:] or lines, name)
         filled = [pair for pair in layout.rows_of(lines, delimiter) if any(map(str.strip, pair[1]))]
         if not filled:
             raise InputError(f"{name} is not a table, or a quote in its first row is never closed.")
         rows = [row for _, row in filled]
-        top = layout.find_header(rows)
+        start = min(sum(number <= n_before for number, _ in filled), len(rows) - 1)
+        top = start + layout.find_header(rows[start:])
         header = _titles(rows[top], body := rows[top + 1 :])
         limits.require_shape(name, 1, len(header))
         first_rows = [(row + [""] * (len(header) - len(row)))[: len(header)] for row in body]
@@ -60,6 +69,7 @@ class Delimited(Grid):
             filled[top][0],
             is_spaced,
             _is_stripped("".join(lines[filled[top][0] :]), body, header, delimiter),
+            bool(n_before),
         )
 
     def read(
@@ -78,6 +88,9 @@ class Delimited(Grid):
             text.take()
         size = min(max(_BLOCK_CHARACTERS, 8 * _BLOCK_LINES * len(self.header)), _LARGEST_BLOCK)
         while block := text.take(size):
+            if self.is_framed and (end := _table_end(block)) is not None:
+                yield from filter(None, [block[:end]])
+                return
             is_in_a_cell = '"' in block and block.count('"') % 2
             yield block + _rest_of_cell(text) if is_in_a_cell else block
 
@@ -134,7 +147,11 @@ class Delimited(Grid):
         last_whole = max(
             (number for number, row in rows if len(row) >= needed and row[-1]), default=0
         )
+        filled = [number for number, row in rows if any(map(str.strip, row))]
+        ragged = filled[: self.n_ragged] if block == 0 else []
         for number, row in rows:
+            if number in ragged:
+                row = row + [""] * (width - len(row))
             if not any(map(str.strip, row)) or (len(row) < needed and row[0][:1] in ("#", "!")):
                 continue
             if len(row) < needed and layout.is_footnote(row) and number > last_whole:
@@ -148,17 +165,35 @@ class Delimited(Grid):
             yield row if len(row) == width else (row + [""] * width)[:width]
 
 
-def _top_lines(text: Lines) -> list[str]:
-    """Return any comments at the top, and enough lines after them to tell the layout."""
+def _top_lines(text: Lines) -> tuple[list[str], int]:
+    """Return enough lines to tell the layout, and how many lie before a table that is framed."""
     lines: list[str] = []
-    n_plain = n_characters = 0
+    n_plain = n_characters = n_before = 0
     while len(lines) < _MOST_TOP_LINES and (line := text.take()):
+        if n_before and _TABLE_END.match(line):
+            break
         lines.append(line)
-        if line.strip(" \t\n,;")[:1] not in "#!" and not line.startswith('"!'):
+        if _TABLE_START.match(line):
+            n_plain, n_characters, n_before = 0, 0, len(lines)
+        elif (n_before or not _FRAMED.match(lines[0])) and _is_plain(line, len(lines) - n_before):
             n_plain, n_characters = n_plain + 1, n_characters + len(line)
         if n_plain >= _SAMPLE_LINES or (n_plain > 5 and n_characters > _MOST_TOP_CHARACTERS):
             break
-    return lines
+    return lines, n_before
+
+
+def _table_end(block: str) -> int | None:
+    """The pattern alone would take as long as the parsing."""
+    found = _TABLE_END.search(block) if "_end" in block or "_END" in block else None
+    return found.start() if found else None
+
+
+def _is_plain(line: str, number: int) -> bool:
+    """Whether a line seems a row of data, and no comment, setting or indented heading."""
+    if number > _LONGEST_PREAMBLE:
+        return True
+    is_narrow = len(_CELL.findall(line[:1000].rstrip(" \t\n,;"))) < 2 and len(line) < 1000
+    return not (is_narrow or line.lstrip('"').startswith(("#", "!", "\t\t", ",,", ";;")))
 
 
 def _is_stripped(text: str, rows: list[Row], header: Row, delimiter: str) -> bool:

@@ -8,11 +8,12 @@ import pandas as pd
 from kscreen.data.samples import is_numbering
 from kscreen.errors import InputError
 from kscreen.io.lists import read_as_text
+from kscreen.io.odd import share_of_genes
 
 MOST_EDGES = 20_000_000
 MIRNA = r"(?i)(?:^|[-_.])(?:mir|let)[-_.]?\d"
-
-
+_ROWS_SAMPLED = 1000
+_RECORD = re.compile(r"(?i).*(?:interaction|record|edge|base)[ _.]?id")
 _TITLE = re.compile(
     r"(?i)[#\W]*(.*(gene|protein|node|source|target|mirna|microrna|symbol|interactor).*"
     r"|from|to|[abxy]|v?\d|id.?\d?|)"
@@ -20,14 +21,17 @@ _TITLE = re.compile(
 
 
 def read_edges(given: Any, name: str | None = None) -> tuple[pd.DataFrame, str]:
-    """Take the first two columns of names: not a numbering, a score or a kind of edge."""
+    """Take the first two columns of symbols or, without them, of any names that are no scores."""
     if isinstance(given, pd.DataFrame):  # Its index would count as a column.
         given = given.astype("str").reset_index(drop=True)
     table = read_as_text(given, name, "network")
     name, columns = table.attrs["name"], [cells for _, cells in table.items()]
     if len(table) > MOST_EDGES:
         raise InputError(f"{name} has more than the limit of {MOST_EDGES:,} edges.")
+    known = [cells for cells in columns if len(columns) > 2 and _are_symbols(cells)]
+    columns = known if len(known) >= 2 else columns
     for is_no_name in (
+        lambda cells: bool(_RECORD.fullmatch(str(cells.name))),
         lambda cells: is_numbering(cells[:100]),
         _are_values,
         lambda cells: cells.nunique() <= 3,
@@ -49,8 +53,13 @@ def read_edges(given: Any, name: str | None = None) -> tuple[pd.DataFrame, str]:
     return edges.drop_duplicates(ignore_index=True).astype("str"), name
 
 
+def _are_symbols(cells: pd.Series) -> bool:
+    some = pd.Index(cells[:_ROWS_SAMPLED])
+    return share_of_genes(some) > 0.5 or some.str.contains(MIRNA).mean() > 0.5
+
+
 def _are_values(cells: pd.Series) -> bool:
-    return bool(cells[:1000].str.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?").mean() > 0.5)
+    return bool(cells[:_ROWS_SAMPLED].str.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?").mean() > 0.5)
 
 
 def read_interactions(given: Any, name: str | None = None) -> tuple[pd.DataFrame, str]:

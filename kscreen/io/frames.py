@@ -1,7 +1,9 @@
 """Tables whose columns have types already: DataFrames and Parquet files."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -15,6 +17,7 @@ from kscreen.io.titles import NAME_TITLES
 
 Columns = list[pa.Array]
 _SAMPLE_ROWS = 60
+_UNNAMED = re.compile(r"^Unnamed: \d+$")  # as pandas titles a column that had no title
 _BLOCK_CELLS, _FEWEST_BLOCK_ROWS = 2**21, 256
 
 
@@ -27,9 +30,9 @@ class Typed(Grid):
         if frame.empty:
             raise InputError(f"{name} is empty.")
         limits.require_shape(name, *frame.shape)
-        titles = [label_text(title) for title in frame.columns]
+        titles = [_UNNAMED.sub("", label_text(title)) for title in frame.columns]
         index: Columns = []
-        if not isinstance(frame.index, pd.RangeIndex) or not _names_rows(frame):
+        if not _is_default(frame.index) or not _names_rows(frame):
             titles, index = [str(frame.index.name or ""), *titles], [_array(frame.index)]
         step = _block_rows(len(titles))
 
@@ -52,7 +55,9 @@ class Typed(Grid):
             index = [title for title in written.get("index_columns", []) if title in titles]
             order = sorted(range(len(titles)), key=lambda at: titles[at] not in index)
             first = file.schema_arrow.field(order[0])
-        is_named = bool(index) or first.name in NAME_TITLES or not _is_number(first.type)
+            numbers = _stored_range(written, file.metadata.num_rows)
+        has_names = first.name in NAME_TITLES or not _is_number(first.type)
+        is_named = bool(index) or (has_names and _is_default(numbers))
         header = ["" if titles[at].startswith("__index_level_") else titles[at] for at in order]
 
         def blocks() -> Iterator[Columns]:
@@ -60,17 +65,17 @@ class Typed(Grid):
                 start = 0
                 for batch in ParquetFile(stream).iter_batches(_block_rows(len(titles))):
                     batch.validate(full=True)
-                    numbering = [pa.array(range(start, start := start + len(batch)))]
+                    numbering = [pa.array(numbers[start : (start := start + len(batch))])]
                     yield [
                         _plain(a) for a in numbering * (not is_named) + batch.select(order).columns
                     ]
 
-        return cls._of(name, [""] * (not is_named) + header, blocks)
+        return cls._of(name, [str(numbers.name or "")] * (not is_named) + header, blocks)
 
     @classmethod
     def _of(cls, name: str, titles: list[str], blocks: Callable[[], Iterator[Columns]]) -> "Typed":
         columns = [_as_text(column[:_SAMPLE_ROWS]).to_pylist() for column in next(blocks(), [])]
-        rows = [list(row) for row in zip(*columns, strict=True)]
+        rows = [list(row) for row in zip(*columns, strict=True) if any(row)]
         return cls(name, [title.strip() for title in titles], rows, [], "", blocks)
 
     def read(
@@ -90,8 +95,24 @@ class Typed(Grid):
             )
 
 
+def _stored_range(written: dict[str, Any], n_rows: int) -> pd.RangeIndex:
+    """pandas stores an index that is a range as its description, and not as a column."""
+    for index in written.get("index_columns", []):
+        if isinstance(index, dict):
+            found = pd.RangeIndex(index["start"], index["stop"], index["step"], name=index["name"])
+            if len(found) == n_rows:
+                return found
+    return pd.RangeIndex(n_rows)
+
+
 def _block_rows(n_columns: int) -> int:
     return max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // n_columns)
+
+
+def _is_default(index: pd.Index) -> bool:
+    """Whether pandas made the index up. Any other range, such as 1 to n, names the rows."""
+    is_from_zero = isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
+    return is_from_zero and index.name is None
 
 
 def _names_rows(frame: pd.DataFrame) -> bool:

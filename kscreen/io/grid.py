@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -44,6 +44,7 @@ class Grid(ABC):
     first_rows: list[Row]  # as wide as the header
     above: list[Row]  # the rows over the header
     delimiter: str  # empty where no text was parted
+    n_ragged: int = field(default=0, kw_only=True)  # first rows that may end early
 
     @abstractmethod
     def read(

@@ -1,39 +1,53 @@
-"""Joins a matrix to its labels, wherever each of them keeps its sample names."""
+"""Gives every row and column of a matrix its role, and joins the samples to their labels."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from kscreen.common.arrays import Mask
+from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
-from kscreen.data.labels import CLASS, looks_like_classes
-from kscreen.data.samples import are_row_numbers, is_numbering, loose_name, n_alike
-from kscreen.errors import InputError
-from kscreen.io import sample_table
-from kscreen.io.cells import Marks, as_numbers, is_like_a_number
-from kscreen.io.numbers import UNNAMED, stray_text
-from kscreen.io.orientation import find_samples, without_annotations, without_clinical
-from kscreen.io.tables import ROWS, Labels, Matrix
-from kscreen.io.titles import (
-    ABOUT_FEATURES,
-    CLASS_TITLES,
-    COUNTER_TITLES,
-    NAME_TITLES,
-    SAMPLE_TITLES,
+from kscreen.data.labels import CLASS, MISSING_LABELS, is_technical
+from kscreen.data.samples import loose_name, n_alike
+from kscreen.errors import InputError, SettingsError
+from kscreen.io import controls, long, odd, sample_table
+from kscreen.io.cells import is_like_a_number
+from kscreen.io.censoring import censored
+from kscreen.io.class_column import chosen_class, class_options, likely_class
+from kscreen.io.decoration import bare_names
+from kscreen.io.families import BARE, families_of, with_one_measure
+from kscreen.io.names import with_best_names, without_blank_names
+from kscreen.io.orientation import find_samples
+from kscreen.io.roles import (
+    ANNOTATION,
+    FEATURE,
+    NAME,
+    SAMPLE,
+    SAMPLE_COLUMN,
+    THE_CLASS,
+    Roles,
 )
+from kscreen.io.tables import COLUMNS, LONG, ROWS, Labels, Matrix
+from kscreen.io.titles import ABOUT_FEATURES, CLASS_TITLES, NAME_TITLES
+
+
+class Reading(NamedTuple):
+    """How a matrix was understood, and what else could be chosen."""
+
+    samples_in: str
+    class_column: str | None
+    class_columns: tuple[str, ...]
+    measures: tuple[str, ...]  # the one in use first
+    name_titles: tuple[str, ...]  # of the names of the samples, and of the features
+    ignored: tuple[tuple[str, list[str]], ...]  # each reason, and the titles that it took
 
 
 class Joined(NamedTuple):
-    """The data, and the choices that were made for them."""
-
     data: Dataset
-    samples_in: str
-    class_column: str | None
-    class_columns: tuple[str, ...]  # to choose from
+    reading: Reading
 
 
 def join(
@@ -42,157 +56,250 @@ def join(
     *,
     class_column: str | None = None,
     samples_in: str | None = None,
+    measure: str | None = None,
+    roles: Mapping[str, str] | None = None,
+    text_means: str | None = None,
     name: str | None = None,
-    insists_on_class: bool = False,
+    asks_for_class: bool = False,
     ignores_class: bool = False,
     markers: Collection[str] = (),
 ) -> Joined:
-    """`markers` are known to be features, whatever they look like."""
+    """The first five keywords are those of `load`. `markers` are features, whatever their look."""
     given = [table.source for table in (matrix, labels) if table]
-    sources = [source for source in given if source.n_bytes]
-    labels = labels or matrix.labels
-    matrix = _with_row_names(_with_first_feature(matrix))
-    known = sample_table.name_columns(labels, class_column)
-    side = find_samples(matrix, list(known.values()), class_column, samples_in)
-    matrix = _samples_in_rows(matrix, known) if side == ROWS else _turned(matrix, known)
-    matrix = without_clinical(matrix, class_column, markers)
-    notes = [*matrix.notes, *(labels.notes if labels else ())]
-    text, titles = sample_table.gather(matrix, labels, known, notes)
-    where = (labels or matrix).source.name
-    title = None
-    if ignores_class:
-        text = text.drop(columns=CLASS, errors="ignore")
-    else:
-        title = sample_table.class_title(text, titles, class_column, where, notes, insists_on_class)
-    read_with = {
+    labels, chosen = labels or matrix.labels, Roles(roles, class_column)
+    read_with: dict[str, Any] = {
         "class_column": class_column,
         "samples_in": samples_in,
+        "measure": measure,
+        "roles": chosen.by_title,
+        "text_means": text_means,
         "sheet": matrix.sheet,
         "labels_sheet": labels and labels.sheet,
-        "decimal": matrix.decimal.strip("."),
+        "decimal": matrix.marks.decimal.strip("."),
     }
-    keywords = [(key, value) for key, value in read_with.items() if value]
+    known = sample_table.name_columns(labels, chosen.class_column)
+    known = {title: known[title] for title in chosen.of(NAME) if title in known} or known
+    matrix = replace(matrix, fixed=frozenset([*chosen.by_title, *markers]))
+    matrix, layout = _by_sample(matrix, labels, known, chosen, samples_in, measure, markers)
+    matrix = _with_only_features(matrix, chosen)
+    matrix = _with_sample_names(matrix, known, chosen)
+    matrix = _with_bare_names(_with_only_samples(matrix, known, chosen), known)
+    matrix = chosen.applied(matrix.transposed(), SAMPLE, (ANNOTATION,)).transposed()
+    matrix, listed, titles = _with_labels(matrix, labels, known, chosen)
+    where, title = (labels or matrix).source.name, None
+    matrix = _without_typed_controls(matrix, chosen)
+    if not ignores_class:
+        matrix, title = _with_class(matrix, listed, titles, chosen, where, asks_for_class)
+    matrix = _without_named_controls(matrix, title)
+    values, is_low, is_high, notes = censored(matrix, text_means, layout)
+    text = matrix.rows.about.set_axis(matrix.rows.names)[listed[matrix.rows.at]]
+    if title is None:
+        text = text.rename(columns={CLASS: f"{CLASS} (unused)"})
+    notes = [*matrix.notes, *notes, *(labels.notes if labels else ())]
+    sources = [source for source in given if source.n_bytes]
     data = Dataset(
-        matrix.numbers,
-        sample_table.typed(text, title, (labels or matrix).decimal),
+        pd.DataFrame(values, matrix.rows.names, matrix.columns.names, copy=False),
+        sample_table.typed(text, title, (labels or matrix).delimiter, notes),
         class_column=title,
-        below_limit=matrix.is_low,
-        features=matrix.about_columns,
+        below_limit=is_low,
+        above_limit=is_high,
+        features=matrix.columns.about,
         notes=notes,
         sources=sources,
-        read_with=keywords if sources == given else None,
+        read_with=[pair for pair in read_with.items() if pair[1]] if sources == given else None,
         name=name,
         copy=False,
     )
-    options = [each for each in text if each == title or looks_like_classes(text[each])]
-    return Joined(data, side, title, tuple(map(str, options)))
-
-
-def _with_first_feature(matrix: Matrix) -> Matrix:
-    """Where the sample names stand further right, the first column may be a feature after all."""
-    names, about = matrix.numbers.index, matrix.about_rows
-    title = next((str(title) for title in about if title in SAMPLE_TITLES), None)
-    if (
-        title is None
-        or matrix.samples_in
-        or matrix.corner in NAME_TITLES
-        or matrix.corner in COUNTER_TITLES
-    ):
-        return matrix
-    cells = as_numbers(pa.array(names.where(names != UNNAMED, "").tolist()), Marks(matrix.decimal))
-    if cells.is_text.any() or not about[title].is_unique:
-        return matrix
-    values = np.column_stack([cells.values, matrix.numbers])
-    is_low = np.zeros(matrix.numbers.shape, bool) if matrix.is_low is None else matrix.is_low
-    return replace(
-        matrix,
-        numbers=pd.DataFrame(
-            values, pd.Index(about[title]), [matrix.corner, *matrix.numbers], copy=False
-        ),
-        is_low=np.column_stack([cells.is_low, is_low]),
-        about_rows=about.drop(columns=title),
-        about_columns=matrix.about_columns.reindex(
-            range(-1, len(is_low.T)), fill_value=""
-        ).reset_index(drop=True),
-        corner=title,
-    ).noting(f"Took the names of the rows from column '{title}'.")
-
-
-def _with_row_names(matrix: Matrix) -> Matrix:
-    """Take the names from another column, if the first only numbers the rows or labels them."""
-    names, about = matrix.numbers.index, matrix.about_rows
-    is_labels = matrix.corner in CLASS_TITLES and looks_like_classes(names.to_series())
-    distinct = [
-        str(title)
-        for title, cells in about.items()
-        if 2 * cells.nunique() > len(cells) and cells.all()
-    ]
-    titled = [title for title in distinct if title in NAME_TITLES]
-    # Rows keep their numbers when R sorts or filters a table.
-    counts_rows = matrix.corner in COUNTER_TITLES and (
-        is_numbering(names) or (titled and are_row_numbers(names))
+    options = dict.fromkeys([*class_options(text), *filter(None, [title])])
+    names = matrix.rows.title, matrix.columns.title
+    return Joined(
+        data, Reading(layout, title, tuple(options), matrix.measures, names, matrix.ignored)
     )
-    if matrix.samples_in or not (is_labels or counts_rows):
-        return matrix
-    title = next(iter(titled or distinct), "")
-    if is_labels:
-        about = about.assign(**{matrix.corner: names.to_numpy()})
-        names = pd.Index([f"row {number + 1}" for number in range(len(names))])
-    if title:
-        names, about = pd.Index(about[title]), about.drop(columns=title)
-        matrix = matrix.noting(f"Took the names of the rows from column '{title}'.")
-    return replace(matrix, numbers=matrix.numbers.set_axis(names), about_rows=about, corner=title)
 
 
-def _samples_in_rows(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
-    names, about = matrix.numbers.index, matrix.about_rows
-    if not matrix.samples_in:
+def _by_sample(
+    matrix: Matrix,
+    labels: Labels | None,
+    known: dict[str, pd.Series],
+    roles: Roles,
+    samples_in: str | None,
+    measure: str | None,
+    markers: Collection[str],
+) -> tuple[Matrix, str]:
+    """Return the matrix with a row for each sample and one measure, and how the file has it."""
+    if samples_in not in (None, ROWS, COLUMNS, LONG):
+        raise SettingsError(f"samples_in must be 'rows', 'columns' or 'long', not {samples_in!r}.")
+    keys = None if samples_in in (ROWS, COLUMNS) else long.keys_of(matrix, samples_in == LONG)
+    if keys:
+        matrix = long.pivoted(matrix, keys, measure)
+    elif samples_in == LONG:
+        raise InputError(f"No two columns of {matrix.source.name} repeat samples and features.")
+    elif not matrix.samples_in:
+        matrix = with_best_names(matrix)
+    roles.require_titles(matrix, labels)
+    matrix = roles.with_names(roles.with_names(matrix).transposed()).transposed()
+    if keys:
+        return matrix, LONG
+    matrix = without_blank_names(matrix)
+    families = {} if matrix.samples_in else families_of(matrix)
+    across = [*roles.across_samples, *markers]
+    bare = list(next(iter(families.values()), {}).values())
+    side = samples_in or find_samples(matrix, list(known.values()), across, bare)
+    matrix = with_one_measure(matrix, families, measure, side == COLUMNS)
+    if side == COLUMNS:
+        _require_header(matrix, bool(known))
+    elif BARE in matrix.columns.about:
+        names = pd.Index(matrix.columns.about[BARE].array)
+        matrix = replace(matrix, columns=replace(matrix.columns.without_text([BARE]), names=names))
+    if not matrix.samples_in and side == ROWS:
         matrix = matrix.noting("The matrix has a row for each sample, and was read that way.")
-    is_measured = all(map(is_like_a_number, names)) and not all(map(str.isdigit, names))
-    if is_measured and not (known or matrix.samples_in or matrix.corner in NAME_TITLES):
-        raise InputError(
-            f"The first column of {matrix.source.name}, '{matrix.corner}', seems to hold "
-            "measurements. Put a column of sample names before it."
-        )
-
-    columns = {
-        matrix.corner: names.to_series(),
-        **{str(t): cells for t, cells in about.items() if t != matrix.corner},
-    }
-    best = sample_table.best_names(columns, list(known.values()))
-    if best == matrix.corner:
-        return matrix
-    matrix = replace(
-        matrix,
-        numbers=matrix.numbers.set_axis(pd.Index(about[best])),
-        about_rows=about.drop(columns=best),
-    )
-    return matrix.noting(f"Took the sample names from column '{best}' of the matrix.")
-
-
-def _turned(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
-    """Check that no sample was taken for something else, and put the samples in rows."""
-    file, titles = matrix.source.name, matrix.numbers.columns
-    labelled = max(known.values(), key=partial(n_alike, titles), default=None)
-    loose = set() if labelled is None else set(map(loose_name, labelled.tolist()))
-    if len(titles) == 1 and not matrix.about_rows.empty and matrix.numbers.index.has_duplicates:
-        raise InputError(
-            f"{file} seems to have a row for each value. kscreen needs a wide table, with a row "
-            "for each feature and a column for each sample, or the other way round."
-        )
-    if not loose and not matrix.samples_in:
-        if matrix.corner not in NAME_TITLES and all(
-            "." in title and is_like_a_number(title) for title in titles
-        ):
-            raise InputError(f"{file} starts with numbers. Add a first row of sample names.")
+    elif not matrix.samples_in and not known:
         matrix = matrix.noting("Took each column of the matrix for a sample.")
-    if matrix.corner and loose_name(matrix.corner) in loose:
+    return matrix if side == ROWS else matrix.transposed(), side
+
+
+def _require_header(matrix: Matrix, has_labels: bool) -> None:
+    titles = matrix.columns.names
+    are_values = all("." in title and is_like_a_number(title) for title in titles)
+    if are_values and not (has_labels or matrix.samples_in or matrix.rows.title in NAME_TITLES):
         raise InputError(
-            f"The first column of {file} is sample '{matrix.corner}'. "
-            "Put the feature names in the first column."
+            f"{matrix.source.name} starts with numbers. Add a first row of sample names."
         )
-    for title, cells in matrix.about_rows.items():
-        if loose_name(str(title)) in loose and title not in ABOUT_FEATURES:
-            at = int((~cells.map(is_like_a_number) & (cells != "")).to_numpy().argmax())
-            raise stray_text(file, cells.iloc[at], matrix.numbers.index[at], str(title))
-    return (matrix if matrix.samples_in else without_annotations(matrix, loose)).transposed()
+
+
+def _with_only_features(matrix: Matrix, roles: Roles) -> Matrix:
+    matrix = controls.without_control_features(matrix)
+    marked = np.zeros(len(matrix.columns), bool)
+    if not matrix.samples_in:
+        matrix = controls.without_summaries(matrix, "feature")
+        marked = matrix.unless_fixed(odd.describing_samples(matrix))
+    marked = marked | (matrix.columns.names == roles.class_column)
+    if marked.all():
+        raise InputError(
+            f"{matrix.source.name} holds no measurements, only {some_of(matrix.columns.names)}; it "
+            "looks like the class labels."
+        )
+    if moved := some_of(matrix.columns.names[marked], 8):
+        matrix = matrix.noting(f"Took {moved} to describe the samples, not as features.")
+    return matrix.as_text(marked)
+
+
+def _with_sample_names(matrix: Matrix, known: dict[str, pd.Series], roles: Roles) -> Matrix:
+    """Take the names that the labels use."""
+    samples = matrix.rows
+    if not known or samples.title in roles.of(NAME) or BARE in samples.about:
+        return matrix
+    others = {str(title): cells for title, cells in samples.about.items() if title != samples.title}
+    columns = {samples.title: samples.names.to_series()} | others
+    if (best := sample_table.best_names(columns, list(known.values()))) == samples.title:
+        return matrix
+    matrix = replace(matrix, rows=samples.named_by(best))
+    return matrix.noting(f"Took the sample names from '{best}' in the matrix.")
+
+
+def _with_bare_names(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
+    """Strip the decoration off the samples' names, unless the labels keep it."""
+    samples = matrix.rows
+    bare = bare_names(list(samples.about.get(BARE, samples.names).tolist()))
+    samples = samples.without_text(samples.about.columns.intersection([BARE]))
+    if not any(samples.names.isin(names).any() for names in known.values()):
+        samples = replace(samples, names=pd.Index(bare, dtype="str"))
+    return replace(matrix, rows=samples)
+
+
+def _with_only_samples(matrix: Matrix, known: dict[str, pd.Series], roles: Roles) -> Matrix:
+    """A sample that has a label is one, whatever it looks like."""
+    matrix, file = matrix.transposed(), matrix.source.name
+    titles = matrix.columns.names
+    named = max(known.values(), key=lambda names: n_alike(titles, names), default=titles[:0])
+    labelled = set(map(loose_name, named.tolist()))
+    for title in matrix.rows.about.columns.difference(list(roles.by_title)):
+        if loose_name(title) in labelled and title not in ABOUT_FEATURES:
+            matrix = matrix.as_numbers(title)  # Its text is then reported.
+    if not matrix.samples_in and not matrix.measures:
+        matrix = controls.without_summaries(matrix, "sample")
+        marked = matrix.unless_fixed(odd.describing_features(matrix))
+        marked[marked] = [loose_name(name) not in labelled for name in matrix.columns.names[marked]]
+        matrix = matrix if marked.all() else matrix.as_text(marked & ~_have_a_class(matrix))
+    matrix = roles.applied(matrix, SAMPLE, (ANNOTATION,))
+    if (is_unnamed := matrix.columns.names == "").any():
+        place = matrix.columns.at[is_unnamed][0] + 2 + len(matrix.rows.about.columns)
+        raise InputError(f"Column {place} of {file} has values but no name.")
+    if (about := list(matrix.rows.about.columns)) and not matrix.samples_in:
+        note = (
+            f"Took {counted(len(about), 'column')} to describe the features: {some_of(about, 8)}."
+        )
+        matrix = matrix.noting(note)
+    return matrix.transposed()
+
+
+def _have_a_class(matrix: Matrix) -> Mask:
+    """Mark the columns whose class is also that of another."""
+    marked = np.zeros(len(matrix.columns), bool)
+    for title, cells in matrix.columns.about.items():
+        if title in CLASS_TITLES:
+            marked |= (cells.duplicated(keep=False) & _is_label(cells)).to_numpy()
+    return marked
+
+
+def _is_label(cells: pd.Series) -> pd.Series:
+    return ~cells.str.lower().isin(MISSING_LABELS)
+
+
+def _with_labels(
+    matrix: Matrix, labels: Labels | None, known: dict[str, pd.Series], roles: Roles
+) -> tuple[Matrix, Mask, list[str]]:
+    """Also return which rows of `values` the labels list, and the titles of their columns."""
+    listed, titles = np.ones(len(matrix.values), bool), []
+    if labels:
+        table, rows = sample_table.labels_for(matrix.rows, labels, known, notes := list[str]())
+        listed[matrix.rows.at], titles = rows >= 0, list(table.columns)
+        matrix = replace(matrix, rows=sample_table.with_labels(matrix.rows, table)).noting(*notes)
+    matrix = roles.applied(matrix, FEATURE, (SAMPLE_COLUMN, THE_CLASS))
+    if not len(matrix.columns) or not len(matrix.rows):
+        raise InputError(f"No measurements are left in {matrix.source.name}.")
+    return matrix, listed, titles
+
+
+def _without_typed_controls(matrix: Matrix, roles: Roles) -> Matrix:
+    """Those that have a class of their own, such as Blank, stay in view as that class."""
+    table = matrix.rows.about
+    marked = controls.by_type(table.drop(columns=[roles.class_column], errors="ignore"))
+    if marked is None:
+        return matrix
+    for title, cells in table.items():
+        if title in CLASS_TITLES:
+            marked = marked & ~cells.map(is_technical).to_numpy(bool)
+    return _without_controls(matrix, marked)
+
+
+def _without_named_controls(matrix: Matrix, class_title: str | None) -> Matrix:
+    table = matrix.rows.about
+    if controls.by_type(table) is not None:
+        return matrix
+    marked = controls.by_name(matrix.rows.names)
+    if class_title:
+        marked &= ~_is_label(table[class_title]).to_numpy()
+    return _without_controls(matrix, marked)
+
+
+def _without_controls(matrix: Matrix, marked: Mask) -> Matrix:
+    turned = matrix.transposed()
+    return turned.ignoring(turned.unless_fixed(marked), "sample", "as controls").transposed()
+
+
+def _with_class(
+    matrix: Matrix, listed: Mask, titles: list[str], roles: Roles, where: str, may_ask: bool
+) -> tuple[Matrix, str | None]:
+    """The labels' own columns come before those of the matrix."""
+    table = matrix.rows.about[listed[matrix.rows.at]]
+    if roles.class_column is not None:
+        return matrix, chosen_class(table, roles.class_column, where)
+    table = table.drop(columns=roles.of(SAMPLE_COLUMN), errors="ignore")
+    is_of_labels = table.columns.isin(titles)
+    title = likely_class(table.loc[:, is_of_labels], where, True, may_ask) or likely_class(
+        table.loc[:, ~is_of_labels], matrix.source.name, False, False
+    )
+    if title is None or title.casefold() == CLASS.casefold():
+        return matrix, title
+    return matrix.noting(f"Took the classes from '{title}'."), title

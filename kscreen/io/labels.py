@@ -19,9 +19,9 @@ _MOST_ROWS_TO_TURN = 50
 
 def read_labels(given: object, name: str | None = None, *, sheet: str | None = None) -> Labels:
     given = pd.Series(given) if isinstance(given, dict) else given
-    parts = Parts.of(
-        given.to_frame(CLASS) if isinstance(given, pd.Series) else given, name, "labels"
-    )
+    if isinstance(given, pd.Series):
+        given = given.rename_axis("Sample").to_frame(CLASS)
+    parts = Parts.of(given, name, "labels")
     names = tuple(parts.by_name)
     if sheet is None:
         likely = [each for each in names if len(names) == 1 or holds_labels(parts, each)]
@@ -63,13 +63,14 @@ def _read_part(part: Any, name: str) -> Labels:
         return Labels(frame=about, notes=(f"Took the labels from the GEO series {grid.name}.",))
     if not grid.first_rows:
         raise InputError(f"{grid.name} has a header but no rows under it.")
-    return Labels(
-        frame=_titled(grid), decimal="," if grid.delimiter == ";" else ".", notes=tuple(grid.notes)
-    )
+    return Labels(frame=_titled(grid), delimiter=grid.delimiter, notes=tuple(grid.notes))
 
 
 def _titled(grid: Grid) -> pd.DataFrame:
     header, cells = grid.header, grid.as_text()
+    is_comment = cells[0].str.startswith("#").cummin()  # as QIIME's row of types
+    if is_comment.any() and not is_comment.all():
+        cells = cells[~is_comment].reset_index(drop=True)
     is_turned = len(cells) < min(len(header), _MOST_ROWS_TO_TURN) and not any(
         title in CLASS_TITLES for title in header
     )

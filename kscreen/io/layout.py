@@ -1,6 +1,7 @@
 """Finds the delimiter and the header of a text table, from its first lines."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from statistics import mode
@@ -8,10 +9,10 @@ from statistics import mode
 from kscreen.errors import NotATableError
 from kscreen.io.cells import is_word
 from kscreen.io.grid import Row
-from kscreen.io.titles import CLASS_TITLES
+from kscreen.io.titles import CLASS_TITLES, SAMPLE_TITLES
 
 GCT_VERSIONS = ("#1.2", "#1.3")
-_MOST_TITLES = 5
+_MOST_TITLES, _MANY_CELLS = 5, 10
 _DELIMITERS = "\t;,"  # commas last, since they may be decimal marks
 
 
@@ -33,7 +34,7 @@ def trimmed(row: Row) -> Row:
 
 def find_delimiter(lines: list[str], name: str) -> str:
     lines = [line for line in lines if line.strip()]
-    body = [line for line in lines if not line.startswith("#")] or lines
+    body = [line for line in lines if not line.startswith(("#", "*"))] or lines
     counts = {mark: _regularity(body, mark) for mark in _DELIMITERS}
     delimiter = max(counts, key=counts.__getitem__)
     spaced = _regularity(body, " ") if 2 * counts[delimiter] < len(body) else 0
@@ -59,23 +60,42 @@ def find_header(rows: list[Row]) -> int:
         return min(2, len(rows) - 1)
     places = [at for at, row in enumerate(rows) if not row[0].startswith("!")] or [0]
     counts = {at: n_filled(rows[at]) for at in places}
-    usual = mode([count for count in counts.values() if count > 1] or [1])
-    wide = [at for at in places if counts[at] >= min(usual, max(2, usual - 1))]
+    # A long list of settings may have more rows than the sample of the table, but fewer cells.
+    n_rows = Counter(count for count in counts.values() if count > 1)
+    usual = max(n_rows, key=lambda count: n_rows[count] * min(count, _MANY_CELLS), default=1)
+    wide = [
+        at
+        for at in places
+        if counts[at] >= min(usual, max(2, usual - 1)) or _is_indented(rows[at], usual)
+    ]
+    if len(wide) > 1 and _is_indented(rows[wide[0]], usual):
+        return wide[0]
+    uncommented = [at for at in wide if not rows[at][0].startswith("#")]
+    if uncommented and any(cell in SAMPLE_TITLES for cell in rows[uncommented[0]][:2]):
+        wide = uncommented  # cBioPortal describes its columns in comments first.
     for at in wide[:_MOST_TITLES]:
-        if "class" in map(str.lower, map(str.strip, rows[at][1:100])):
+        cells = map(str.lower, map(str.strip, rows[at][1:100]))
+        if "class" in cells and not _is_indented(rows[at], usual):
             return at
     for at, below in zip(wide, wide[1:], strict=False):
         is_comment = rows[at][0].startswith("#") and len(rows[at]) != len(rows[below])
         is_shorter = counts[at] < counts[below] and rows[at][0].strip()
         is_title = _is_only_words(rows[below]) and (rows[at][0].startswith("#") or is_shorter)
-        if is_comment or is_label_row(rows[at]):
+        if is_comment or _is_label_row(rows[at]):
             continue
         if not is_title or _holds_class(rows[at]) or _is_like_next(rows, below):
             return at
     return wide[-1] if len(wide) == 1 or rows[wide[0]][0].startswith("#") else wide[0]
 
 
-def is_label_row(row: Row) -> bool:
+def _is_indented(row: Row, usual: int) -> bool:
+    """Whether a row stands over the numbers alone, which lie beside several columns of text."""
+    cells = trimmed(row)
+    start = len(cells) - n_filled(cells)
+    return 1 < start < len(cells) - 2 and len(cells) >= usual and not any(cells[:start])
+
+
+def _is_label_row(row: Row) -> bool:
     """Whether a row holds the class of each column, under a title that says so or none."""
     cells = trimmed(row)[1:]
     is_titled = row[0] in CLASS_TITLES

@@ -1,18 +1,28 @@
 """The data matrix: finding it in a file, and reading it in whichever format it has."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
+
+import pandas as pd
 
 from kscreen.data.samples import n_alike
 from kscreen.errors import ChoiceError, InputError
 from kscreen.io.formats import FORMATS, h5ad
 from kscreen.io.grid import Grid
+from kscreen.io.head import head_of
 from kscreen.io.labels import holds_labels, read_labels
-from kscreen.io.layout import is_label_row
-from kscreen.io.numbers import numeric_columns, read_numbers
+from kscreen.io.names import with_best_names
+from kscreen.io.numbers import read_numbers
+from kscreen.io.orientation import by_looks
 from kscreen.io.parts import Parts, grid_of
-from kscreen.io.summaries import without_summaries
-from kscreen.io.tables import Matrix, text_table
+from kscreen.io.sample_table import keyed_columns
+from kscreen.io.tables import COLUMNS, ROWS, Axis, Matrix, text_table
+from kscreen.io.text_lines import judged_whole, numeric_columns
+from kscreen.io.titles import FEATURE_TITLES
+
+_FACTORS = re.compile(r"[^:|\d][^:|]*:[^|]*(?:\|[^:|]+:[^|]*)*")  # 'Diet:high | Sex:F'
+_NAME_COLUMNS = 4
 
 
 def read_matrix(
@@ -31,20 +41,53 @@ def read_matrix(
     if len(names) == 1:
         return matrix
     note = f"Read the values from '{sheet}', one of {len(names)} in {parts.source.name}."
-    others = [each for each in label_sheets if each != sheet]
-    others = others or [each for each in names if each != sheet and _describes(parts, each, matrix)]
-    labels = read_labels(parts, sheet=others[0]) if len(others) == 1 else None
-    return replace(matrix, sheets=names, sheet=sheet, labels=labels).noting(note)
+    matrix = replace(matrix, sheets=names, sheet=sheet).noting(note)
+    return _with_other_sheets(matrix, parts, label_sheets)
 
 
-def _describes(parts: Parts, sheet: str, matrix: Matrix) -> bool:
-    """Whether a sheet is mostly text, and has a row for each of the matrix's columns."""
-    with suppress(InputError):
-        grid, titles = grid_of(parts.by_name[sheet], sheet), matrix.numbers.columns
-        n_named = n_alike(titles, [row[0] for row in grid.first_rows])
-        has_text = len(numeric_columns(grid)) < len(grid.header) - 1
-        return has_text and len(titles) < len(matrix.numbers) and 2 * n_named > len(grid.first_rows)
-    return False
+def _with_other_sheets(matrix: Matrix, parts: Parts, label_sheets: list[str]) -> Matrix:
+    """A sheet of text describes whatever it lists: the samples, or the features."""
+    named = matrix if matrix.samples_in else with_best_names(matrix)
+    side, about_samples = named.samples_in or by_looks(named), []
+    for sheet in (each for each in parts.by_name if each != matrix.sheet):
+        with suppress(InputError):
+            grid = grid_of(parts.by_name[sheet], sheet)
+            if len(numeric_columns(grid.header, grid.first_rows)) == len(grid.header) - 1:
+                continue
+            for listed, axis in ((COLUMNS, named.columns), (ROWS, named.rows)):
+                if (key := _listing(grid, axis)) is None:
+                    continue
+                is_shorter = len(axis) == min(len(named.rows), len(named.columns))
+                are_samples = sheet in label_sheets or (is_shorter and listed == COLUMNS)
+                if side == listed or (
+                    not side and are_samples and grid.header[key] not in FEATURE_TITLES
+                ):
+                    about_samples.append(sheet)
+                else:
+                    matrix = _described(matrix, listed, axis.names, grid, key)
+                    label_sheets = [each for each in label_sheets if each != sheet]
+                break
+    others = [each for each in label_sheets if each != matrix.sheet] or about_samples
+    return replace(matrix, labels=read_labels(parts, sheet=others[0]) if len(others) == 1 else None)
+
+
+def _listing(grid: Grid, axis: Axis) -> int | None:
+    """Return the column that lists the axis's names. Of two, one may merely number the rows."""
+    places = range(min(_NAME_COLUMNS, len(grid.header)))
+    counts = [n_alike(axis.names, [row[at] for row in grid.first_rows]) for at in places]
+    best = max(places[::-1], key=counts.__getitem__)
+    return best if 2 * counts[best] > len(grid.first_rows) else None
+
+
+def _described(matrix: Matrix, listed: str, names: pd.Index, grid: Grid, key: int) -> Matrix:
+    table = grid.as_text().drop_duplicates(key).set_index(key).reindex(names, fill_value="")
+    columns = [
+        (title, table[at].array) for at, title in enumerate(grid.header) if title and at != key
+    ]
+    matrix = matrix.noting(f"Took {grid.name} to describe the features.")
+    if listed == ROWS:
+        return replace(matrix, rows=matrix.rows.with_text(columns), likely_in=COLUMNS)
+    return replace(matrix, columns=matrix.columns.with_text(columns), likely_in=ROWS)
 
 
 def _sheet_of_numbers(parts: Parts, label_sheets: list[str]) -> str:
@@ -53,8 +96,7 @@ def _sheet_of_numbers(parts: Parts, label_sheets: list[str]) -> str:
     numeric = []
     for name, part in parts.by_name.items():
         with suppress(InputError):
-            grid = grid_of(part, name)
-            if grid.first_rows and len(numeric_columns(grid)) > 1:
+            if len(head_of(grid_of(part, name)).numeric) > 1:
                 numeric.append(name)
     others = [name for name in numeric if name not in label_sheets]
     if len(numeric) == 1 or (len(others) == 1 and len(numeric) == 2):
@@ -72,25 +114,32 @@ def _read_part(part: object, name: str, decimal: str | None) -> Matrix:
     for read in FORMATS:
         if matrix := read(grid, decimal):
             return matrix
+    return _read_table(grid, decimal)
+
+
+def _read_table(grid: Grid, decimal: str | None) -> Matrix:
     if not any(grid.header[1:]):
         raise InputError(f"The header of {grid.name} names no column after the first.")
-    if any(row[0].strip() == "OlinkID" for row in (*grid.above, grid.header, *grid.first_rows)):
-        raise InputError(
-            f"{grid.name} is Olink's wide table. Load the long one, with a row for each sample "
-            "and assay."
-        )
-    numeric = numeric_columns(grid)
-    if not numeric and any(title.casefold() == "class" for title in grid.header):
+    head = head_of(grid)
+    if not head.numeric and any(title.casefold() == "class" for title in grid.header):
         raise InputError(f"{grid.name} holds no numbers; it looks like the class labels.")
-    matrix = _with_labels_above(read_numbers(grid, numeric, decimal), grid, numeric)
-    return without_summaries(matrix.noting(*grid.notes))
+    titled = replace(
+        grid, header=head.titles, above=grid.above[: head.n_unused], n_ragged=head.n_rows
+    )
+    matrix = read_numbers(titled, head.numeric, decimal, head.n_rows)
+    about = [
+        column
+        for title, cells in head.about
+        for column in _factors(title, [cells[at] for at in head.numeric])
+    ]
+    columns = Axis.of(matrix.columns.names, text_table(about, len(head.numeric)), title=head.title)
+    matrix = judged_whole(replace(matrix, columns=columns))
+    if not len(matrix.columns):
+        raise InputError(f"{grid.name} holds no numbers.")
+    return matrix.noting(*titled.notes)
 
 
-def _with_labels_above(matrix: Matrix, grid: Grid, numeric: list[int]) -> Matrix:
-    if not any(map(is_label_row, grid.above)):
-        return matrix
-    titled = [at for at in numeric if grid.header[at] in matrix.numbers.columns]
-    rows = [row for row in grid.above if is_label_row(row) and len(row) > max(titled, default=0)]
-    above = [(row[0].strip() or "Group", [row[at].strip() for at in titled]) for row in rows]
-    columns = [*above, *((str(title), cells) for title, cells in matrix.about_columns.items())]
-    return replace(matrix, about_columns=text_table(columns, len(titled))) if rows else matrix
+def _factors(title: str, cells: list[str]) -> list[tuple[str, list[str]]]:
+    if title.casefold() == "factors" and all(map(_FACTORS.fullmatch, filter(None, cells))):
+        return list(keyed_columns(cells, "|").items())
+    return [(title, cells)]

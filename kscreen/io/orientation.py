@@ -1,159 +1,138 @@
-"""Whether a matrix has its samples in rows or in columns, and what in it is no measurement."""
+"""Whether a matrix has its samples in rows or in columns."""
 
+import re
 from collections.abc import Collection
-from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from kscreen.common.words import counted, some_of
-from kscreen.data.labels import SMALLEST_CLASS, label_text, looks_like_classes
-from kscreen.data.samples import loose_name, n_alike
-from kscreen.errors import ChoiceError, InputError, SettingsError
-from kscreen.io.tables import COLUMNS, ROWS, Matrix, text_table
+from kscreen.data.labels import looks_like_classes
+from kscreen.data.samples import n_matching
+from kscreen.errors import ChoiceError
+from kscreen.io.odd import describing_samples, share_of_genes
+from kscreen.io.tables import COLUMNS, ROWS, UNTITLED, Axis, Matrix
 from kscreen.io.titles import (
     ABOUT_FEATURES,
     ABOUT_SAMPLES,
+    ANY_NAME_TITLES,
     CLASS_TITLES,
+    COUNTER_TITLES,
     FEATURE_TITLES,
-    NAME_TITLES,
     SAMPLE_TITLES,
+    SUBJECT_TITLES,
+    SUMMARY_TITLES,
 )
 
-_FEATURES_SAMPLED = 400
-_LARGEST_CODE = 9
+_LIKE_A_SAMPLE = re.compile(
+    r"(?i)(?:s|pt|sample|patient|subj(?:ect)?|case|control|ctrl|donor|mouse)[ _.-]?\d+(?:[ _.-].*)?"
+    r"|(?:gsm|[sed]rr)\d{4}.*|tcga[-.].*|.*\.(?:bam|raw|mzml|cel)"
+)
+_LIKE_A_FEATURE = re.compile(
+    r"(?i)(?:ens[a-z]*[gtp]\d{6}|cg\d{6}|(?:otu|asv|feat(?:ure)?|gene|oid|ilmn)_?\d|[a-z]{3}-mir).*"
+    r"|.*_at"
+)
+_NEAR_AN_END, _NAMES_SAMPLED = 20, 50
+_DECISIVE = 2
+_MORE_THAN_A_STUDY = 1000  # samples
 
 
 def find_samples(
-    matrix: Matrix, known: list[pd.Series], class_column: str | None, samples_in: str | None
+    matrix: Matrix, labelled: list[pd.Series], across: Collection[str], bare: list[str]
 ) -> str:
-    """Return ROWS or COLUMNS. Each of `known` may hold the names of the labelled samples."""
-    if samples_in not in (None, ROWS, COLUMNS):
-        raise SettingsError(f"samples_in must be 'rows' or 'columns', not {samples_in!r}.")
-    if found := samples_in or matrix.samples_in or _by_names(matrix, known):
+    """Return ROWS or COLUMNS.
+
+    Each of `labelled` may hold the names of the samples. `across` are titles that are known to
+    have a cell for each sample, such as the class column or a panel's markers. `bare` are the
+    names within a family of columns, if there is one.
+    """
+    if any(2 * n_matching(bare, names) > min(len(bare), len(names)) for names in labelled if bare):
+        return COLUMNS
+    if found := matrix.samples_in or _by_names(matrix, labelled) or _by_titles(matrix, across):
         return found
-    rows, columns = matrix.numbers.axes
-    along = {ROWS: (matrix.about_rows, columns), COLUMNS: (matrix.about_columns, rows)}
-    for side, (about, features) in along.items():
-        if class_column is not None and (class_column in about or class_column in features):
-            return side
-    has_class_column = any(
-        title in CLASS_TITLES
-        for title in [*matrix.about_rows.columns, *columns[:20], *columns[-20:]]
-    )
-    text_rows = matrix.about_columns.columns.drop(["untitled"] * has_class_column, errors="ignore")
-    if known or len(text_rows) or CLASS_TITLES.among(rows).any() or matrix.corner in FEATURE_TITLES:
-        return COLUMNS
-    has_codes = _codes_at_either_end(matrix.numbers.to_numpy(), np.zeros(len(columns), bool)).any()
-    if has_class_column or (has_codes and matrix.corner in NAME_TITLES):
-        return ROWS
-    if matrix.corner in SAMPLE_TITLES and (len(columns) > len(rows) or matrix.about_rows.size):
-        return ROWS
-    for title, cells in matrix.about_rows.items():
-        if title not in ABOUT_FEATURES and looks_like_classes(cells):
-            raise ChoiceError(
-                f"Column '{title}' of {matrix.source.name} may hold the classes of samples, or "
-                "describe features. Say where the samples are",
-                "samples_in",
-                (ROWS, COLUMNS),
-            )
-    return COLUMNS
+    return matrix.likely_in or by_looks(matrix, bool(bare)) or _by_habit(matrix, bool(labelled))
 
 
-def _by_names(matrix: Matrix, known: list[pd.Series]) -> str | None:
+def _by_names(matrix: Matrix, labelled: list[pd.Series]) -> str | None:
     """Numbered features can match numbered samples, so the rows must also match more fully."""
-    rows, columns = matrix.numbers.axes
-    if not known:
+    rows, columns = matrix.rows, matrix.columns
+    if not labelled:
         return None
-    in_columns = n_matching([columns], known)
-    if in_columns / len(columns) >= len(known[0]) / len(rows):  # The rows could not do better.
+    in_columns = _n_named(columns, labelled)
+    if in_columns / len(columns) >= len(labelled[0]) / len(rows):  # The rows could not do better.
         return COLUMNS
-    in_rows = n_matching([rows, *(cells for _, cells in matrix.about_rows.items())], known)
+    in_rows = _n_named(rows, labelled)
     if in_rows >= in_columns and in_rows / len(rows) > in_columns / len(columns):
         return ROWS
     return COLUMNS if in_columns else None
 
 
-def n_matching(measured: list[pd.Index | pd.Series], known: list[pd.Series]) -> int:
-    distinct = [measured[0], *(names for names in measured[1:] if 2 * names.nunique() > len(names))]
-    return max(n_alike(names, labelled) for names in distinct for labelled in known)
+def _n_named(axis: Axis, labelled: list[pd.Series]) -> int:
+    others = [cells for _, cells in axis.about.items() if 2 * cells.nunique() > len(cells)]
+    return max(n_matching(names, known) for names in (axis.names, *others) for known in labelled)
 
 
-def without_annotations(matrix: Matrix, labelled: set[str]) -> Matrix:
-    """Move the numeric columns that describe features, in a matrix that has features in rows."""
-    titles = matrix.numbers.columns
-    is_about = ABOUT_FEATURES.among(titles)
-    n_before_text = max((n for n in matrix.text_places.values() if 2 * n < len(titles)), default=0)
-    is_about[:n_before_text] = True
-    if labelled and is_about.any():  # by their loose names
-        is_about &= ~titles.map(loose_name).isin(labelled)
-    if is_about.all():
-        return matrix
-    matrix = _moved_to_text(matrix, is_about)
-    if about := list(matrix.about_rows.columns):
-        count = counted(len(about), "column")
-        return matrix.noting(f"Took {count} to describe the features: {some_of(about, 8)}.")
-    return matrix
-
-
-def without_clinical(matrix: Matrix, class_column: str | None, markers: Collection[str]) -> Matrix:
-    """Move the numbers that describe samples, in a matrix that has samples in rows."""
-    titles = matrix.numbers.columns
-    is_about = np.zeros(len(titles), bool) if matrix.samples_in else ABOUT_SAMPLES.among(titles)
-    if class_column is not None:
-        is_about |= titles == class_column
-    if not matrix.samples_in and matrix.corner not in FEATURE_TITLES:
-        is_about |= _codes_at_either_end(matrix.numbers.to_numpy(), is_about)
-    is_about &= ~titles.isin(markers) if markers else True
-    if is_about.all():
-        raise InputError(
-            f"{matrix.source.name} holds no measurements, only {some_of(titles)}; it looks like "
-            "the class labels."
-        )
-    matrix = _moved_to_text(matrix, is_about)
-    moved = some_of(titles[is_about], 8)
-    return (
-        matrix.noting(f"Took {moved} to describe the samples, not as features.")
-        if moved
-        else matrix
+def _by_titles(matrix: Matrix, across: Collection[str]) -> str | None:
+    if not across:
+        return None
+    in_columns, in_rows = (
+        int(own.names.isin(across).sum() + other.about.columns.isin(across).sum())
+        for own, other in ((matrix.columns, matrix.rows), (matrix.rows, matrix.columns))
     )
+    return None if in_columns == in_rows else ROWS if in_columns > in_rows else COLUMNS
 
 
-def _codes_at_either_end(
-    values: NDArray[np.float64], skipped: NDArray[np.bool_]
-) -> NDArray[np.bool_]:
-    """Mark columns of a few small whole numbers beside measurements of another kind."""
-
-    def holds_codes(columns: NDArray[np.float64]) -> NDArray[np.bool_]:
-        is_code = (np.abs(columns) <= _LARGEST_CODE) & (columns == np.rint(columns))
-        varies = np.fmax.reduce(columns) > np.fmin.reduce(columns)
-        return np.asarray((is_code | np.isnan(columns)).all(axis=0) & varies)
-
-    n_features = values.shape[1]
-    marked = np.zeros(n_features, bool)
-    if len(values) < 2 * SMALLEST_CLASS:
-        return marked
-    for places in (range(n_features // 2), range(n_features - 1, n_features // 2, -1)):
-        for at in places[:_FEATURES_SAMPLED]:
-            if not skipped[at] and not holds_codes(values[:, at : at + 1])[0]:
-                break
-            marked[at] = True
-    if not marked.any():
-        return marked
-    others = np.flatnonzero(~marked)[:: max(1, n_features // _FEATURES_SAMPLED)]
-    rest = values[:, others]
-    has_fractions = (np.modf(rest)[0] > 0).any(axis=0)
-    return marked & bool(has_fractions.mean() > 0.5 and not holds_codes(rest).any())
+def by_looks(matrix: Matrix, has_families: bool = False) -> str | None:
+    """Weigh what the titles and names say. Each sign for rows is one against columns."""
+    lead = _signs_of_rows(matrix) - _signs_of_rows(matrix.transposed()) - 2 * has_families
+    if abs(lead) < _DECISIVE:
+        lead += 2 * (share_of_genes(matrix.columns.names) > 0.5)
+        lead -= 2 * (share_of_genes(matrix.rows.names) > 0.5)
+    return None if abs(lead) < _DECISIVE else ROWS if lead > 0 else COLUMNS
 
 
-def _moved_to_text(matrix: Matrix, is_about: NDArray[np.bool_]) -> Matrix:
-    if not is_about.any():
-        return matrix
-    moved = matrix.numbers.iloc[:, np.flatnonzero(is_about)]
-    columns = [
-        *((str(title), cells) for title, cells in matrix.about_rows.items()),
-        *((str(title), list(map(label_text, cells.tolist()))) for title, cells in moved.items()),
-    ]
-    about = text_table(columns, len(moved))
-    return replace(matrix, about_rows=about).with_columns(~is_about)
+def _signs_of_rows(matrix: Matrix) -> int:
+    rows, names = matrix.rows, matrix.columns.names
+    ends = {*names[:_NEAR_AN_END], *names[-_NEAR_AN_END:]}
+    signs = sum(map(_sign_of_title, {*rows.about.columns, *ends}))
+    # The corner may as well say what the header holds.
+    signs += -3 if rows.title in FEATURE_TITLES else rows.title in SUBJECT_TITLES
+    some = rows.names[:: len(rows) // _NAMES_SAMPLED + 1].tolist()
+    for pattern, sign in ((_LIKE_A_SAMPLE, 3), (_LIKE_A_FEATURE, -3)):
+        signs += sign * (2 * sum(map(bool, map(pattern.fullmatch, some))) > len(some))
+    return signs
+
+
+def _sign_of_title(title: str) -> int:
+    if any(title in vague for vague in (ANY_NAME_TITLES, COUNTER_TITLES, SUMMARY_TITLES)):
+        return 0
+    return 2 if title in CLASS_TITLES else (title in ABOUT_SAMPLES) - (title in ABOUT_FEATURES)
+
+
+def _by_habit(matrix: Matrix, has_labels: bool) -> str:
+    rows, columns, file = matrix.rows, matrix.columns, matrix.source.name
+    about = [title for title in rows.about if title not in ABOUT_FEATURES]
+    if rows.title in FEATURE_TITLES or has_labels:
+        return COLUMNS
+    if len(columns.about.columns.drop([UNTITLED] * bool(about), errors="ignore")):
+        return COLUMNS
+    if len(columns) > max(_MORE_THAN_A_STUDY, 10 * len(rows)):
+        return ROWS
+    is_of_samples = rows.title in SAMPLE_TITLES
+    if is_of_samples and (about or len(columns) > len(rows) or rows.title in SUBJECT_TITLES):
+        return ROWS
+    if (is_of_samples or rows.title in ANY_NAME_TITLES) and len(rows) < _MORE_THAN_A_STUDY:
+        if describing_samples(matrix).any():
+            return ROWS
+        if is_of_samples and not describing_samples(matrix.transposed()).any():
+            question = f"'{rows.title}' in {file} may title its first column or its first row"
+            raise ChoiceError(
+                f"{question}. Say where the samples are", "samples_in", (ROWS, COLUMNS)
+            )
+    for title in about:
+        if looks_like_classes(rows.about[title]):
+            raise ChoiceError(
+                f"Column '{title}' of {file} may hold the classes of samples, or describe "
+                "features. Say where the samples are",
+                "samples_in",
+                (ROWS, COLUMNS),
+            )
+    return COLUMNS

@@ -13,6 +13,7 @@ from kscreen.io.frames import Typed
 from kscreen.io.grid import Grid
 from kscreen.io.inputs import remember
 from kscreen.io.packed import Packed
+from kscreen.io.unread import refuse_unread
 
 _GZIP, _ZIP, _OLD_WORKBOOK, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _DEEPEST, _MOST_FILES = 3, 200
@@ -72,6 +73,7 @@ def is_text(part: object) -> bool:
 
 def grid_of(part: object, name: str) -> Grid:
     if isinstance(part, Packed):
+        refuse_unread(part)
         return Delimited.open(part) if is_text(part) else Typed.of_parquet(part)
     if isinstance(part, pd.DataFrame):
         return Typed.of_frame(part, name)

@@ -1,26 +1,23 @@
 """What is known of each sample, gathered from the label file and from the matrix."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from kscreen.data.labels import CLASS, MISSING_LABELS, looks_like_classes
-from kscreen.data.samples import (
-    are_row_numbers,
-    is_numbering,
-    loose_name,
-    match_names,
-    n_alike,
-)
-from kscreen.errors import ChoiceError, InputError, SampleMismatchError
-from kscreen.io.tables import Labels, Matrix, text_table
-from kscreen.io.titles import CLASS_TITLES, NAME_TITLES, SAMPLE_TITLES
+from kscreen.common.arrays import Places
+from kscreen.data.labels import CLASS, MISSING_LABELS, is_unknown
+from kscreen.data.samples import are_row_numbers, is_numbering, loose_name, n_matching, rows_for
+from kscreen.errors import InputError, SampleMismatchError
+from kscreen.io.cells import LOW, Marks, as_numbers, bound_of, is_gap, marks_of
+from kscreen.io.tables import Axis, Labels, text_table
+from kscreen.io.titles import NAME_TITLES, SAMPLE_TITLES
 
 _MOST_NAME_COLUMNS = 40
-_NUMBER = re.compile(r"(?!0\d)[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?", re.ASCII)
+_CODE = re.compile(r"0\d.*|\d{16,}")  # It would not survive as a number.
 
 
 def name_columns(labels: Labels | None, class_column: str | None) -> dict[str, pd.Series]:
@@ -38,47 +35,17 @@ def name_columns(labels: Labels | None, class_column: str | None) -> dict[str, p
     }
 
 
-def gather(
-    matrix: Matrix, labels: Labels | None, known: dict[str, pd.Series], notes: list[str]
-) -> tuple[pd.DataFrame, list[str]]:
-    """Return the table, as text and by sample name, and the columns to seek the class in."""
-    measured = matrix.numbers.index
-    own = matrix.about_rows.set_axis(measured)
-    if labels is None:
-        return own, list(own.columns)
-    table = (
-        _in_order(labels, measured)
-        if labels.is_in_order
-        else _by_name(labels, known, measured, notes)
-    )
-    titles = list(table.columns)
-    more = own.columns.difference(titles, sort=False)
-    if len(more) and measured.is_unique and table.index.is_unique:
-        matches = match_names(measured.tolist(), table.index.tolist(), [])
-        own = own.loc[list(matches), more].rename(index=matches)
-        table = table.join(own).fillna("")
-    return table, titles
-
-
-def _in_order(labels: Labels, measured: pd.Index) -> pd.DataFrame:
-    if len(labels.frame) != len(measured):
-        raise SampleMismatchError(
-            f"{labels.source.name} has {len(labels.frame):,} labels and no sample names, but the "
-            f"matrix has {len(measured):,} samples."
-        )
-    return labels.frame.set_axis(measured)
-
-
-def best_names(columns: dict[str, pd.Series], others: list[pd.Series] | list[pd.Index]) -> str:
+def best_names(columns: dict[str, pd.Series], others: list[Any]) -> str:
     """Return the column of sample names: the first, unless another matches the others better.
 
     Numbered rows can match numbered samples by accident, so a column titled as samples beats them.
     """
-    counts = {
-        title: max((n_alike(cells, names) for names in others), default=0)
-        for title, cells in columns.items()
-    }
     first, *rest = columns
+    if not rest or not others:
+        return first
+    counts = {
+        title: max(n_matching(cells, names) for names in others) for title, cells in columns.items()
+    }
     half = min([len(columns[first]), *map(len, others)]) / 2
     matching = [title for title in rest if counts[title] > half]
     titled = [title for title in matching if title in SAMPLE_TITLES or title.casefold() == "id"]
@@ -86,6 +53,29 @@ def best_names(columns: dict[str, pd.Series], others: list[pd.Series] | list[pd.
         return max(titled, key=counts.__getitem__)
     best = max(matching, key=counts.__getitem__, default=first)
     return best if counts[best] > counts[first] - is_numbering(columns[first]) else first
+
+
+def labels_for(
+    samples: Axis, labels: Labels, known: dict[str, pd.Series], notes: list[str]
+) -> tuple[pd.DataFrame, Places]:
+    """Return the labels' columns with a row for each sample, and each one's row there or -1."""
+    if labels.is_in_order:
+        if len(labels.frame) != len(samples):
+            raise SampleMismatchError(
+                f"{labels.source.name} has {len(labels.frame):,} labels and no sample names, but "
+                f"the matrix has {len(samples):,} samples."
+            )
+        return labels.frame, np.arange(len(samples))
+    table = _by_name(labels, known, samples.names, notes)
+    rows = rows_for(samples.names.tolist(), table.index.tolist(), notes)
+    table = table.reset_index(drop=True).reindex(rows, fill_value="")
+    return table.reset_index(drop=True), rows
+
+
+def with_labels(samples: Axis, table: pd.DataFrame) -> Axis:
+    """Of two columns with one title, that of the labels stays."""
+    own = samples.about.drop(columns=table.columns, errors="ignore")
+    return replace(samples, about=pd.concat([table, own], axis=1))
 
 
 def _by_name(
@@ -115,67 +105,64 @@ def _with_header(frame: pd.DataFrame, title: str, labels: Labels, notes: list[st
     return text_table(columns, len(frame) + 1)
 
 
-def class_title(
-    table: pd.DataFrame,
-    titles: list[str],
-    chosen: str | None,
-    where: str,
-    notes: list[str],
-    insists: bool,
-) -> str | None:
-    """Return the column of labels: the one chosen or titled Class, or the only one that fits."""
-    wanted, among = (CLASS, titles) if chosen is None else (str(chosen), list(table.columns))
-    for title in among:
-        if title == wanted or (chosen is None and title in CLASS_TITLES):
-            _refuse_merged(table[title], where)
-    for spelling in (str.strip, loose_name):
-        if found := [title for title in among if spelling(title) == spelling(wanted.strip())]:
-            return found[0]
-    fitting = [title for title in titles if looks_like_classes(table[title])]
-    if chosen is None:
-        titled = [title for title in fitting if title in CLASS_TITLES]
-        only = titled or (titles if insists and len(titles) == 1 else fitting * (len(titles) < 3))
-        if len(only) == 1:
-            notes.append(f"Took the classes from '{only[0]}'.")
-            return only[0]
-        if not insists:
-            return None
-    missing = f"There is no column named '{wanted}' in {where}"
-    if not (options := fitting or among):
-        raise InputError(f"{missing}, and nothing else that could hold the labels.")
-    raise ChoiceError(f"{missing}. Choose the labels", "class_column", options)
+def keyed_columns(cells: list[str], mark: str) -> dict[str, list[str]]:
+    """Part cells like 'sex: F; age: 54', which need not list their keys in one order."""
+    keyed: dict[str, list[str]] = {}
+    for sample, cell in enumerate(cells):
+        pairs = [part.partition(":") for part in cell.split(mark)]
+        if not all(colon for _, colon, _ in pairs):
+            pairs = [cell.partition(":") if ":" in cell else ("", ":", cell)]
+        for key, _, value in pairs if cell.strip() else ():
+            column = keyed.setdefault(key.strip(), [""] * len(cells))
+            column[sample] = "; ".join(filter(None, (column[sample], value.strip())))
+    return keyed
 
 
-def _refuse_merged(cells: pd.Series, where: str) -> None:
-    filled = cells[cells != ""]
-    if 2 <= len(filled) <= len(cells) / 3 and filled.is_unique and cells.iloc[0]:
-        raise InputError(
-            f"In {where}, '{cells.name}' names each class once and is otherwise blank, as merged "
-            "cells are. Unmerge them, and give every sample its class."
-        )
-
-
-def typed(table: pd.DataFrame, class_title: str | None, decimal: str) -> pd.DataFrame:
+def typed(
+    table: pd.DataFrame, class_title: str | None, delimiter: str, notes: list[str]
+) -> pd.DataFrame:
     """Make numbers of the columns that hold nothing else. Labels and codes like 007 stay text."""
     columns = {
-        title: cells.array if title == class_title else _typed(cells.tolist(), decimal)
+        title: cells.array if title == class_title else _typed(cells, delimiter, notes)
         for title, cells in table.items()
     }
     return pd.DataFrame(columns, table.index)
 
 
-def _typed(cells: list[str], decimal: str) -> Any:
-    known = [None if cell.casefold() in MISSING_LABELS else cell for cell in cells]
-    if decimal == "," and _points_part_thousands(cells):
-        known = [cell and cell.replace(".", "") for cell in known]
-    if all(cell is None or _NUMBER.fullmatch(cell.replace(decimal, ".")) for cell in known):
-        numbers = np.array([cell.replace(decimal, ".") if cell else "nan" for cell in known], float)
-        is_whole = all(cell and cell.isdigit() and len(cell) < 16 for cell in known)
-        return numbers.astype(np.int64) if is_whole else numbers
-    return pd.array([cell and text for cell, text in zip(known, cells, strict=True)], "str")
+def _typed(column: pd.Series, delimiter: str, notes: list[str]) -> Any:
+    codes, distinct = pd.factorize(column)
+    cells = distinct.tolist()
+    known = ["" if is_gap(cell) or is_unknown(cell) else cell for cell in cells]
+    marks = _marks(known, delimiter)
+    values, is_other = as_numbers(pa.array(known, pa.string()), marks)
+    censored = [known[at] for at in np.flatnonzero(is_other)]
+    is_text = is_other[codes].sum() >= np.isfinite(values)[codes].sum() and any(cells)
+    if is_text or not all(map(bound_of, censored)) or any(map(_CODE.fullmatch, known)):
+        texts = [None if cell.casefold() in MISSING_LABELS else cell for cell in cells]
+        return pd.array(texts, "str").take(codes)
+    values = np.where(np.isinf(values), np.nan, values)
+    if censored:
+        values[is_other] = [_stand_in(cell, values, marks) for cell in censored]
+        notes.append(
+            f"In '{column.name}', values like '{censored[0]}' count as half of a lower limit, or "
+            "as an upper one."
+        )
+    return values[codes].astype(np.int64) if all(map(str.isdigit, known)) else values[codes]
 
 
-def _points_part_thousands(cells: list[str]) -> bool:
-    """As in a column of days with 800 and 1.300."""
-    is_grouped = all(_GROUPED.fullmatch(cell) for cell in cells if "." in cell)
-    return is_grouped and any("," in cell or (cell.isdigit() and len(cell) == 3) for cell in cells)
+def _marks(cells: list[str], delimiter: str) -> Marks:
+    """A doubtful mark parts thousands beside numbers like 800, or where commas part the cells."""
+    marks = marks_of(cells, delimiter)
+    has_hundreds = any(cell.isdigit() and len(cell) == 3 for cell in cells)
+    if marks.doubtful and (has_hundreds or delimiter == ","):
+        return Marks("." if marks.decimal == "," else ",", parts_thousands=True)
+    return marks._replace(parts_thousands=True)
+
+
+def _stand_in(cell: str, values: np.ndarray, marks: Marks) -> float:
+    """Half of a lower limit, or an upper one. Where none is stated, the column's own end."""
+    stated = as_numbers(pa.array([cell.lstrip("<>=≤≥ ")]), marks).values[0]
+    if bound_of(cell) == LOW:
+        limit = np.nanmin(values) if np.isnan(stated) else stated
+        return float(limit - abs(limit) / 2)
+    return float(np.nanmax(values) if np.isnan(stated) else stated)

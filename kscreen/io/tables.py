@@ -1,16 +1,22 @@
-"""One file as it was understood, before it meets the other."""
+"""One file as it was read, before it meets the other."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Source
+from kscreen.data.labels import label_text
+from kscreen.io.cells import Marks, as_numbers
 
-ROWS, COLUMNS = "rows", "columns"
+ROWS, COLUMNS, LONG = "rows", "columns", "long"
+UNTITLED = "untitled"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,59 +32,199 @@ class Labels(Table):
     """What is known of each sample, as text. The sample names are one of the columns."""
 
     frame: pd.DataFrame
-    decimal: str = "."
+    delimiter: str = ""
     is_in_order: bool = False  # whether it names no samples, but follows the matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """The rows of a matrix, or its columns: their names, and the text that describes each."""
+
+    names: pd.Index
+    about: pd.DataFrame
+    at: Places  # where each is in the matrix's `values`
+    title: str = ""  # of the names
+    text_places: dict[str, int] = field(default_factory=dict)  # of `about`, among the other axis
+
+    @classmethod
+    def of(cls, names: Any, about: pd.DataFrame | None = None, **more: Any) -> "Axis":
+        about = text_table([], len(names)) if about is None else about
+        return cls(pd.Index(names, dtype="str"), about, np.arange(len(names)), **more)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def take(self, kept: Mask) -> "Axis":
+        if kept.all():
+            return self
+        about = self.about[kept].reset_index(drop=True)
+        return replace(self, names=self.names[kept], about=about, at=self.at[kept])
+
+    def with_text(self, columns: Iterable[tuple[str, Any]]) -> "Axis":
+        own = [(str(title), cells) for title, cells in self.about.items()]
+        return replace(self, about=text_table([*own, *columns], len(self)))
+
+    def without_text(self, titles: Iterable[str]) -> "Axis":
+        return replace(self, about=self.about.drop(columns=list(titles)))
+
+    def renamed(self, names: Any, title: str) -> "Axis":
+        """The former names stay as text, if they have a title."""
+        axis = self.with_text([(self.title, self.names)]) if self.title else self
+        return replace(axis, names=pd.Index(names, dtype="str").rename(None), title=title)
+
+    def named_by(self, title: str) -> "Axis":
+        return self.without_text([title]).renamed(self.about[title], title)
+
+
+class Words(NamedTuple):
+    """The cells among the numbers that are neither a number nor a gap."""
+
+    rows: Places
+    columns: Places
+    codes: Places  # the place of each in `texts`
+    texts: list[str]
+
+    @classmethod
+    def of(cls, rows: Any = (), columns: Any = (), cells: Any = ()) -> "Words":
+        encoded = pa.array(cells, pa.string()).dictionary_encode()
+        rows, columns, codes = (np.asarray(at, np.intp) for at in (rows, columns, encoded.indices))
+        return cls(rows, columns, codes, [text.strip() for text in encoded.dictionary.to_pylist()])
+
+    def take(self, kept: Mask) -> "Words":
+        return Words(self.rows[kept], self.columns[kept], self.codes[kept], self.texts)
+
+    @property
+    def cells(self) -> NDArray[np.object_]:
+        return np.array(self.texts, object)[self.codes]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Matrix(Table):
-    """The numbers as the file lays them out, and the text beside and among them."""
+    """The numbers as the file lays them out, and the text beside and among them.
 
-    numbers: pd.DataFrame
-    about_rows: pd.DataFrame  # a row for each row of `numbers`
-    about_columns: pd.DataFrame  # a row for each column of `numbers`
-    is_low: NDArray[np.bool_] | None = None  # where a gap is a value below the detection limit
+    Rows and columns that are set aside leave their axis but stay in `values`, so that a large
+    matrix is copied once at most. Most methods are for columns: for rows, turn it round.
+    """
+
+    values: Floats
+    rows: Axis
+    columns: Axis
+    words: Words = Words.of()
     samples_in: str | None = None  # ROWS or COLUMNS, if the format fixes it
-    corner: str = ""  # the title over the names of the rows
-    decimal: str = "."
-    text_places: dict[str, int] = field(default_factory=dict)  # numeric columns before each
+    likely_in: str | None = None  # the same, if another sheet describes the features
+    marks: Marks = Marks()
+    delimiter: str = ""
     labels: Labels | None = None  # from another sheet of the same file
+    fixed: frozenset[str] = frozenset()  # the titles whose role is not left to guessing
+    ignored: tuple[tuple[str, list[str]], ...] = ()  # each reason, and the titles that it took
+    measures: tuple[str, ...] = ()  # to choose from, the one in use first
+    is_zero_low: bool = False
 
     def noting(self, *notes: str) -> "Matrix":
         return replace(self, notes=(*self.notes, *notes))
 
     def transposed(self) -> "Matrix":
+        words = self.words._replace(rows=self.words.columns, columns=self.words.rows)
         return replace(
-            self,
-            numbers=self.numbers.T,
-            about_rows=self.about_columns,
-            about_columns=self.about_rows,
-            is_low=None if self.is_low is None else self.is_low.T,
+            self, values=self.values.T, rows=self.columns, columns=self.rows, words=words
         )
 
-    def with_rows(self, kept: NDArray[np.bool_]) -> "Matrix":
-        if kept.all():
+    def numbers(self, columns: Any = slice(None)) -> Floats:
+        """Return some columns, or all. A run of rows or columns needs no copy."""
+        rows, places = _as_slice(self.rows.at), _as_slice(self.columns.at[columns])
+        if isinstance(rows, slice) or isinstance(places, slice):
+            return self.values[rows, places]
+        return self.values[np.ix_(rows, places)]
+
+    def words_in_use(self) -> Words:
+        """Return the words by their place on the axes."""
+        rows, columns = (np.full(count, -1) for count in self.values.shape)
+        rows[self.rows.at] = np.arange(len(self.rows))
+        columns[self.columns.at] = np.arange(len(self.columns))
+        words = self.words._replace(rows=rows[self.words.rows], columns=columns[self.words.columns])
+        return words.take((words.rows >= 0) & (words.columns >= 0))
+
+    def texts(self, columns: Places) -> list[list[str]]:
+        """Return some columns as text."""
+        words, found = self.words_in_use(), []
+        for at, numbers in zip(columns, self.numbers(columns).T, strict=True):
+            cells = np.array(list(map(label_text, numbers.tolist())), object)
+            own = words.take(words.columns == at)
+            cells[own.rows] = own.cells
+            found.append(cells.tolist())
+        return found
+
+    def unless_fixed(self, marked: Mask) -> Mask:
+        return marked & ~self.columns.names.isin(self.fixed) if self.fixed else marked
+
+    def as_text(self, marked: Mask) -> "Matrix":
+        """Take columns out of the numbers, to describe the rows."""
+        if not (places := np.flatnonzero(marked)).size:
             return self
-        places = np.flatnonzero(kept)
-        is_run = len(places) and places[-1] - places[0] + 1 == len(places)
-        rows = slice(places[0], places[-1] + 1) if is_run else places  # a run needs no copy
+        titles = [title or UNTITLED for title in self.columns.names[places]]
+        rows = self.rows.with_text(zip(titles, self.texts(places), strict=True))
+        added = rows.about.columns[-len(places) :]
+        known = rows.text_places | dict(zip(added, self.columns.at[places].tolist(), strict=True))
+        rows = replace(rows, text_places=known)
+        return replace(self, rows=rows, columns=self.columns.take(~marked))
+
+    def as_numbers(self, title: str) -> "Matrix":
+        """Make numbers of a column of text."""
+        cells = pa.array(self.rows.about[title].to_numpy(), pa.string())
+        found, column = as_numbers(cells, self.marks), np.full(len(self.values), np.nan)
+        column[self.rows.at], others = found.values, self.rows.at[found.is_other]
+        place, old = int(self.rows.text_places.get(title, len(self.values.T))), self.words
+        words = Words.of(
+            np.concatenate([old.rows, others]),
+            np.concatenate([old.columns + (old.columns >= place), np.full(len(others), place)]),
+            [*old.cells, *cells.filter(found.is_other).to_pylist()],
+        )
+        order = list(places := self.rows.text_places)
+        later = order[order.index(title) + 1 :] if title in order else []
+        places = {
+            other: at + (at > place or (at == place and other in later))
+            for other, at in places.items()
+            if other != title
+        }
+        at, columns = int(np.searchsorted(self.columns.at, place)), self.columns
+        about = columns.about.reindex(np.insert(np.arange(len(columns)), at, -1), fill_value="")
         return replace(
             self,
-            numbers=self.numbers.iloc[rows],
-            about_rows=self.about_rows.iloc[rows].reset_index(drop=True),
-            is_low=None if self.is_low is None else self.is_low[rows],
+            values=np.insert(self.values, place, column, axis=1),
+            words=words,
+            rows=replace(self.rows.without_text([title]), text_places=places),
+            columns=replace(
+                columns,
+                names=columns.names.insert(at, title),
+                about=about.reset_index(drop=True),
+                at=np.insert(columns.at + (columns.at >= place), at, place),
+            ),
         )
 
-    def with_columns(self, kept: NDArray[np.bool_]) -> "Matrix":
-        return self if kept.all() else self.transposed().with_rows(kept).transposed()
+    def ignoring(self, marked: Mask, noun: str, reason: str) -> "Matrix":
+        """Leave out columns, and say why: `reason` reads after "Left out 3 rows"."""
+        if not marked.any():
+            return self
+        titles = self.columns.names[marked].tolist()
+        matrix = replace(
+            self, columns=self.columns.take(~marked), ignored=(*self.ignored, (reason, titles))
+        )
+        return matrix.noting(f"Left out {counted(len(titles), noun)} {reason}: {some_of(titles)}.")
+
+
+def _as_slice(places: Places) -> slice | Places:
+    is_run = len(places) and (np.diff(places) == 1).all()
+    return slice(places[0], places[-1] + 1) if is_run else places
 
 
 def text_table(columns: Iterable[tuple[str, Any]], n_rows: int) -> pd.DataFrame:
     """Return titled columns of text. A repeated title is numbered."""
     frame: dict[str, pd.Series] = {}
+    counts: dict[str, int] = {}
     for title, cells in columns:
-        unique, count = title, 1
+        unique = title
         while unique in frame:
-            unique = f"{title} ({(count := count + 1)})"
+            counts[title] = counts.get(title, 1) + 1
+            unique = f"{title} ({counts[title]})"
         frame[unique] = pd.Series(pd.array(cells, "str"))
     return pd.DataFrame(frame, pd.RangeIndex(n_rows))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-_GAP = r"[ ._/:()\[\]#-]*"
+_GAP = r"[ ._/:()\[\]#-]*+"
 _LONGEST, _MOST_READ_WHOLE, _NEAR_AN_END = 100, 2000, 200
 
 
@@ -14,7 +14,8 @@ class Titles:
     """Matches whole titles in any case. A space in a pattern is any punctuation, or none."""
 
     def __init__(self, *patterns: str) -> None:
-        pattern = f"{_GAP}(?:{'|'.join(patterns).replace(' ', _GAP)}){_GAP}"
+        words = "|".join(patterns).replace(" ", _GAP).replace(r"\w+", "[a-z]++")
+        pattern = f"{_GAP}(?:{words}){_GAP}"
         self._pattern = re.compile(pattern, re.IGNORECASE)
 
     def __contains__(self, title: object) -> bool:
@@ -32,39 +33,68 @@ class Titles:
 
 
 _CLASS = (
-    "class(?:es| label| name)?|labels?|(?:sample )?groups?|condition|diagnosis|phenotype"
-    "|outcome|(?:disease )?status|disease(?: state)?"
+    "(?:r |sample |study |biological |clinical )?(?:class(?:es| label| name)?|labels?|condition"
+    "|group(?:s|ing| name| desc(?:ription)?)?|diagnosis|phenotype|outcome|(?:disease )?status"
+    "|disease(?: state)?)"
 )
-_SAMPLE = (
-    "(?:samples?|patients?|subjects?|participants?|specimens?|animals?|mouse|donors?) "
-    "(?:ids?|names?|no|number)?"
-)
+_ID = "(?:ids?|names?|no|number|identifier|identification|(?:bar )?code)"
+_SUBJECT = f"(?:bcr )?(?:patient|subject|participant|animal|mouse|donor)s? {_ID}?"
+_SPECIMEN = f"(?:parent )?(?:sample|specimen)s? {_ID}?|client identifier"
+_ASSAY = "olink id|seq id"
 _FEATURE = (
-    "(?:genes?|probes?|probe set|features?|proteins?|metabolites?|compounds?|transcripts?|peptides?"
-    "|analytes?|lipids?|mirnas?|markers?|cpgs?|otu|entrez|ensembl|uniprot) (?:gene )?"
-    "(?:ids?|names?|symbols?|title|group|accession|description|(?:bio)?type|length)?"
-    "|id ref|symbol|ilmn id"
+    "(?:pg )?(?:genes?|probes?|probe set|features?|proteins?|metabolites?|compounds?|transcripts?"
+    "|peptides?|analytes?|lipids?|mirnas?|markers?|cpgs?|otu|asv|entrez|ensembl|uniprot|assay"
+    "|target|molecule|pathway|clade|tax(?:on|a)|biochemical|chemical) (?:gene )?(?:ids?|names?"
+    "|symbols?|title|groups?|accessions?|identification|description|(?:bio)?type|length)?"
+    f"|id ref|symbol|ilmn id|{_ASSAY}"
 )
+_ANY_NAME = "id|(?-i:ids|IDs)|names?"  # IDS is a gene
+_SUMMARY = "(?:grand )?total|sum|(?:base )?mean|average|median|s(?:t|td)? d(?:ev)?|std|sem|cv"
+_COUNTER = "no|nr|num(?:ber)?|row(?: id| number)?|index|idx|unnamed 0|alignment id"
+_FOLLOW_UP = "os|pfs|dfs|rfs|dss|dmfs|efs|(?:overall )?survival|follow up"
+_EVENT = f"(?:(?:{_FOLLOW_UP}) )?(?:event|cens(?:or(?:ed)?)?)|(?:{_FOLLOW_UP}|vital) status|fustat"
+_TIME = (
+    rf"(?:{_FOLLOW_UP}) (?:time|days|months|years)?"
+    r"|(?:fu)?time(?: to \w+)? (?:days|months|years)?"
+)
+_COVARIATE = (
+    r"age(?: years?| yrs?| at \w+)?|sex|gender|bmi|smok(?:er|ing)|race|ethnicity"
+    rf"|(?:batch|plate|slide|well|site|cent(?:er|re)|cohort|study|lane|run|replicate) {_ID}?"
+    "|(?:(?:run|injection|acquisition|analysis) )?order|injection"
+)
+_SAMPLE_TYPE = "(?:sample|file|well|injection|qc) type|type|task|content"
+_SECOND_CLASS = "(?:sample )?(?:treatment|response|subtype|genotype)"
+
 CLASS_TITLES = Titles(_CLASS)
-SAMPLE_TITLES = Titles(_SAMPLE)
+SECOND_CLASS_TITLES = Titles(_SECOND_CLASS)  # They hold the class if nothing likelier does.
+SUBJECT_TITLES = Titles(_SUBJECT)
+SPECIMEN_TITLES = Titles(_SPECIMEN)
+SAMPLE_TITLES = Titles(_SUBJECT, _SPECIMEN)
+ASSAY_TITLES = Titles(_ASSAY)
 FEATURE_TITLES = Titles(_FEATURE)
-NAME_TITLES = Titles(_SAMPLE, _FEATURE, "ids?|names?|candidates?")
-COUNTER_TITLES = Titles("|no|nr|num(?:ber)?|row|index|x|unnamed 0")
+ANY_NAME_TITLES = Titles(_ANY_NAME)
+NAME_TITLES = Titles(_SUBJECT, _SPECIMEN, _FEATURE, _ANY_NAME, "candidates?")
+COUNTER_TITLES = Titles(_COUNTER, "|x")
+SUMMARY_TITLES = Titles(_SUMMARY)
+EVENT_TITLES = Titles(_EVENT)
+TIME_TITLES = Titles(_TIME)
+COVARIATE_TITLES = Titles(_COVARIATE, _SUBJECT)
+SAMPLE_TYPE_TITLES = Titles(_SAMPLE_TYPE)
 ABOUT_SAMPLES = Titles(
-    _CLASS,
-    _SAMPLE,
-    r"age(?: years?| yrs?| at \w+)?|sex|gender|bmi|batch|plate|well|(?:run|injection) order",
-    "ids?|stage|grade|treatment|response|relapse|smok(?:er|ing)|cohort|time point|visit|replicate",
-    "(?:os|pfs|dfs|rfs|survival) (?:time|days|months|years|event|status)|survival|event",
+    *(_CLASS, _SECOND_CLASS, _SUBJECT, _SPECIMEN, _COVARIATE, _EVENT, _TIME, _COUNTER),
+    "id|(?-i:ids|IDs)|stage|grade|relapse|tissue|time point|visit|(?:body )?weight(?: kg)?",
+    "(?:sample|plate|file) (?:type|volume|amount|weight|description|date|position|matrix|notes?)",
+    "file name|dilution(?: factor)?|(?:library|lib) size|rin",
+    r"(?:total|mapped) (?:reads|counts|ion \w+)|(?:sequencing )?depth",
+    "qc (?:warning|status|flag|deviation.*)",
 )
 ABOUT_FEATURES = Titles(
-    _FEATURE,
-    r"description|names?|annotation|accession|ref seq|(?:row|alignment|entrez|hmdb|kegg) ids?",
+    *(_FEATURE, _SUMMARY, _COUNTER),
+    r"description|names?|annotation|accession|ref seq|(?:entrez|hmdb|kegg|comp|chem) ids?|panel",
     "chr(?:om(?:osome)?)?|start|end|stop|strand|(?:effective )?length|width|pos(?:ition)?|map info",
     "gc(?: content)?|n sequences|n proteotypic sequences|(?:unique |razor )?peptides|psms|coverage",
-    "(?:row |average )?(?:m z|rt|retention time)(?: min| s| sec)?|(?:mz|rt) "
-    "(?:med|min|max)|npeaks|mass|charge|adduct",
-    "mw(?: kda)?|mol weight(?: kda)?|formula|(?:base )?mean|average|median|total|sum|st dev",
-    "(?:adj )?[pq] val(?:ue)?|padj|fdr|log2? (?:fc|fold change)|fold change",
-    r".* detection p ?val(?:ue)?",
+    "(?:row |average )?(?:m z|rt|retention time)(?: min| s| sec)?|(?:mz|rt) (?:med|min|max)|npeaks",
+    "(?:neutral )?mass(?: to charge)?|charge|adduct|mw(?: kda)?|mol weight(?: kda)?|formula|units?",
+    "(?:adj )?[pq] val(?:ue)?|padj|fdr|log2? (?:fc|fold change)|fold change|taxonomy|code class",
+    r"(?:plate |max )?[lu]?lo[dq](?:\W.*)?|missing data freq|normali[sz]ation",
 )

@@ -7,7 +7,7 @@ import pandas as pd
 from kscreen import io
 from kscreen.data.dataset import Dataset
 from kscreen.data.samples import names_as_text
-from kscreen.io.tables import COLUMNS, ROWS, Labels, Matrix
+from kscreen.io.tables import Labels, Matrix
 
 
 def as_cohort(cohort: Any, members: list[str], has_classes: bool) -> Dataset:
@@ -18,29 +18,21 @@ def as_cohort(cohort: Any, members: list[str], has_classes: bool) -> Dataset:
     if isinstance(cohort, pd.DataFrame) and set(members) & set(names_as_text(cohort.columns[:1])):
         # Its first column is no name.
         cohort = cohort.set_axis(pd.Index(names_as_text(cohort.index)))
-    return join_cohort(io.read_matrix(cohort), None, members, None, has_classes)
+    return join_cohort(io.read_matrix(cohort), None, members, has_classes)
 
 
 def join_cohort(
-    matrix: Matrix,
-    labels: Labels | None,
-    members: list[str],
-    class_column: str | None,
-    has_classes: bool,
+    matrix: Matrix, labels: Labels | None, members: list[str], has_classes: bool, **choices: Any
 ) -> Dataset:
-    """The panel's own names tell which way round the table is.
+    """The panel's own names tell which way round the table is. `choices` are those of `load`.
 
     Without `has_classes`, labels are ignored, so that a blank one costs no sample its call.
     """
-    in_rows, in_columns = (int(names.isin(members).sum()) for names in matrix.numbers.axes)
-    is_clear = in_rows != in_columns and not matrix.samples_in
-    samples_in = (COLUMNS if in_rows > in_columns else ROWS) if is_clear else None
     return io.join(
         matrix,
         labels,
-        class_column=class_column,
-        samples_in=samples_in,
-        insists_on_class=has_classes and bool(labels),
+        asks_for_class=has_classes and bool(labels),
         ignores_class=not has_classes,
         markers=members,
+        **choices,
     ).data

@@ -93,7 +93,9 @@ def _loading(data: Dataset) -> str:
         return f"data = ks.load(*sys.argv[1:] or {names!r}, **{data.read_with!r})"
     return (
         "# These data were put together in Python. Save them first, with\n"
-        '# data.values.mask(data.below_limit, float("-inf")).to_csv("matrix.csv")\n'
+        '# data.values.astype(object).mask(data.below_limit, "<LOD")'
+        '.mask(data.above_limit, ">ULOQ")'
+        '.to_csv("matrix.csv")\n'
         '# data.samples.to_csv("labels.csv")\n'
         'data = ks.load(*sys.argv[1:] or ["matrix.csv", "labels.csv"])'
     )

@@ -15,7 +15,7 @@ def test_wrong_files_double_clicks_cancels_reloads_and_three_tabs(user, app, tmp
     verdict, progress = user.page.locator(".ks-verdict"), user.page.locator(".ks-progress")
     user.open(app.url)
     user.upload("data matrix", labels)
-    expect(user.banner).to_contain_text("If it is the class labels")
+    expect(user.banner).to_contain_text("may be the class labels")
     user.upload("class labels", matrix)
     expect(user.banner).to_contain_text("If it is the data matrix")
     user.upload("data matrix", matrix)

@@ -8,7 +8,7 @@ from typing import Any
 from kscreen.app.hosting import is_public_server
 from kscreen.app.intake import Intake
 from kscreen.app.session import Session
-from kscreen.app.widgets.controls import Wiring
+from kscreen.app.widgets.controls import Wiring, row
 from kscreen.app.widgets.page import Page
 from kscreen.app.widgets.upload import Upload
 from kscreen.io.limits import MOST_BYTES
@@ -36,6 +36,12 @@ def upload_control(context: Context, label: str, on_file: Callable[[Path, str], 
         question=_PUBLIC_QUESTION if is_public_server() else "",
         most_bytes=MOST_BYTES,
     )
+
+
+def file_slot(context: Context, upload: Upload, remove: Callable[[], None]) -> tuple[Any, Any]:
+    """Return a row that loads a file, and its button that removes it again."""
+    button = context.wiring.button("Remove", remove, "ks-small")
+    return row(upload, button, classes="ks-known"), button
 
 
 def disable_while_busy(session: Session, button: Any) -> None:

@@ -4,14 +4,14 @@ from functools import partial
 from typing import Any
 
 from kscreen.app import knowledge
-from kscreen.app.views.context import Context, upload_control
-from kscreen.app.widgets.controls import row, show
+from kscreen.app.views.context import Context, file_slot, upload_control
+from kscreen.app.widgets.controls import show
 
 
 def known_file(context: Context, kind: str, label: str, hint: str) -> Any:
     session = context.session
     upload = upload_control(context, label, partial(knowledge.load, session, kind))
-    remove = context.wiring.button("Remove", partial(knowledge.forget, session, kind), "ks-small")
+    slot, remove = file_slot(context, upload, partial(knowledge.forget, session, kind))
 
     def show_file() -> None:
         known = session.knowledge.get(kind)
@@ -19,4 +19,4 @@ def known_file(context: Context, kind: str, label: str, hint: str) -> Any:
         show(remove, known)
 
     session.watch("knowledge", show_file)
-    return row(upload, remove, classes="ks-known")
+    return slot

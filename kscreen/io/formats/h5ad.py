@@ -10,7 +10,7 @@ from kscreen.data.labels import label_text
 from kscreen.errors import InputError
 from kscreen.io import limits
 from kscreen.io.packed import Packed, as_damage
-from kscreen.io.tables import ROWS, Matrix, text_table
+from kscreen.io.tables import ROWS, Axis, Matrix, text_table
 
 _HDF5 = b"\x89HDF"
 
@@ -47,9 +47,9 @@ def _matrix(name: str, obs: pd.DataFrame, var: pd.DataFrame, fetch: Any) -> Matr
         stored.check_format(full_check=True)  # scipy would write wherever a damaged index points
     values = stored.astype(np.float64).toarray() if is_sparse else np.array(stored, np.float64)
     return Matrix(
-        numbers=pd.DataFrame(values, obs.index.astype("str"), var.index.astype("str"), copy=False),
-        about_rows=_as_text(obs),
-        about_columns=_as_text(var),
+        values=values,
+        rows=Axis.of(obs.index.astype("str"), _as_text(obs)),
+        columns=Axis.of(var.index.astype("str"), _as_text(var)),
         samples_in=ROWS,
         notes=(f"Read {name} as AnnData: X holds the values, and obs the sample columns.",),
     )

@@ -11,6 +11,7 @@ from kscreen.app.views.data.feature_search import FeatureSearch
 from kscreen.app.views.data.preprocessing import Preprocessing
 from kscreen.app.views.data.quality import Quality
 from kscreen.app.views.data.reading import Reading
+from kscreen.app.views.data.roles import RolesView
 from kscreen.app.widgets.controls import column, paragraphs, row, show, text
 from kscreen.common.words import counted, shortened, some_of
 from kscreen.data.dataset import Dataset
@@ -25,11 +26,19 @@ class LoadedData:
         self._onward = context.wiring.button(
             "Next: screen panels", partial(session.open_tab, SCREEN_TAB), "ks-primary"
         )
+        self._unclassed = context.wiring.button(
+            "Use without classes",
+            context.intake.pairing.use_draft,
+            hint="To check and explore the samples. Screening needs classes",
+        )
         self._in_use = column(
             Quality(context).widget, Preprocessing(context).widget, FeatureSearch(context).widget
         )
         understood = column(
-            row(self._summary, self._onward), Reading(context).widget, classes="ks-card"
+            row(self._summary, self._onward, self._unclassed),
+            Reading(context).widget,
+            RolesView(context).widget,
+            classes="ks-card",
         )
         self.widget = column(understood, self._in_use)
         session.watch("loaded draft", self._show)
@@ -37,8 +46,9 @@ class LoadedData:
     def _show(self) -> None:
         if shown := self._session.shown:
             self._summary.value = _summary(shown.data)
-        for widget in (self._onward, self._in_use):
-            show(widget, not self._session.draft)
+        show(self._in_use, not self._session.draft)
+        show(self._onward, not self._session.draft and shown and shown.data.classes)
+        show(self._unclassed, self._session.draft)
 
 
 def _summary(data: Dataset) -> str:
@@ -59,7 +69,7 @@ def _summary(data: Dataset) -> str:
     if data.n_outside_subset:
         lines.append(f"Left out {counted(data.n_outside_subset, 'other sample')}.")
     if n_missing := data.n_missing:
-        lines.append(f"{counted(n_missing, 'value')} missing or below the detection limit.")
+        lines.append(f"{counted(n_missing, 'value')} missing, or too low or too high to measure.")
     summary = f'<h2>{escape(data.name)}</h2><div class="ks-facts">{tiles}</div>'
     summary += paragraphs([*lines, *data.notes], "ks-muted")
     if data.unlabelled:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from html import escape
+from typing import Any
 
 import ipywidgets as w
 import numpy as np
@@ -13,9 +14,11 @@ from kscreen.app.widgets.controls import column, field, row, show, table_html, t
 from kscreen.data.dataset import Dataset
 from kscreen.data.labels import CLASS, label_text
 from kscreen.genes.symbols import briefs
+from kscreen.io.tables import COLUMNS, LONG, ROWS
 
 _SAMPLES, _COLUMNS, _FEATURES = 5, 2, 7
 _UNCHOSEN = "Choose…"
+_LAYOUTS = {LONG: "a long table"}
 
 
 class Reading:
@@ -23,6 +26,7 @@ class Reading:
         self._session, self._wiring, intake = context.session, context.wiring, context.intake
         choices = {
             "samples_in": ("The file has samples in", "How the matrix file is laid out."),
+            "measure": ("Measure of each sample", "Which of the file's measures is used."),
             "class_column": ("Class column", "Where the labels are."),
             MATRIX: ("Sheet of the matrix", "Which table of the file holds the values."),
             LABELS: ("Sheet of the labels", "Which table of the file holds the labels."),
@@ -45,7 +49,12 @@ class Reading:
         )
 
     def _rejoin(self, keyword: str, value: str) -> None:
-        self._intake.rejoin(**{keyword: value})
+        shown = self._session.shown
+        roles = shown.choices.get("roles", {}) if shown else {}
+        choices: dict[str, Any] = {keyword: value}
+        if keyword == "class_column":  # Its former role gives way.
+            choices["roles"] = {title: role for title, role in roles.items() if title != value}
+        self._intake.pairing.rejoin(**choices)
 
     def _show(self) -> None:
         if shown := self._session.shown:
@@ -56,16 +65,20 @@ class Reading:
         shown = self._session.shown
         if not shown:
             return
-        is_fixed = not shown.files or shown.example
         choices = {
-            "samples_in": (() if is_fixed else ("columns", "rows"), shown.samples_in),
-            "class_column": (() if is_fixed else shown.class_columns, shown.class_column),
-            **{kind: (file.table.sheets, file.table.sheet) for kind, file in shown.files.items()},
+            kind: (file.table.sheets, file.table.sheet) for kind, file in shown.files.items()
         }
+        if (reading := shown.reading) and not shown.example:
+            choices["samples_in"] = (COLUMNS, ROWS, LONG), reading.samples_in
+            choices["class_column"] = reading.class_columns, reading.class_column
+            if len(reading.measures) > 1:
+                choices["measure"] = tuple(sorted(reading.measures)), reading.measures[0]
         with self._wiring.muted():
             for key, dropdown in self._dropdowns.items():
                 options, value = choices.get(key, ((), None))
-                labelled = [(_UNCHOSEN, None)] * (value not in options) + [(o, o) for o in options]
+                names = _LAYOUTS if key == "samples_in" else {}
+                labelled = [(_UNCHOSEN, None)] * (value not in options)
+                labelled += [(names.get(option, option), option) for option in options]
                 if list(dropdown.options) != labelled:
                     dropdown.options = labelled
                 dropdown.index = options.index(value) if value in options else 0
@@ -77,7 +90,7 @@ def _preview(data: Dataset) -> str:
     titles = [*[CLASS] * (CLASS in samples), *[t for t in samples.columns if t != CLASS][:_COLUMNS]]
     values = data.matrix[:_SAMPLES, :_FEATURES]
     cells = np.where(np.isnan(values), "missing", np.char.mod("%.6g", values))
-    cells = np.where(values == -np.inf, "< limit", cells)
+    cells = np.select([values == -np.inf, values == np.inf], ["< limit", "> limit"], cells)
     about = (
         samples[titles]
         .head(_SAMPLES)

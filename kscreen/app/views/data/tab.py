@@ -7,9 +7,9 @@ from rich.filesize import decimal as file_size
 
 from kscreen.app.hosting import is_public_server
 from kscreen.app.loading import LABELS, MATRIX
-from kscreen.app.views.context import Context, upload_control
+from kscreen.app.views.context import Context, file_slot, upload_control
 from kscreen.app.views.later import Later
-from kscreen.app.widgets.controls import column, row, styled, text
+from kscreen.app.widgets.controls import column, row, show, styled, text
 from kscreen.examples import EXAMPLES
 
 _HINTS = {
@@ -25,6 +25,10 @@ class DataTab:
         self._uploads = {
             kind: upload_control(context, f"Load {kind}", partial(context.intake.load_upload, kind))
             for kind in _HINTS
+        }
+        self._slots = {
+            kind: file_slot(context, upload, partial(context.intake.pairing.remove, kind))
+            for kind, upload in self._uploads.items()
         }
         self._examples = [
             wiring.button(
@@ -44,10 +48,10 @@ class DataTab:
         where += ", and to the workers of your Dask cluster" * bool(self._session.client)
         own = column(
             w.HTML("<h2>Load your data</h2>"),
-            *self._uploads.values(),
+            *(slot for slot, _ in self._slots.values()),
             text(
-                f"CSV, TSV, Excel, GEO, GCT, MaxQuant, DIA-NN, Olink, Parquet or h5ad, zipped or "
-                f"not. Files go only to {where}.",
+                "CSV, Excel, GEO, Parquet, h5ad or an instrument's export, zipped or not. Files go "
+                f"only to {where}.",
                 "ks-muted",
             ),
             classes="ks-card",
@@ -68,9 +72,10 @@ class DataTab:
 
     def _show(self) -> None:
         shown, waiting = self._session.shown, self._session.waiting
-        files = (shown.files if shown else {}) | waiting
+        files = self._session.shown_files
         for kind, upload in self._uploads.items():
             upload.caption = _HINTS[kind]
+            show(self._slots[kind][1], kind in files)
             if kind in files:
                 name, n_bytes = files[kind].table.source
                 state = "not in use yet" if kind in waiting else "in use"
@@ -79,5 +84,6 @@ class DataTab:
 
     def _lock_during_runs(self) -> None:
         activity = self._session.jobs.activity
-        for control in (*self._uploads.values(), *self._examples, self._open):
+        removers = (remove for _, remove in self._slots.values())
+        for control in (*self._uploads.values(), *removers, *self._examples, self._open):
             control.disabled = bool(activity and activity.can_cancel and not activity.is_background)

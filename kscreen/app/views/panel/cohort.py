@@ -9,7 +9,7 @@ from kscreen import plots
 from kscreen.app.assay import Assay
 from kscreen.app.jobs import Message
 from kscreen.app.loading import LABELS, MATRIX
-from kscreen.app.views.context import Context, upload_control
+from kscreen.app.views.context import Context, file_slot, upload_control
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import (
     column,
@@ -58,6 +58,10 @@ class Cohort:
             )
             for kind in _HINTS
         }
+        self._slots = {
+            kind: file_slot(context, upload, partial(assay.remove, kind))
+            for kind, upload in self._uploads.items()
+        }
         self._holdout = button("Validate on the held-out samples", partial(assay.test, True))
         self._again = button("Use the loaded cohort", partial(assay.test, False))
         prevalence = w.Text(placeholder="As in the cohort", continuous_update=False)
@@ -83,7 +87,7 @@ class Cohort:
         )
         self._testing = column(
             w.HTML("<h2>Validate it on new samples</h2>"),
-            *self._uploads.values(),
+            *(slot for slot, _ in self._slots.values()),
             row(self._holdout, self._again),
             self._found,
             classes="ks-card",
@@ -135,7 +139,8 @@ class Cohort:
             MATRIX in files and (not self._session.trialled or self._session.trialled.on_holdout),
         )
         for kind, upload in self._uploads.items():
-            upload.caption = files[kind].table.source.name if kind in files else _HINTS[kind]
+            upload.caption = files[kind].name if kind in files else _HINTS[kind]
+            show(self._slots[kind][1], kind in files)
 
     def _show_found(self) -> None:
         show(self._found, trialled := self._session.trialled)

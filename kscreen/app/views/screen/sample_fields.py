@@ -51,7 +51,7 @@ def _set(fields: SettingsFields, name: str, value: object) -> None:
 
 
 def _options_of(data: Dataset) -> dict[str, Options]:
-    table = data.samples.drop(columns=CLASS).iloc[:, :_MOST_COLUMNS]
+    table = data.samples.drop(columns=CLASS, errors="ignore").iloc[:, :_MOST_COLUMNS]
     counts = table.nunique().to_dict()
     columns: Options = [
         (shortened(str(title), 30), title) for title in table if 1 < counts[title] < len(table)

@@ -197,7 +197,7 @@ class ScreenTab:
                     dropdown,
                     [(f"{shortened(name, 14)} ({n})", name) for name, n in offered[role].items()],
                 )
-                dropdown.value = getattr(request, role)
+                dropdown.value = getattr(request, role) or None
         n_hidden = len(settings.changed().keys() - _IN_MAIN_ROW)
         self._more.description = f"More ({n_hidden} set)" if n_hidden else "More…"
         grouped = f"{counted(len(settings.one_per), 'row')} in use"

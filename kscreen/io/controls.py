@@ -1,0 +1,120 @@
+"""Rows and columns that are no part of the study: controls, blanks, decoys and summaries."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kscreen.common.arrays import Mask
+from kscreen.data.labels import is_technical
+from kscreen.io.layout import is_footnote
+from kscreen.io.tables import Matrix
+from kscreen.io.titles import SAMPLE_TYPE_TITLES, Titles
+
+_ORDINARY = Titles(r"(?:study |test )?samples?|unk(?:n|nown)?(?: \d+)?|assay|")
+_CONTROL = Titles(
+    r"(?:(?:neg|pos)(?:ative|itive)? |plate |sample |interplate )?(?:controls?|ctrl)(?: sample)?.*",
+    r"(?:standards?|std|cal|ipc|negative|positive|zero sample)(?: \d+)?",
+)
+_CONTROL_NAMES = Titles(
+    r"(?:control sample|sample control|(?:neg(?:ative)?|pos(?:itive)?|plate) c(?:ontrol|trl)"
+    r"|ipc|calibrator)(?:[\W_\d].*)?"
+)
+_NUMBERED_CONTROL = Titles(r"control \d*")
+_ASSAY_TYPES = Titles("code class|(?:assay|probe|control) type")
+_CONTROL_ASSAY = r"(?i)positive|negative|spike.?in|ligation|.*(?:ctrl|control).*"
+_DECOY_FLAGS = Titles("reverse|decoy|(?:potential )?contaminant|only identified by site")
+_DECOYS = r"^(?:REV__|rev_|contam_|DECOY_)"
+_SPIKE_INS = r"^(?:ERCC-\d{5}$|(?:POS|NEG)_[A-H](?:\(|$))"
+_UNASSIGNED = (  # reads that HTSeq, STAR, HUMAnN or MetaPhlAn could not place
+    "^(?:(?:__)?(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    "|N_(?:unmapped|multimapping|noFeature|ambiguous)"
+    r"|(?:UNMAPPED|UNINTEGRATED|UNGROUPED|UNCLASSIFIED)(?:\|.*)?)$"
+)
+_TOTALS, _MEANS = Titles("total|sum|grand total"), Titles("mean|average")
+_SPREADS = Titles("sd|std|st dev|sem|cv|median|count|(?-i:[Mm]in|[Mm]ax)")  # MAX is a gene
+_DETECTION = Titles(r".*detection(?: p val(?:ue)?)?(?: \d+)?")
+_FEW, _VERY_FEW = 1 / 3, 0.1
+
+
+def by_type(table: pd.DataFrame) -> Mask | None:
+    """Mark the samples that the table's own column of types calls controls, if it has one."""
+    for title, cells in table.items():
+        if title not in SAMPLE_TYPE_TITLES:
+            continue
+        kinds = cells.unique().tolist()
+        technical = [kind for kind in kinds if is_technical(kind)]
+        controls = [kind for kind in kinds if kind in _CONTROL]
+        rest = set(kinds) - {*technical, *controls}
+        # Beside 'Patient' or 'Tumour', or in numbers, the controls are the study's own.
+        is_of_wells = any(rest) and all(kind in _ORDINARY for kind in rest)
+        if is_of_wells and cells.isin(controls).mean() < _FEW:
+            return np.asarray(cells.isin([*technical, *controls]))
+        if technical and len(technical) < len(kinds):
+            return np.asarray(cells.isin(technical))
+    return None
+
+
+def is_named_as_control(name: str) -> bool:
+    return is_technical(name) or name in _CONTROL_NAMES
+
+
+def by_name(names: pd.Index) -> Mask:
+    """Many samples with such names would be the study's own controls."""
+    marked = np.array([is_named_as_control(name) for name in names], bool)
+    numbered = _NUMBERED_CONTROL.among(names)
+    if numbered.mean() <= _VERY_FEW:
+        marked |= numbered
+    return np.asarray(marked & (marked.mean() <= _FEW))
+
+
+def are_control_assays(table: pd.DataFrame) -> Mask:
+    marked = np.zeros(len(table), bool)
+    for title, cells in table.items():
+        if title in _ASSAY_TYPES:
+            marked |= cells.str.fullmatch(_CONTROL_ASSAY).to_numpy(bool)
+    return marked
+
+
+def without_control_features(matrix: Matrix) -> Matrix:
+    """The matrix has a column for each feature."""
+    names, about = pa.array(matrix.columns.names.array), matrix.columns.about
+    flags = [title for title in about if title in _DECOY_FLAGS]
+    if flags:
+        is_decoy = about[flags].isin(["+", "TRUE", "True", "true", "1"]).any(axis=1).to_numpy()
+    else:
+        is_decoy = np.asarray(pc.match_substring_regex(names, _DECOYS))
+    found = {
+        "as decoys or contaminants": is_decoy,
+        "as controls": are_control_assays(about) | pc.match_substring_regex(names, _SPIKE_INS),
+        "as reads that were not assigned": pc.match_substring_regex(names, _UNASSIGNED),
+    }
+    at = matrix.columns.at
+    for reason, marked in found.items():
+        marked = np.asarray(marked)
+        if marked.any() and not marked.all():
+            marked = matrix.unless_fixed(np.isin(matrix.columns.at, at[marked]))
+            matrix = matrix.ignoring(marked, "feature", reason)
+    return matrix
+
+
+def without_summaries(matrix: Matrix, noun: str) -> Matrix:
+    """Leave out the columns that sum up the others, or only comment on them."""
+    names = matrix.columns.names
+    marked = _MEANS.among(names)
+    for _, cells in matrix.columns.about.items():  # MS-DIAL's mean and SD of each class
+        if cells.iloc[-1] in _SPREADS:
+            marked |= np.array([cell in _MEANS or cell in _SPREADS for cell in cells])
+    if marked.any():
+        marked |= _SPREADS.among(names)
+    if _DETECTION.among(names[:20]).any():
+        marked |= np.array([name in _DETECTION for name in names])
+    last = len(names) - 1
+    while last and is_footnote([names[last]]) and np.isnan(matrix.numbers([last])).all():
+        marked[last], last = True, last - 1
+    if last and names[last] in _TOTALS:
+        sums = np.nansum(matrix.numbers(slice(last)), axis=1)
+        marked[last] = np.allclose(sums, matrix.numbers([last])[:, 0], rtol=2e-3)
+    if marked.all():
+        return matrix
+    return matrix.ignoring(matrix.unless_fixed(marked), noun, "as summaries or notes")

@@ -1,0 +1,104 @@
+"""Which columns and rows are text: guessed from the first rows, then judged by all their cells."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from kscreen.common.arrays import Mask
+from kscreen.io.cells import Marks, as_numbers, is_word, kinds_of
+from kscreen.io.grid import Row
+from kscreen.io.tables import Matrix
+from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, ANY_NAME_TITLES, SAMPLE_TITLES
+
+_NEAR_AN_END = 60
+_WORDS_FOR_A_VALUE = 10
+
+
+def kinds_in(rows: list[Row]) -> tuple[Mask, Mask]:
+    """Mark the values and the words in some rows of one width."""
+    is_value, are_words = kinds_of(pa.array([cell for row in rows for cell in row], pa.string()))
+    return is_value.reshape(len(rows), -1), are_words.reshape(len(rows), -1)
+
+
+def numeric_columns(header: Row, rows: list[Row]) -> list[int]:
+    """Return the columns after the first that some rows show no sign of being text."""
+    if not rows:
+        return []
+    is_value, are_words = kinds_in(rows)
+    has_values = is_value[:, 1:].any(axis=1, keepdims=True)
+    if has_values.any():  # The other rows may describe the columns.
+        are_words &= has_values
+    is_text = np.zeros(len(header), bool)
+    for at in np.flatnonzero(are_words.any(axis=0)).tolist():
+        words = {rows[row][at] for row in np.flatnonzero(are_words[:, at]).tolist()}
+        is_text[at] = _is_text(header[at], int(is_value[:, at].sum()), len(words))
+    for at in {*range(min(_NEAR_AN_END, len(header))), len(header) - 1}:
+        is_text[at] |= _holds_numbered_names(header[at], [row[at].strip() for row in rows])
+    return (np.flatnonzero(~is_text[1:]) + 1).tolist()
+
+
+def _is_text(title: str, n_values: int, n_different_words: int) -> bool:
+    """A few words among values are faults, to be reported."""
+    is_known = title in ABOUT_FEATURES or title in ABOUT_SAMPLES
+    return is_known or n_different_words > _WORDS_FOR_A_VALUE * n_values
+
+
+def _holds_numbered_names(title: str, cells: list[str]) -> bool:
+    """As numbers, they would lose their leading zeros."""
+    is_titled = title in SAMPLE_TITLES or title in ANY_NAME_TITLES
+    return is_titled and all(cell.isdecimal() or not cell or is_word(cell) for cell in cells)
+
+
+def judged_whole(matrix: Matrix) -> Matrix:
+    """Put right what the first rows did not show."""
+    matrix = _without_empty_columns(_with_text_columns(matrix))
+    matrix = _with_text_columns(matrix.transposed()).transposed()
+    strays = {matrix.words.texts[code] for code in np.unique(matrix.words_in_use().codes)}
+    for title, cells in matrix.rows.about.items():
+        if _holds_values(str(title), cells, strays):
+            matrix = matrix.as_numbers(str(title))
+    return matrix
+
+
+def _with_text_columns(matrix: Matrix) -> Matrix:
+    words = matrix.words_in_use()
+    if not len(words.codes):
+        return matrix
+    are_words = np.array(list(map(is_word, words.texts)))[words.codes]
+    n_censored = np.bincount(words.columns[~are_words], minlength=len(matrix.columns))
+    pairs = np.unique(words.columns[are_words] * len(words.texts) + words.codes[are_words])
+    places, n_different = np.unique(pairs // len(words.texts), return_counts=True)
+    n_values = np.count_nonzero(~np.isnan(matrix.numbers(places)), axis=0) + n_censored[places]
+    # One word throughout may stand for a value, if it does so elsewhere.
+    strays = words.codes[np.isin(words.columns, places[n_values > 0])]
+    is_like_strays = np.isin(places, words.columns[np.isin(words.codes, strays)])
+    marked = np.zeros(len(matrix.columns), bool)
+    for at, values, count, is_alike in zip(
+        places, n_values, n_different, is_like_strays, strict=True
+    ):
+        marked[at] = _is_text(matrix.columns.names[at], values, count * (count > 1 or not is_alike))
+    return matrix if marked.all() else matrix.as_text(marked)
+
+
+def _without_empty_columns(matrix: Matrix) -> Matrix:
+    is_empty = np.array(matrix.columns.names == "")
+    if is_empty.any():
+        is_empty[matrix.words_in_use().columns] = False
+        is_empty[is_empty] = np.isnan(matrix.numbers(is_empty)).all(axis=0)
+    blank = [str(title) for title, cells in matrix.rows.about.items() if not cells.any()]
+    rows = matrix.rows.without_text(blank)
+    return replace(matrix, rows=rows, columns=matrix.columns.take(~is_empty))
+
+
+def _holds_values(title: str, cells: pd.Series, strays: set[str]) -> bool:
+    """Whether a column that began with words is like those of numbers after all."""
+    if _is_text(title, 1, 1) or title in ANY_NAME_TITLES:
+        return False
+    array = pa.array(cells.array, pa.string())
+    values, is_other = as_numbers(array, Marks())
+    others = array.filter(is_other).unique()
+    if not 0 < len(others) <= 2:
+        return False
+    return bool(np.isfinite(values).any()) or strays >= set(others.to_pylist())
