@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
 
 from kscreen.common.words import some_of
@@ -69,9 +70,11 @@ def with_class_column(samples: pd.DataFrame, where: str, chosen: str | None = No
 
 def clean_labels(labels: pd.Series, notes: list[str]) -> pd.Series:
     """Return labels as text, with blanks missing and one spelling for each class."""
-    texts = [re.sub(r"^(\d+)\.0$", r"\1", label_text(label)) for label in labels.tolist()]
-    if any(re.fullmatch(r"\d+\.\d+", text) for text in texts):  # Doses keep their spelling.
-        texts = [label_text(label) for label in labels.tolist()]
+    codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+    written = list(map(label_text, distinct.tolist()))
+    whole = [re.sub(r"^(\d+)\.0$", r"\1", text) for text in written]
+    are_doses = any(re.fullmatch(r"\d+\.\d+", text) for text in whole)  # They keep their spelling.
+    texts = np.array(written if are_doses else whole, object)[codes].tolist()
     counts = Counter(text for text in texts if text.casefold() not in MISSING_LABELS)
     commonest: dict[str, str] = {}
     spellings = {
@@ -98,7 +101,7 @@ def looks_like_classes(cells: pd.Series) -> bool:
     """Whether text falls into a few groups, two of them large enough to compare."""
     found = Counter(cells.tolist()).most_common()
     counts = [count for cell, count in found if cell.casefold() not in MISSING_LABELS]
-    least = min(SMALLEST_CLASS, len(cells) // 3)
+    least = min(SMALLEST_CLASS, sum(counts) // 3)
     return 2 <= len(counts) <= max(2, sum(counts) / 2) and counts[1] >= least
 
 

@@ -19,6 +19,7 @@ from kscreen.data.labels import (
 )
 from kscreen.errors import InputError, SampleMismatchError
 
+_LEADING, _PUNCTUATION = re.compile(r"^x?0*(?=\d)"), re.compile(r"[\W_]")
 _TCGA = re.compile(r"tcga\.\w\w\.\w{4}\.(\d\d).*")
 _FIRST_NORMAL = 10  # of TCGA's codes for the kind of sample
 _MOST_PARTS, _MOST_NAMES_TO_PART = 16, 100_000
@@ -150,9 +151,10 @@ def n_matching(names: Iterable[object], others: Iterable[object]) -> int:
 
 def n_alike(names: Iterable[object], others: Iterable[object]) -> int:
     """Count the names that are among the others, however R or Excel spelled them."""
-    return len(
-        set(map(loose_name, names_as_text(names))) & set(map(loose_name, names_as_text(others)))
-    )
+    ours, theirs = set(names_as_text(names)), set(names_as_text(others))
+    rest = theirs - ours
+    loose = rest and set(map(loose_name, ours - theirs)) & set(map(loose_name, rest))
+    return len(ours & theirs) + len(loose)
 
 
 @lru_cache(maxsize=2**15)
@@ -162,11 +164,11 @@ def loose_name(name: str) -> str:
     A name that is the path of a file of reads or spectra counts as the file's stem.
     """
     plain = normalize("NFC", file_stem(name)).casefold()
-    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", plain))
+    return _LEADING.sub("", _PUNCTUATION.sub(".", plain))
 
 
 def file_stem(name: str) -> str:
-    found = _RAW_FILE.fullmatch(name)
+    found = "." in name and _RAW_FILE.fullmatch(name)
     return found[1] or found[2] if found else name
 
 
@@ -184,6 +186,8 @@ def _by_loose_name(names: Iterable[str]) -> dict[str, str]:
 def rows_for(measured: list[str], labelled: list[str], notes: list[str]) -> Places:
     """Return the place of each of the matrix's samples among the labels, or -1."""
     require_unique(labelled, "the label table")
+    if measured == labelled:
+        return np.arange(len(measured))
     matches = match_names(measured, labelled, notes)
     used = set(matches.values())
     if absent := [name for name in labelled if name not in used]:

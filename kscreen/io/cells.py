@@ -24,10 +24,13 @@ _LIMIT = (
     r" ?(?:[lu]?lo[dq]|m?dl|min|max|(?:std |standard )?(?:range|curve)|[-+]?[\d.,]+(?:e[-+]?\d+)?)"
 )
 _BOUNDS = {
-    LOW: re.compile(rf"(?i)(?:<=?|≤|below){_LIMIT}|bdl|bl?lo?[dq]|oor ?<|not detected|<"),
+    LOW: re.compile(
+        rf"(?:<=?|≤|below){_LIMIT}|bdl|bl?lo?[dq]|oor ?<|not detected|<", re.IGNORECASE
+    ),
     HIGH: re.compile(
-        rf"(?i)(?:>=?|≥|above){_LIMIT}|alo?q|oor ?>|ov(?:e?r)?fl?o?w|saturated|>"
-        r"|undet(?:ermined|\.)?|no (?:c[tq]|amp(?:lification)?)"  # A Ct that never came is high.
+        rf"(?:>=?|≥|above){_LIMIT}|alo?q|oor ?>|ov(?:e?r)?fl?o?w|saturated|>"
+        r"|undet(?:ermined|\.)?|no (?:c[tq]|amp(?:lification)?)",  # A Ct that never came is high.
+        re.IGNORECASE,
     ),
 }
 _SPACERS = "[ \u00a0\u202f\u2009'’]"
@@ -43,7 +46,14 @@ _DECIMAL = {
 }
 _BOTH_MARKS = re.compile(r"-?[1-9]\d{0,2}(?:([,.])\d{3})+(?:\1\d{3}|(?!\1)[.,]\d+)")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}")
-_GAPS = frozenset(MISSING_CELLS)
+_GAPS, _GAP_CELLS = frozenset(MISSING_CELLS), pa.array([*MISSING_CELLS, None], pa.string())
+_VALUE = re.compile(
+    "|".join(
+        [f"(?!(?:{_DATE.pattern})$){_LIKE_A_NUMBER.pattern}", "[-+]?(?:inf(?:inity)?|nan)"]
+        + [bound.pattern for bound in _BOUNDS.values()]
+    ),
+    re.IGNORECASE,
+)
 
 
 class Marks(NamedTuple):
@@ -58,13 +68,24 @@ class Numbers(NamedTuple):
 
 
 def as_numbers(cells: pa.Array, marks: Marks) -> Numbers:
+    is_missing = pc.is_in(cells, _GAP_CELLS)
     if marks.decimal == ".":
         with suppress(pa.ArrowInvalid):  # Most cells are plain, and this is several times quicker.
-            is_missing = pc.is_in(cells, pa.array(MISSING_CELLS, cells.type))
             values = pc.if_else(is_missing, None, cells).cast(pa.float64())
             return Numbers(values.to_numpy(zero_copy_only=False), np.zeros(len(cells), bool))
-    cells = _undressed(cells)
-    is_missing = pc.is_in(cells, pa.array(MISSING_CELLS, cells.type))
+    values, is_other = _parsed(cells, marks)
+    is_other &= ~np.asarray(is_missing)
+    if is_other.any():  # They are few, or repeat themselves.
+        others = cells.filter(is_other).dictionary_encode()
+        bare, codes = _undressed(others.dictionary), np.asarray(others.indices)
+        again = _parsed(bare, marks)
+        values[is_other] = again.values[codes]
+        is_other[is_other] = (again.is_other & ~np.asarray(pc.is_in(bare, _GAP_CELLS)))[codes]
+    return Numbers(values, is_other)
+
+
+def _parsed(cells: pa.Array, marks: Marks) -> Numbers:
+    cells = cells.fill_null("")
     if marks.decimal == ",":  # Swapping the marks makes a point among decimal commas an error.
         for old, new in ((".", "\0"), (",", "."), ("\0", ",")):
             cells = pc.replace_substring(cells, old, new)
@@ -72,15 +93,24 @@ def as_numbers(cells: pa.Array, marks: Marks) -> Numbers:
         is_grouped = pc.match_substring_regex(cells, _GROUPED)
         cells = pc.if_else(is_grouped, pc.replace_substring(cells, ",", ""), cells)
     is_number = pc.match_substring_regex(cells, _NUMBER)
-    values = pc.if_else(is_number, cells, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return Numbers(values, ~np.asarray(pc.or_(is_number, is_missing)))
+    values = pc.if_else(is_number, cells, None).cast(pa.float64())
+    return Numbers(values.to_numpy(zero_copy_only=False, writable=True), ~np.asarray(is_number))
 
 
 def _undressed(cells: pa.Array) -> pa.Array:
-    cells = pc.replace_substring(pc.utf8_trim_whitespace(cells).fill_null(""), "−", "-")
+    cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "−", "-")
     if not pc.any(is_dressed := pc.match_substring_regex(cells, _DRESSED)).as_py():
         return cells
     return pc.if_else(is_dressed, pc.replace_substring_regex(cells, rf"{_SPACERS}|\*", ""), cells)
+
+
+def number_texts(values: Floats) -> pa.Array:
+    """Write whole numbers in full: Arrow alone would give a long id an exponent."""
+    is_whole = (values == np.rint(values)) & (np.abs(values) < 2**63)
+    whole = pa.array(np.where(is_whole, values, 0).astype(np.int64)).cast(pa.string())
+    return pc.if_else(
+        is_whole, whole, pa.array(values, from_pandas=True).cast(pa.string())
+    ).fill_null("")
 
 
 def bound_of(cell: str) -> str | None:
@@ -98,10 +128,7 @@ def is_gap(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     """Whether a cell is neither a gap nor an attempt at a value."""
-    cell = cell.strip()
-    return not (
-        cell in _GAPS or is_like_a_number(cell) or bound_of(cell) or re.match(_NUMBER, cell)
-    )
+    return (cell := cell.strip()) not in _GAPS and not _VALUE.fullmatch(cell)
 
 
 def kinds_of(cells: pa.Array) -> tuple[Mask, Mask]:

@@ -19,19 +19,21 @@ def censored(
     if text_means not in (None, *MEANINGS):
         raise SettingsError(f"text_means must be one of {some_of(MEANINGS)}, not {text_means!r}.")
     values, words, notes = matrix.numbers(), matrix.words_in_use(), []
-    meanings = np.full(len(words.texts), "", object)
-    for code in np.unique(words.codes).tolist():
-        text = words.texts[code]
-        meanings[code] = bound_of(text) or (text_means if is_word(text) else None) or ""
-    if (is_stray := meanings[words.codes] == "").any():
-        raise _stray_text(matrix, words.take(is_stray), samples_in)
+    meanings = {
+        text: bound_of(text) or (text_means if is_word(text) else None) for text in words.distinct
+    }
+
+    def words_for(meaning: str | None) -> Words:
+        is_meant = np.array([meanings.get(text, "") == meaning for text in words.texts])
+        return words.take(is_meant[words.codes])
+
+    if None in meanings.values():
+        raise _stray_text(matrix, words_for(None), samples_in)
     masks: dict[str, Mask | None] = {LOW: values == 0 if matrix.is_zero_low else None, HIGH: None}
-    for meaning, phrase in _IN_WORDS.items():
-        own = words.take(meanings[words.codes] == meaning)
-        if not len(own.codes):
-            continue
-        spellings = some_of([own.texts[code] for code in np.unique(own.codes)], 3)
-        notes.append(f"Read {counted(len(own.codes), 'cell')} as {phrase}: {spellings}.")
+    for meaning in filter(set(meanings.values()).__contains__, MEANINGS):
+        own = words_for(meaning)
+        count = counted(len(own.codes), "cell")
+        notes.append(f"Read {count} as {_IN_WORDS[meaning]}: {some_of(own.distinct, 3)}.")
         if meaning in masks:
             mask = masks[meaning]
             masks[meaning] = mask = np.zeros(values.shape, bool) if mask is None else mask
@@ -52,7 +54,7 @@ def _stray_text(matrix: Matrix, strays: Words, samples_in: str) -> InputError:
         f"{matrix.source.name} has text where a number belongs: {some_of([cell])} in row "
         f"{some_of([row])}, column {some_of([column])}."
     )
-    others = sorted(set(strays.cells) - {cell})
+    others = [text for text in strays.distinct if text != cell]
     if others:
         found += f" It also has {some_of(others, 3)}."
     if not is_word(cell):

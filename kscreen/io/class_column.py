@@ -19,19 +19,19 @@ _MOST_CODES, _MOST_CODES_UNASKED = 20, 5
 
 def _n_numbers(cells: pd.Series) -> int:
     """Count the different values of a column of numbers. One with words has none."""
-    distinct = [cell for cell in cells.unique() if cell.casefold() not in MISSING_LABELS]
+    distinct = [cell for cell in set(cells.tolist()) if cell.casefold() not in MISSING_LABELS]
     return 0 if any(map(is_word, distinct)) else len(distinct)
 
 
 def _is_quantity(cells: pd.Series, most: int = _MOST_CODES) -> bool:
-    return _n_numbers(cells) > min(most, max(2, (cells != "").sum() / 2))
+    return (count := _n_numbers(cells)) > 2 and count > min(most, (cells != "").sum() / 2)
 
 
 def class_options(table: pd.DataFrame) -> list[str]:
     return [
         str(title)
         for title, cells in table.items()
-        if looks_like_classes(cells[cells != ""]) and not _is_quantity(cells)
+        if looks_like_classes(cells) and not _is_quantity(cells)
     ]
 
 
@@ -54,11 +54,11 @@ def chosen_class(table: pd.DataFrame, chosen: str, where: str) -> str:
 
 def likely_class(table: pd.DataFrame, where: str, is_of_labels: bool, may_ask: bool) -> str | None:
     """Return the column titled Class, or else the only one that is titled so or that fits."""
-    for title, cells in table.items():
+    for title in table.columns:
         if title in CLASS_TITLES:
-            _refuse_merged(cells, where)
-        if loose_name(str(title).strip()) == CLASS.casefold() and not _is_quantity(cells):
-            return str(title)
+            _refuse_merged(table[title], where)
+        if loose_name(title.strip()) == CLASS.casefold() and not _is_quantity(table[title]):
+            return title
     has_time = any(title in TIME_TITLES for title in table)
     events = [t for t in table if t in EVENT_TITLES or (has_time and str(t).casefold() == "status")]
     fitting = [title for title in class_options(table) if title not in events]
@@ -86,8 +86,8 @@ def _can_be_told_apart(cells: pd.Series) -> bool:
 
 
 def _refuse_merged(cells: pd.Series, where: str) -> None:
-    filled = cells[cells != ""]
-    if 2 <= len(filled) <= len(cells) / 3 and filled.is_unique and cells.iloc[0]:
+    filled = list(filter(None, cells.tolist()))
+    if 2 <= len(filled) == len(set(filled)) <= len(cells) / 3 and cells.iloc[0]:
         raise InputError(
             f"In {where}, '{cells.name}' names each class once and is otherwise blank, as merged "
             "cells are. Unmerge them, and give every sample its class."

@@ -39,9 +39,8 @@ _FEW, _VERY_FEW = 1 / 3, 0.1
 
 def by_type(table: pd.DataFrame) -> Mask | None:
     """Mark the samples that the table's own column of types calls controls, if it has one."""
-    for title, cells in table.items():
-        if title not in SAMPLE_TYPE_TITLES:
-            continue
+    for title in filter(SAMPLE_TYPE_TITLES.__contains__, table.columns):
+        cells = table[title]
         kinds = cells.unique().tolist()
         technical = [kind for kind in kinds if is_technical(kind)]
         controls = [kind for kind in kinds if kind in _CONTROL]
@@ -70,9 +69,9 @@ def by_name(names: pd.Index) -> Mask:
 
 def are_control_assays(table: pd.DataFrame) -> Mask:
     marked = np.zeros(len(table), bool)
-    for title, cells in table.items():
+    for title in table.columns:
         if title in _ASSAY_TYPES:
-            marked |= cells.str.fullmatch(_CONTROL_ASSAY).to_numpy(bool)
+            marked |= table[title].str.fullmatch(_CONTROL_ASSAY).to_numpy(bool)
     return marked
 
 
@@ -80,6 +79,9 @@ def without_control_features(matrix: Matrix) -> Matrix:
     """The matrix has a column for each feature."""
     names, about = pa.array(matrix.columns.names.array), matrix.columns.about
     flags = [title for title in about if title in _DECOY_FLAGS]
+    is_named_so = pc.match_substring_regex(names, f"{_DECOYS}|{_SPIKE_INS}|{_UNASSIGNED}")
+    if about.empty and not pc.any(is_named_so).as_py():  # One pass is quicker than three.
+        return matrix
     if flags:
         is_decoy = about[flags].isin(["+", "TRUE", "True", "true", "1"]).any(axis=1).to_numpy()
     else:

@@ -76,6 +76,8 @@ def means_undetected_by_zero(measure: str) -> bool:
 
 def bare_names(names: list[str]) -> list[str]:
     """Strip folders and raw files' endings, if the names stay distinct."""
+    if not any("." in name for name in names):
+        return names
     bare = [file_stem(_FILE_NUMBER.sub("", name)) for name in names]
     if all(name.endswith(".d") for name in bare):  # One name alone may end so by chance.
         bare = [name.removesuffix(".d") for name in bare]

@@ -61,14 +61,12 @@ def head_of(grid: Grid) -> Head:
 
 def _extent(grid: Grid) -> tuple[int, Mask]:
     """Count the rows under the header that are no data yet, and mark the columns of numbers."""
-    rows = [_without_mark(row)[1] for row in grid.first_rows]
-    if not rows:
+    if not (rows := grid.first_rows):
         return 0, np.zeros(len(grid.header), bool)
     is_value, are_words = kinds_in([rows[0], *rows[len(rows) // 2 :][-8:]])
-    has_values = is_value[1:, 1:].any(axis=1, keepdims=True)
+    has_values = is_value[1:].any(axis=1, keepdims=True)
     is_numeric = is_value[1:].sum(axis=0) > (are_words[1:] & has_values).sum(axis=0)
     is_numeric |= is_value[0] & ~has_values.any()
-    is_numeric[0] = False
     previous = _titled(grid.header, is_numeric)
     for count, row in enumerate(grid.first_rows[:-1]):
         this = _titled(row, is_numeric)
@@ -79,11 +77,11 @@ def _extent(grid: Grid) -> tuple[int, Mask]:
 
 
 def _is_heading(row: _Row, previous: _Row, is_numeric: Mask, count: int) -> bool:
-    is_value, are_words = (kind[0] for kind in kinds_in([row.cells]))
-    n_values, n_words = is_value[is_numeric].sum(), are_words[is_numeric].sum()
     is_known = row.title in ABOUT_SAMPLES or row.title in ABOUT_FEATURES
     if row.is_indented and (previous.is_indented or is_known):
         return True
+    is_value, are_words = (kind[0] for kind in kinds_in([row.cells]))
+    n_values, n_words = is_value[is_numeric].sum(), are_words[is_numeric].sum()
     if not n_values and (previous.is_indented or (count > 0 and not n_words)):
         return True
     if n_words > _WORDS_FOR_A_VALUE * n_values:
@@ -104,10 +102,10 @@ def _without_mark(row: Row) -> tuple[str, Row]:
 def _titled(row: Row, is_numeric: Mask) -> _Row:
     """A row's title is its last cell before the numbers, in a column that holds none."""
     title, cells = _without_mark(row)
-    cells = [cell.strip() for cell in cells]
+    cells = list(map(str.strip, cells))
     if title:
         return _Row(title, cells, False)
-    start = next((at for at in np.flatnonzero(is_numeric).tolist() if cells[at]), len(cells))
+    start = next((at for at, cell in enumerate(cells) if cell and is_numeric[at]), len(cells))
     filled = [at for at in range(start) if cells[at]]
     is_indented = bool(filled) and start < len(cells) and 2 * len(filled) <= filled[-1] + 1 > 2
     return _Row(cells[filled[-1]] if is_indented else cells[0], cells, is_indented)
@@ -166,6 +164,8 @@ def _titles(
 def _naming_row(rows: list[_Row], header: _Row, places: list[int]) -> _Row | None:
     """The header names the columns, unless it repeats itself as a row of classes does."""
     places = places[:_NAMES_TRIED]
+    if len({header.cells[at] for at in places}) == len(places):
+        return header
     cells = [pd.Series([row.cells[at] for at in places], dtype="str") for row in rows]
     own = cells[next(at for at, row in enumerate(rows) if row is header)]
     if can_name(own):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,10 +40,15 @@ class Reading(NamedTuple):
 
     samples_in: str
     class_column: str | None
-    class_columns: tuple[str, ...]
+    sample_text: pd.DataFrame  # the sample columns, as the files have them
     measures: tuple[str, ...]  # the one in use first
     name_titles: tuple[str, ...]  # of the names of the samples, and of the features
     ignored: tuple[tuple[str, list[str]], ...]  # each reason, and the titles that it took
+
+    @property
+    def class_columns(self) -> tuple[str, ...]:
+        options = [*class_options(self.sample_text), *filter(None, [self.class_column])]
+        return tuple(dict.fromkeys(options))
 
 
 class Joined(NamedTuple):
@@ -92,7 +98,8 @@ def join(
         matrix, title = _with_class(matrix, listed, titles, chosen, where, asks_for_class)
     matrix = _without_named_controls(matrix, title)
     values, is_low, is_high, notes = censored(matrix, text_means, layout)
-    text = matrix.rows.about.set_axis(matrix.rows.names)[listed[matrix.rows.at]]
+    samples = matrix.rows.take(listed[matrix.rows.at])
+    text = samples.about.set_axis(samples.names)
     if title is None:
         text = text.rename(columns={CLASS: f"{CLASS} (unused)"})
     notes = [*matrix.notes, *notes, *(labels.notes if labels else ())]
@@ -110,11 +117,8 @@ def join(
         name=name,
         copy=False,
     )
-    options = dict.fromkeys([*class_options(text), *filter(None, [title])])
     names = matrix.rows.title, matrix.columns.title
-    return Joined(
-        data, Reading(layout, title, tuple(options), matrix.measures, names, matrix.ignored)
-    )
+    return Joined(data, Reading(layout, title, text, matrix.measures, names, matrix.ignored))
 
 
 def _by_sample(
@@ -201,8 +205,9 @@ def _with_bare_names(matrix: Matrix, known: dict[str, pd.Series]) -> Matrix:
     """Strip the decoration off the samples' names, unless the labels keep it."""
     samples = matrix.rows
     bare = bare_names(list(samples.about.get(BARE, samples.names).tolist()))
-    samples = samples.without_text(samples.about.columns.intersection([BARE]))
-    if not any(samples.names.isin(names).any() for names in known.values()):
+    samples = samples.without_text({BARE}.intersection(samples.about))
+    names = samples.names.tolist()
+    if bare != names and all(set(names).isdisjoint(each.tolist()) for each in known.values()):
         samples = replace(samples, names=pd.Index(bare, dtype="str"))
     return replace(matrix, rows=samples)
 
@@ -211,16 +216,27 @@ def _with_only_samples(matrix: Matrix, known: dict[str, pd.Series], roles: Roles
     """A sample that has a label is one, whatever it looks like."""
     matrix, file = matrix.transposed(), matrix.source.name
     titles = matrix.columns.names
-    named = max(known.values(), key=lambda names: n_alike(titles, names), default=titles[:0])
-    labelled = set(map(loose_name, named.tolist()))
-    for title in matrix.rows.about.columns.difference(list(roles.by_title)):
-        if loose_name(title) in labelled and title not in ABOUT_FEATURES:
+
+    @cache
+    def labelled() -> set[str]:
+        named = max(known.values(), key=lambda names: n_alike(titles, names), default=titles[:0])
+        return set(map(loose_name, named.tolist()))
+
+    for title in matrix.rows.about.columns:
+        if (
+            title not in roles.by_title
+            and title not in ABOUT_FEATURES
+            and loose_name(title) in labelled()
+        ):
             matrix = matrix.as_numbers(title)  # Its text is then reported.
     if not matrix.samples_in and not matrix.measures:
         matrix = controls.without_summaries(matrix, "sample")
         marked = matrix.unless_fixed(odd.describing_features(matrix))
-        marked[marked] = [loose_name(name) not in labelled for name in matrix.columns.names[marked]]
-        matrix = matrix if marked.all() else matrix.as_text(marked & ~_have_a_class(matrix))
+        marked[marked] = [
+            loose_name(name) not in labelled() for name in matrix.columns.names[marked]
+        ]
+        if marked.any() and not marked.all():
+            matrix = matrix.as_text(marked & ~_have_a_class(matrix))
     matrix = roles.applied(matrix, SAMPLE, (ANNOTATION,))
     if (is_unnamed := matrix.columns.names == "").any():
         place = matrix.columns.at[is_unnamed][0] + 2 + len(matrix.rows.about.columns)
@@ -274,13 +290,12 @@ def _without_typed_controls(matrix: Matrix, roles: Roles) -> Matrix:
 
 
 def _without_named_controls(matrix: Matrix, class_title: str | None) -> Matrix:
+    """Where no column of types decides, a sample with no class goes by its name."""
     table = matrix.rows.about
-    if controls.by_type(table) is not None:
+    has_class = _is_label(table[class_title]).to_numpy() if class_title else np.False_
+    if has_class.all() or controls.by_type(table) is not None:
         return matrix
-    marked = controls.by_name(matrix.rows.names)
-    if class_title:
-        marked &= ~_is_label(table[class_title]).to_numpy()
-    return _without_controls(matrix, marked)
+    return _without_controls(matrix, controls.by_name(matrix.rows.names) & ~has_class)
 
 
 def _without_controls(matrix: Matrix, marked: Mask) -> Matrix:
@@ -292,7 +307,7 @@ def _with_class(
     matrix: Matrix, listed: Mask, titles: list[str], roles: Roles, where: str, may_ask: bool
 ) -> tuple[Matrix, str | None]:
     """The labels' own columns come before those of the matrix."""
-    table = matrix.rows.about[listed[matrix.rows.at]]
+    table = matrix.rows.take(listed[matrix.rows.at]).about
     if roles.class_column is not None:
         return matrix, chosen_class(table, roles.class_column, where)
     table = table.drop(columns=roles.of(SAMPLE_COLUMN), errors="ignore")

@@ -41,64 +41,67 @@ _FEATURE_KEYS = (
 )
 _OCCASIONS = Titles("visit|time(?: point)?|day|week|tissue|treatment|(?:bio)?logical set name")
 _CYCLES = Titles("c[tqт](?: mean| value)?|cp")
-_FLAGS = Titles(r"(?:sample |assay )?qc(?: \w+)?|omit")
+_FLAGS = Titles(r"(?:sample |assay )?qc(?: \w+)?")
+_OMIT = Titles("omit")
 _MOST_NUMERIC, _LEAST_FILLED = 120, 0.05
 
 
 class Keys(NamedTuple):
     sample: str
     features: list[str]  # best first
+    texts: pd.DataFrame  # every column of text, as categories
 
 
 def keys_of(matrix: Matrix, is_told: bool = False) -> Keys | None:
     """Return the columns that name each value's sample and feature, if the table is long."""
-    if matrix.samples_in or len(matrix.columns) > _MOST_NUMERIC:
+    if matrix.samples_in or len(matrix.columns) > _MOST_NUMERIC or matrix.rows.about.empty:
         return None
-    texts = _texts(matrix)
+    texts = matrix.rows.renamed(matrix.rows.names, "").about
     samples, features = (
-        [title for known in keys for title in texts if title in known and _repeats(texts[title])]
+        list(dict.fromkeys(title for known in keys for title in texts.columns if title in known))
         for keys in (_SAMPLE_KEYS, _FEATURE_KEYS)
     )
-    has_one_measure = len(matrix.columns) == 1 or any(map(is_quantity, matrix.columns.names))
-    if (samples or features) and has_one_measure or is_told:
-        untitled = [
-            title
-            for title in texts
-            if title not in ABOUT_SAMPLES and title not in _OCCASIONS and _repeats(texts[title])
-        ]
-        is_plain = len(matrix.columns) == 1 or is_told
-        samples = samples or [title for title in untitled if is_plain and title not in features][:1]
-        features = features or [title for title in untitled if is_plain and title not in samples]
+    is_plain = is_told or (len(matrix.columns) == 1 and bool(samples or features))
+    if not is_plain and not (samples and features):
+        return None
+    texts = texts.astype("category")
+    repeating = [title for title in texts.columns if _repeats(texts[title])]
+    samples, features = ([t for t in keys if t in repeating] for keys in (samples, features))
+    if is_plain:  # Then any column may be the other key, unless it is known as something else.
+        others = [t for t in repeating if t not in ABOUT_SAMPLES and t not in _OCCASIONS]
+        samples = samples or [title for title in others if title not in features][:1]
+        features = features or [title for title in others if title not in samples]
     for sample in samples:
-        crossed = [each for each in dict.fromkeys(features) if _cross(texts[sample], texts[each])]
-        if crossed:
-            return Keys(sample, crossed)
+        for at, feature in enumerate(features):
+            if _cross(texts[sample], texts[feature]):
+                return Keys(sample, features[at:], texts)
     return None
 
 
-def _texts(matrix: Matrix) -> dict[str, pd.Series]:
-    first = {matrix.rows.title: pd.Series(matrix.rows.names.array)} if matrix.rows.title else {}
-    return first | {str(title): cells for title, cells in matrix.rows.about.items()}
-
-
 def _repeats(cells: pd.Series) -> bool:
-    return 1 < cells.nunique() <= len(cells) / 2
+    return 1 < len(cells.cat.categories) <= len(cells) / 2
 
 
 def _cross(samples: pd.Series, features: pd.Series) -> bool:
     """Whether a sample has several features, and a feature several samples."""
-    (rows, names), (columns, others) = pd.factorize(samples), pd.factorize(features)
-    n_pairs = len(pd.unique(rows * len(others) + columns))
+    names, others = samples.cat.categories, features.cat.categories
+    n_pairs = 1 + np.count_nonzero(np.diff(np.sort(_cells(samples, features))))
     return n_pairs >= max(
         1.5 * len(names), 1.5 * len(others), _LEAST_FILLED * len(names) * len(others)
     )
 
 
+def _cells(samples: pd.Series, features: pd.Series) -> Places:
+    """Number each pair of a sample and a feature."""
+    rows = samples.cat.codes.to_numpy(np.intp)
+    return np.asarray(rows * len(features.cat.categories) + features.cat.codes.to_numpy())
+
+
 def pivoted(matrix: Matrix, keys: Keys, measure: str | None) -> Matrix:
     """Return the table with a row for each sample."""
     measure, others = _measure(matrix, measure)
-    matrix = _without_controls(matrix, keys)
-    texts, column = _texts(matrix), list(matrix.columns.names).index(measure)
+    matrix, keys = _without_controls(matrix, keys)
+    texts, column = keys.texts, list(matrix.columns.names).index(measure)
     values, is_failed = matrix.numbers([column])[:, 0], _failed(texts)
     words = matrix.words_in_use()
     words = words.take((words.columns == column) & ~is_failed[words.rows])
@@ -108,17 +111,20 @@ def pivoted(matrix: Matrix, keys: Keys, measure: str | None) -> Matrix:
     limits.require_shape(matrix.source.name, len(sample_names), len(names))
     cells, shape = rows * len(names) + columns, (len(sample_names), len(names))
     table = np.full(shape[0] * shape[1], np.nan)
-    means = pd.Series(values).groupby(cells).agg("mean" if notes else "first")
-    table[means.index] = means
+    is_measured = ~np.isnan(values)
+    table[cells[is_measured]] = values[is_measured]
+    if notes:
+        means = pd.Series(values).groupby(cells).mean()
+        table[means.index] = means
     words = words.take(np.isnan(table[cells[words.rows]]))
     title = keys.sample if samples.equals(texts[keys.sample]) else "Sample and occasion"
-    described = _described(matrix, {title, feature, measure}, rows, columns)
+    described = _described(matrix, texts, {title, feature, measure}, rows, columns)
     notes += [_about_flags(texts, is_failed)]
     return replace(
         matrix,
         values=table.reshape(shape),
-        rows=Axis.of(sample_names, described[0], title=title),
-        columns=Axis.of(names, described[1], title=feature),
+        rows=Axis.of(sample_names.tolist(), described[0], title=title),
+        columns=Axis.of(names.tolist(), described[1], title=feature),
         words=Words(rows[words.rows], columns[words.rows], words.codes, words.texts),
         samples_in=ROWS,
         measures=(measure, *others),
@@ -144,45 +150,44 @@ def _measure(matrix: Matrix, chosen: str | None) -> tuple[str, list[str]]:
     return chosen, [title for title in titles if title != chosen]
 
 
-def _without_controls(matrix: Matrix, keys: Keys) -> Matrix:
+def _without_controls(matrix: Matrix, keys: Keys) -> tuple[Matrix, Keys]:
     """Controls go before the pivot, since each plate repeats their names."""
-    texts = _texts(matrix)
-    table, samples, features = pd.DataFrame(texts), texts[keys.sample], texts[keys.features[0]]
+    table = keys.texts
+    samples, features = table[keys.sample], table[keys.features[0]]
     is_control = by_type(table)
     if is_control is None:
-        names = samples[table.duplicated([keys.sample, keys.features[0]])].unique()
-        is_control = samples.isin([name for name in names if is_named_as_control(name)]).to_numpy()
+        named = table[samples.isin(list(filter(is_named_as_control, samples.cat.categories)))]
+        repeated = named[named.duplicated([keys.sample, keys.features[0]])]
+        is_control = samples.isin(repeated[keys.sample].unique()).to_numpy()
     is_control = is_control & ~samples.isin(matrix.fixed).to_numpy()
     is_assay = are_control_assays(table) & ~features.isin(matrix.fixed).to_numpy()
     for marked, cells, noun in ((is_control, samples, "sample"), (is_assay, features, "feature")):
         if marked.any():
-            named = replace(matrix, columns=Axis.of(cells[marked].unique()))
-            named = named.ignoring(np.ones(len(named.columns), bool), noun, "as controls")
-            matrix = replace(named, columns=matrix.columns)
+            matrix = matrix.leaving_out(cells[marked].unique().tolist(), noun, "as controls")
     kept = ~is_control & ~is_assay & ((samples != "") & (features != "")).to_numpy()
     if not kept.any():
         raise InputError(f"{matrix.source.name} holds no samples other than controls.")
-    return replace(matrix, rows=matrix.rows.take(kept))
+    texts = table if kept.all() else table[kept].reset_index(drop=True)
+    return replace(matrix, rows=matrix.rows.take(kept)), keys._replace(texts=texts)
 
 
-def _flagged(texts: dict[str, pd.Series], pattern: str, omitted: str = "") -> Mask:
-    marked = np.zeros(len(next(iter(texts.values()))), bool)
-    for title, cells in texts.items():
-        if title in _FLAGS:
-            wanted = omitted if title.casefold() == "omit" else pattern
-            marked |= cells.str.fullmatch(wanted, case=False).to_numpy(bool) & bool(wanted)
+def _flagged(texts: pd.DataFrame, flags: Titles, words: str) -> Mask:
+    marked = np.zeros(len(texts), bool)
+    for title in filter(flags.__contains__, texts.columns):
+        kinds = texts[title].cat.categories
+        marked |= texts[title].isin(kinds[kinds.str.fullmatch(words, case=False)]).to_numpy()
     return marked
 
 
-def _failed(texts: dict[str, pd.Series]) -> Mask:
-    return _flagged(texts, "fail(?:ed)?|excluded", "true|yes")
+def _failed(texts: pd.DataFrame) -> Mask:
+    return _flagged(texts, _FLAGS, "fail(?:ed)?|excluded") | _flagged(texts, _OMIT, "true|yes")
 
 
-def _about_flags(texts: dict[str, pd.Series], is_failed: Mask) -> str:
+def _about_flags(texts: pd.DataFrame, is_failed: Mask) -> str:
     notes = []
     if n_failed := int(is_failed.sum()):
         notes.append(f"Made gaps of {counted(n_failed, 'value')} that failed quality control.")
-    if n_warned := int((_flagged(texts, "warn(?:ing)?") & ~is_failed).sum()):
+    if n_warned := int((_flagged(texts, _FLAGS, "warn(?:ing)?") & ~is_failed).sum()):
         notes.append(f"Kept {counted(n_warned, 'value')} with a quality warning.")
     return " ".join(notes)
 
@@ -191,16 +196,17 @@ def _cells_apart(
     matrix: Matrix, keys: Keys, measure: str, values: np.ndarray
 ) -> tuple[pd.Series, str, list[str]]:
     """Return the sample of each row, and the column of features, so that a cell has one value."""
-    texts = _texts(matrix)
+    texts = keys.texts.copy(deep=False)
     numeric = [at for at, title in enumerate(matrix.columns.names) if title in _OCCASIONS]
     for at, numbers in zip(numeric, matrix.texts(np.array(numeric, np.intp)), strict=True):
-        texts[matrix.columns.names[at]] = pd.Series(numbers, dtype="str")
+        texts[matrix.columns.names[at]] = pd.Categorical(numbers.to_pylist())
     samples = texts[keys.sample]
 
     def clashes(feature: str) -> Places:
-        cells = pd.DataFrame({"sample": samples, "feature": texts[feature], "value": values})
-        distinct = cells[~np.isnan(values)].drop_duplicates()
-        return np.asarray(distinct.index[distinct.duplicated(["sample", "feature"])])
+        rows = np.flatnonzero(~np.isnan(values))
+        cells = _cells(samples, texts[feature])[rows]
+        rows, cells = rows[order := np.argsort(cells, kind="stable")], cells[order]
+        return np.asarray(rows[1:][(np.diff(cells) == 0) & (values[rows][1:] != values[rows][:-1])])
 
     if not len(clashes(keys.features[0])):
         return samples, keys.features[0], []
@@ -208,7 +214,7 @@ def _cells_apart(
         if (title in _OCCASIONS or title in CLASS_TITLES) and cells.groupby(
             samples
         ).nunique().max() > 1:
-            samples = samples + " " + cells
+            samples = (samples.astype("str") + " " + cells.astype("str")).astype("category")
     for feature in keys.features:
         if not len(clashes(feature)):
             return samples, feature, []
@@ -221,16 +227,20 @@ def _cells_apart(
     )
 
 
-def _described(matrix: Matrix, used: set[str], rows: Places, columns: Places) -> list[pd.DataFrame]:
+def _described(
+    matrix: Matrix, texts: pd.DataFrame, used: set[str], rows: Places, columns: Places
+) -> list[pd.DataFrame]:
     """Return the columns that are the same throughout a sample, and throughout a feature."""
     numbers = zip(matrix.columns.names, matrix.numbers().T, strict=True)
-    candidates = {**_texts(matrix), **{title: pd.Series(cells) for title, cells in numbers}}
-    firsts = [np.unique(groups, return_index=True)[1] for groups in (rows, columns)]
+    candidates = {**texts, **{title: pd.Series(cells) for title, cells in numbers}}
+    firsts = [pd.Series(groups).drop_duplicates().index.to_numpy() for groups in (rows, columns)]
     found: list[list[tuple[str, object]]] = [[], []]
     for title, cells in candidates.items():
-        codes = pd.factorize(cells, use_na_sentinel=False)[0]
+        codes = cells.cat.codes.to_numpy() if title in texts else cells.to_numpy().view(np.int64)
+        if title in used or (codes == codes[0]).all():
+            continue
         for groups, first, own in zip((rows, columns), firsts, found, strict=True):
-            if title not in used and codes.any() and (codes == codes[first][groups]).all():
+            if (codes == codes[first][groups]).all():
                 own.append((title, list(map(label_text, cells.iloc[first].tolist()))))
                 break
     return [text_table(own, len(first)) for own, first in zip(found, firsts, strict=True)]

@@ -42,8 +42,7 @@ def read_numbers(
     sample = [row[at] for row in grid.first_rows[n_skipped:] for at in numeric[::step]]
     matrix = _read(grid, numeric, _marks(grid, sample, decimal), n_skipped)
     # The first rows may have been too small for thousands, or all whole.
-    words = matrix.words_in_use()
-    late = list(filter(is_like_a_number, (words.texts[at] for at in np.unique(words.codes))))
+    late = list(filter(is_like_a_number, matrix.words_in_use().distinct))
     if late and (marks := _marks(grid, sample + late, decimal)) != matrix.marks:
         matrix = _read(grid, numeric, marks, n_skipped)
     if matrix.marks.decimal == ",":

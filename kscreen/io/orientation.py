@@ -1,12 +1,12 @@
 """Whether a matrix has its samples in rows or in columns."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import pandas as pd
 
 from kscreen.data.labels import looks_like_classes
-from kscreen.data.samples import n_matching
+from kscreen.data.samples import n_alike, n_matching
 from kscreen.errors import ChoiceError
 from kscreen.io.odd import describing_samples, share_of_genes
 from kscreen.io.tables import COLUMNS, ROWS, UNTITLED, Axis, Matrix
@@ -54,20 +54,21 @@ def find_samples(
 def _by_names(matrix: Matrix, labelled: list[pd.Series]) -> str | None:
     """Numbered features can match numbered samples, so the rows must also match more fully."""
     rows, columns = matrix.rows, matrix.columns
-    if not labelled:
-        return None
-    in_columns = _n_named(columns, labelled)
-    if in_columns / len(columns) >= len(labelled[0]) / len(rows):  # The rows could not do better.
-        return COLUMNS
-    in_rows = _n_named(rows, labelled)
-    if in_rows >= in_columns and in_rows / len(rows) > in_columns / len(columns):
-        return ROWS
-    return COLUMNS if in_columns else None
+    for count in (n_alike, n_matching) if labelled else ():  # The second is slower.
+        in_columns = _n_named(columns, labelled, count)
+        if in_columns / len(columns) >= len(labelled[0]) / len(rows):  # Rows could do no better.
+            return COLUMNS
+        in_rows = _n_named(rows, labelled, count)
+        if in_rows >= in_columns and in_rows / len(rows) > in_columns / len(columns):
+            return ROWS
+        if in_columns:
+            return COLUMNS
+    return None
 
 
-def _n_named(axis: Axis, labelled: list[pd.Series]) -> int:
+def _n_named(axis: Axis, labelled: list[pd.Series], count: Callable[..., int]) -> int:
     others = [cells for _, cells in axis.about.items() if 2 * cells.nunique() > len(cells)]
-    return max(n_matching(names, known) for names in (axis.names, *others) for known in labelled)
+    return max(count(names, known) for names in (axis.names, *others) for known in labelled)
 
 
 def _by_titles(matrix: Matrix, across: Collection[str]) -> str | None:

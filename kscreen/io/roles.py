@@ -39,6 +39,8 @@ class Roles:
         return [*self.of(FEATURE, SAMPLE_COLUMN), *filter(None, [self.class_column])]
 
     def require_titles(self, matrix: Matrix, labels: Labels | None) -> None:
+        if not self.by_title:
+            return
         known = {*(labels.frame if labels else ()), *(t for _, ts in matrix.ignored for t in ts)}
         for axis in (matrix.rows, matrix.columns):
             known |= {axis.title, *axis.about, *axis.names[axis.names.isin(self.by_title)]}
@@ -58,6 +60,8 @@ class Roles:
 
     def applied(self, matrix: Matrix, measured: str, describing: tuple[str, ...]) -> Matrix:
         """Give the columns their roles, where a column of measurements is a `measured`."""
+        if not self.by_title:
+            return matrix
         names = matrix.columns.names
         others = set(ROLES) - {measured, *describing, NAME, IGNORED}
         for title in self.of(*others):

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from kscreen.common.arrays import Places
 from kscreen.data.labels import CLASS, MISSING_LABELS, is_unknown
-from kscreen.data.samples import are_row_numbers, is_numbering, loose_name, n_matching, rows_for
+from kscreen.data.samples import are_row_numbers, is_numbering, n_alike, n_matching, rows_for
 from kscreen.errors import InputError, SampleMismatchError
-from kscreen.io.cells import LOW, Marks, as_numbers, bound_of, is_gap, marks_of
+from kscreen.io.cells import LOW, Marks, as_numbers, bound_of, is_gap, is_word, marks_of
 from kscreen.io.tables import Axis, Labels, text_table
 from kscreen.io.titles import NAME_TITLES, SAMPLE_TITLES
 
@@ -68,7 +68,11 @@ def labels_for(
         return labels.frame, np.arange(len(samples))
     table = _by_name(labels, known, samples.names, notes)
     rows = rows_for(samples.names.tolist(), table.index.tolist(), notes)
-    table = table.reset_index(drop=True).reindex(rows, fill_value="")
+    table = (
+        table.take(rows)
+        if rows.min() >= 0
+        else table.reset_index(drop=True).reindex(rows, fill_value="")
+    )
     return table.reset_index(drop=True), rows
 
 
@@ -86,7 +90,7 @@ def _by_name(
         raise InputError(f"{file} needs a column of sample names and one of classes.")
     if (title := best_names(known, [measured])) != next(iter(known)):
         notes.append(f"Took the sample names from column '{title}' of the labels.")
-    if loose_name(title) in set(map(loose_name, measured.tolist())):
+    if title not in NAME_TITLES and n_alike(measured, [title]):
         frame, title = _with_header(frame, title, labels, notes), "Sample"
     if (frame[title] == "").any():
         raise InputError(f"A row of {file} has a label but no sample name.")
@@ -130,15 +134,18 @@ def typed(
 
 
 def _typed(column: pd.Series, delimiter: str, notes: list[str]) -> Any:
-    codes, distinct = pd.factorize(column)
-    cells = distinct.tolist()
+    places: dict[str, int] = {}
+    codes = np.array([places.setdefault(cell, len(places)) for cell in column.tolist()], np.intp)
+    cells = list(places)
     known = ["" if is_gap(cell) or is_unknown(cell) else cell for cell in cells]
+    texts = [None if cell.casefold() in MISSING_LABELS else cell for cell in cells]
+    if any(map(is_word, known)) or any(map(_CODE.fullmatch, known)):
+        return pd.array(texts, "str").take(codes)
     marks = _marks(known, delimiter)
     values, is_other = as_numbers(pa.array(known, pa.string()), marks)
     censored = [known[at] for at in np.flatnonzero(is_other)]
-    is_text = is_other[codes].sum() >= np.isfinite(values)[codes].sum() and any(cells)
-    if is_text or not all(map(bound_of, censored)) or any(map(_CODE.fullmatch, known)):
-        texts = [None if cell.casefold() in MISSING_LABELS else cell for cell in cells]
+    are_few = is_other[codes].sum() < np.isfinite(values)[codes].sum() or not any(texts)
+    if not are_few or not all(map(bound_of, censored)):
         return pd.array(texts, "str").take(codes)
     values = np.where(np.isinf(values), np.nan, values)
     if censored:

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Source
-from kscreen.data.labels import label_text
-from kscreen.io.cells import Marks, as_numbers
+from kscreen.io.cells import Marks, as_numbers, number_texts
 
 ROWS, COLUMNS, LONG = "rows", "columns", "long"
 UNTITLED = "untitled"
@@ -65,7 +64,8 @@ class Axis:
         return replace(self, about=text_table([*own, *columns], len(self)))
 
     def without_text(self, titles: Iterable[str]) -> "Axis":
-        return replace(self, about=self.about.drop(columns=list(titles)))
+        titles = list(titles)
+        return replace(self, about=self.about.drop(columns=titles)) if titles else self
 
     def renamed(self, names: Any, title: str) -> "Axis":
         """The former names stay as text, if they have a title."""
@@ -91,7 +91,13 @@ class Words(NamedTuple):
         return cls(rows, columns, codes, [text.strip() for text in encoded.dictionary.to_pylist()])
 
     def take(self, kept: Mask) -> "Words":
+        if kept.all():
+            return self
         return Words(self.rows[kept], self.columns[kept], self.codes[kept], self.texts)
+
+    @property
+    def distinct(self) -> list[str]:
+        return [self.texts[code] for code in np.flatnonzero(np.bincount(self.codes)).tolist()]
 
     @property
     def cells(self) -> NDArray[np.object_]:
@@ -138,20 +144,23 @@ class Matrix(Table):
 
     def words_in_use(self) -> Words:
         """Return the words by their place on the axes."""
+        if not self.words.texts or (len(self.rows), len(self.columns)) == self.values.shape:
+            return self.words
         rows, columns = (np.full(count, -1) for count in self.values.shape)
         rows[self.rows.at] = np.arange(len(self.rows))
         columns[self.columns.at] = np.arange(len(self.columns))
         words = self.words._replace(rows=rows[self.words.rows], columns=columns[self.words.columns])
         return words.take((words.rows >= 0) & (words.columns >= 0))
 
-    def texts(self, columns: Places) -> list[list[str]]:
+    def texts(self, columns: Places) -> list[pa.Array]:
         """Return some columns as text."""
         words, found = self.words_in_use(), []
+        texts = pa.array(words.texts, pa.string())
         for at, numbers in zip(columns, self.numbers(columns).T, strict=True):
-            cells = np.array(list(map(label_text, numbers.tolist())), object)
-            own = words.take(words.columns == at)
-            cells[own.rows] = own.cells
-            found.append(cells.tolist())
+            cells, own = number_texts(numbers), words.take(words.columns == at)
+            places = np.arange(len(cells))
+            places[own.rows] = len(cells) + own.codes
+            found.append(pa.concat_arrays([cells, texts]).take(places))
         return found
 
     def unless_fixed(self, marked: Mask) -> Mask:
@@ -206,9 +215,11 @@ class Matrix(Table):
         if not marked.any():
             return self
         titles = self.columns.names[marked].tolist()
-        matrix = replace(
-            self, columns=self.columns.take(~marked), ignored=(*self.ignored, (reason, titles))
-        )
+        return replace(self, columns=self.columns.take(~marked)).leaving_out(titles, noun, reason)
+
+    def leaving_out(self, titles: list[str], noun: str, reason: str) -> "Matrix":
+        """Only record that they are left out."""
+        matrix = replace(self, ignored=(*self.ignored, (reason, titles)))
         return matrix.noting(f"Left out {counted(len(titles), noun)} {reason}: {some_of(titles)}.")
 
 
@@ -219,12 +230,12 @@ def _as_slice(places: Places) -> slice | Places:
 
 def text_table(columns: Iterable[tuple[str, Any]], n_rows: int) -> pd.DataFrame:
     """Return titled columns of text. A repeated title is numbered."""
-    frame: dict[str, pd.Series] = {}
+    frame: dict[str, Any] = {}
     counts: dict[str, int] = {}
     for title, cells in columns:
         unique = title
         while unique in frame:
             counts[title] = counts.get(title, 1) + 1
             unique = f"{title} ({counts[title]})"
-        frame[unique] = pd.Series(pd.array(cells, "str"))
-    return pd.DataFrame(frame, pd.RangeIndex(n_rows))
+        frame[unique] = pd.array(cells, "str", copy=False)
+    return pd.DataFrame(frame, pd.RangeIndex(n_rows), copy=False)

@@ -13,12 +13,13 @@ from kscreen.io.tables import Matrix
 from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, ANY_NAME_TITLES, SAMPLE_TITLES
 
 _NEAR_AN_END = 60
-_WORDS_FOR_A_VALUE = 10
+_WORDS_FOR_A_VALUE, _MANY_WORDS = 10, 5
 
 
 def kinds_in(rows: list[Row]) -> tuple[Mask, Mask]:
-    """Mark the values and the words in some rows of one width."""
-    is_value, are_words = kinds_of(pa.array([cell for row in rows for cell in row], pa.string()))
+    """Mark the values and the words in some rows of one width. The first column has neither."""
+    cells = pa.array([cell for row in rows for cell in ("", *row[1:])], pa.string())
+    is_value, are_words = kinds_of(cells)
     return is_value.reshape(len(rows), -1), are_words.reshape(len(rows), -1)
 
 
@@ -27,7 +28,7 @@ def numeric_columns(header: Row, rows: list[Row]) -> list[int]:
     if not rows:
         return []
     is_value, are_words = kinds_in(rows)
-    has_values = is_value[:, 1:].any(axis=1, keepdims=True)
+    has_values = is_value.any(axis=1, keepdims=True)
     if has_values.any():  # The other rows may describe the columns.
         are_words &= has_values
     is_text = np.zeros(len(header), bool)
@@ -35,38 +36,39 @@ def numeric_columns(header: Row, rows: list[Row]) -> list[int]:
         words = {rows[row][at] for row in np.flatnonzero(are_words[:, at]).tolist()}
         is_text[at] = _is_text(header[at], int(is_value[:, at].sum()), len(words))
     for at in {*range(min(_NEAR_AN_END, len(header))), len(header) - 1}:
-        is_text[at] |= _holds_numbered_names(header[at], [row[at].strip() for row in rows])
+        if header[at] in SAMPLE_TITLES or header[at] in ANY_NAME_TITLES:
+            # As numbers, such names would lose their leading zeros.
+            cells = (row[at].strip() for row in rows)
+            is_text[at] |= all(cell.isdecimal() or not cell or is_word(cell) for cell in cells)
     return (np.flatnonzero(~is_text[1:]) + 1).tolist()
 
 
 def _is_text(title: str, n_values: int, n_different_words: int) -> bool:
     """A few words among values are faults, to be reported."""
     is_known = title in ABOUT_FEATURES or title in ABOUT_SAMPLES
-    return is_known or n_different_words > _WORDS_FOR_A_VALUE * n_values
-
-
-def _holds_numbered_names(title: str, cells: list[str]) -> bool:
-    """As numbers, they would lose their leading zeros."""
-    is_titled = title in SAMPLE_TITLES or title in ANY_NAME_TITLES
-    return is_titled and all(cell.isdecimal() or not cell or is_word(cell) for cell in cells)
+    are_many = n_different_words >= max(_MANY_WORDS, n_values / _MANY_WORDS)
+    return is_known or are_many or n_different_words > _WORDS_FOR_A_VALUE * n_values
 
 
 def judged_whole(matrix: Matrix) -> Matrix:
     """Put right what the first rows did not show."""
+    began_as_text = matrix.rows.about.columns
     matrix = _without_empty_columns(_with_text_columns(matrix))
     matrix = _with_text_columns(matrix.transposed()).transposed()
-    strays = {matrix.words.texts[code] for code in np.unique(matrix.words_in_use().codes)}
-    for title, cells in matrix.rows.about.items():
+    strays = set(matrix.words_in_use().distinct)
+    for title, cells in matrix.rows.about[
+        began_as_text.intersection(matrix.rows.about.columns)
+    ].items():
         if _holds_values(str(title), cells, strays):
             matrix = matrix.as_numbers(str(title))
     return matrix
 
 
 def _with_text_columns(matrix: Matrix) -> Matrix:
-    words = matrix.words_in_use()
-    if not len(words.codes):
+    if not any(kinds := list(map(is_word, matrix.words.texts))):
         return matrix
-    are_words = np.array(list(map(is_word, words.texts)))[words.codes]
+    words = matrix.words_in_use()
+    are_words = np.array(kinds)[words.codes]
     n_censored = np.bincount(words.columns[~are_words], minlength=len(matrix.columns))
     pairs = np.unique(words.columns[are_words] * len(words.texts) + words.codes[are_words])
     places, n_different = np.unique(pairs // len(words.texts), return_counts=True)
@@ -98,7 +100,7 @@ def _holds_values(title: str, cells: pd.Series, strays: set[str]) -> bool:
         return False
     array = pa.array(cells.array, pa.string())
     values, is_other = as_numbers(array, Marks())
-    others = array.filter(is_other).unique()
-    if not 0 < len(others) <= 2:
-        return False
-    return bool(np.isfinite(values).any()) or strays >= set(others.to_pylist())
+    words, n_values = array.filter(is_other).unique(), int(np.isfinite(values).sum())
+    if n_values:
+        return bool(len(words)) and not _is_text(title, n_values, len(words))
+    return 0 < len(words) <= len(strays) and strays >= set(words.to_pylist())

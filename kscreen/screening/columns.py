@@ -57,7 +57,7 @@ class Column:
 def includable(table: pd.DataFrame) -> list[str]:
     """Return the sample columns that could be members of a panel."""
     names = []
-    for name in table.columns.drop(CLASS):
+    for name in table.columns.drop(CLASS, errors="ignore"):
         with suppress(SettingsError):
             names.append(Column.of(table[name], []).name)
     return names
