@@ -26,6 +26,7 @@ def test_a_random_study_reads_back_the_same(tmp_path, monkeypatch, form, seed):
     if seed % 2:  # Many small blocks, as in a large file.
         monkeypatch.setattr(delimited, "_LARGEST_BLOCK", 300)
         monkeypatch.setattr(delimited, "_MOST_ARROW_COLUMNS", 10**4 * (seed == 1))
+        monkeypatch.setattr(delimited, "_FEWEST_TO_SPLIT", 10**4 * (seed == 1))
         monkeypatch.setattr(frames, "_block_rows", lambda n_columns: 61)
         monkeypatch.setattr("kscreen.io.numbers._FIRST_CELLS", 100)
     values, labels = study(seed)

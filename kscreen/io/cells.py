@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -65,6 +66,11 @@ class Marks(NamedTuple):
 class Numbers(NamedTuple):
     values: Floats  # NaN for all but a number
     is_other: Mask  # neither a number nor a gap
+
+
+def as_array(cells: pd.Series | pd.Index) -> pa.Array:
+    array = pa.array(cells.array, pa.string())
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
 def as_numbers(cells: pa.Array, marks: Marks) -> Numbers:

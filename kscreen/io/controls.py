@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from kscreen.common.arrays import Mask
 from kscreen.data.labels import is_technical
+from kscreen.io.cells import as_array
 from kscreen.io.layout import is_footnote
 from kscreen.io.tables import Matrix
 from kscreen.io.titles import SAMPLE_TYPE_TITLES, Titles
@@ -77,7 +77,7 @@ def are_control_assays(table: pd.DataFrame) -> Mask:
 
 def without_control_features(matrix: Matrix) -> Matrix:
     """The matrix has a column for each feature."""
-    names, about = pa.array(matrix.columns.names.array), matrix.columns.about
+    names, about = as_array(matrix.columns.names), matrix.columns.about
     flags = [title for title in about if title in _DECOY_FLAGS]
     is_named_so = pc.match_substring_regex(names, f"{_DECOYS}|{_SPIKE_INS}|{_UNASSIGNED}")
     if about.empty and not pc.any(is_named_so).as_py():  # One pass is quicker than three.

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from kscreen.common.threads import in_order
@@ -30,6 +31,7 @@ _TABLE_END = re.compile(r'(?im)^"?[!^]?\w*_(?:table|data)_end\b')
 _BLOCK_CHARACTERS, _BLOCK_LINES, _LARGEST_BLOCK = 3 * 2**19, 256, 2**24
 _MOST_LINES_IN_A_CELL = 50
 _MOST_THREADS = 4
+_FEWEST_TO_SPLIT = 3000  # columns; Arrow's parser is slow to set up for each
 _MOST_ARROW_COLUMNS = 30_000  # Arrow's parser reserves kilobytes for each
 
 
@@ -75,7 +77,7 @@ class Delimited(Grid):
     def read(
         self, convert: Callable[[Block], Piece], numeric: Collection[int], decimal: str
     ) -> Iterator[Piece]:
-        parse = partial(self._parse, self._arrow_options(numeric, decimal))
+        parse = partial(self._parse, cache(partial(self._arrow_options, numeric, decimal)))
         with lines_of(self.packed) as text:
             yield from in_order(
                 lambda block: convert(parse(*block)),
@@ -118,7 +120,26 @@ class Delimited(Grid):
             for types in ([as_numbers] * bool(numeric) + [as_text])
         ]
 
-    def _parse(self, ways: list[pyarrow.csv.ConvertOptions], block: int, text: str) -> Block:
+    def _split(self, text: str) -> FlatBlock | None:
+        """Part lines of one width, in which quotes only stand around whole cells."""
+        lines = pa.array(text.removesuffix("\n").split("\n"), pa.string())
+        rows = pc.split_pattern(lines, self.delimiter)
+        if set(rows.value_lengths().to_pylist()) != {len(self.header)}:
+            return None
+        cells = rows.flatten()
+        if n_quotes := text.count('"'):
+            is_quoted = pc.and_(pc.starts_with(cells, '"'), pc.ends_with(cells, '"'))
+            if 2 * is_quoted.true_count != n_quotes:
+                return None
+            cells = pc.ascii_trim(cells, '"')
+        return FlatBlock(cells, len(self.header))
+
+    def _parse(
+        self, options: Callable[[], list[pyarrow.csv.ConvertOptions]], block: int, text: str
+    ) -> Block:
+        if len(self.header) > _FEWEST_TO_SPLIT and (split := self._split(text)):
+            return split
+        ways = options()
         content, titles = text.encode(), list(map(str, range(len(self.header) if ways else 1)))
         has_quotes = '"' in text
         reading = pyarrow.csv.ReadOptions(

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from kscreen.common.words import counted
 from kscreen.data.labels import is_unknown
 from kscreen.data.samples import are_row_numbers, is_numbering
-from kscreen.io.cells import as_numbers, is_gap, is_word
+from kscreen.io.cells import as_array, as_numbers, is_gap, is_word
 from kscreen.io.tables import Matrix
 from kscreen.io.titles import (
     ABOUT_FEATURES,
@@ -118,7 +117,7 @@ def _holds_measurements(matrix: Matrix, other: str | None) -> bool:
         return False
     if shape_of(title) in map(shape_of, matrix.columns.names[:3]) and not is_numbering(names):
         return True
-    values = as_numbers(pa.array(names.array, pa.string()), matrix.marks).values
+    values = as_numbers(as_array(names), matrix.marks).values
     is_ordered = abs(np.sign(np.diff(values)).sum()) == len(values) - 1  # as masses or shifts are
     has_fractions = np.any(np.modf(values)[0] > 0)
     return other in NAME_TITLES or bool(has_fractions and (other or not is_ordered))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Source
-from kscreen.io.cells import Marks, as_numbers, number_texts
+from kscreen.io.cells import Marks, as_array, as_numbers, number_texts
 
 ROWS, COLUMNS, LONG = "rows", "columns", "long"
 UNTITLED = "untitled"
@@ -179,7 +179,7 @@ class Matrix(Table):
 
     def as_numbers(self, title: str) -> "Matrix":
         """Make numbers of a column of text."""
-        cells = pa.array(self.rows.about[title].to_numpy(), pa.string())
+        cells = as_array(self.rows.about[title])
         found, column = as_numbers(cells, self.marks), np.full(len(self.values), np.nan)
         column[self.rows.at], others = found.values, self.rows.at[found.is_other]
         place, old = int(self.rows.text_places.get(title, len(self.values.T))), self.words

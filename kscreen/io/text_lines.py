@@ -7,12 +7,12 @@ import pandas as pd
 import pyarrow as pa
 
 from kscreen.common.arrays import Mask
-from kscreen.io.cells import Marks, as_numbers, is_word, kinds_of
+from kscreen.io.cells import Marks, as_array, as_numbers, is_word, kinds_of
 from kscreen.io.grid import Row
 from kscreen.io.tables import Matrix
 from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, ANY_NAME_TITLES, SAMPLE_TITLES
 
-_NEAR_AN_END = 60
+_NEAR_AN_END, _CELLS_GLIMPSED = 60, 30
 _WORDS_FOR_A_VALUE, _MANY_WORDS = 10, 5
 
 
@@ -98,7 +98,10 @@ def _holds_values(title: str, cells: pd.Series, strays: set[str]) -> bool:
     """Whether a column that began with words is like those of numbers after all."""
     if _is_text(title, 1, 1) or title in ANY_NAME_TITLES:
         return False
-    array = pa.array(cells.array, pa.string())
+    array = as_array(cells)
+    some = array[:: len(array) // _CELLS_GLIMPSED + 1].to_pylist()
+    if len(set(filter(is_word, some))) >= max(_MANY_WORDS, len(some) / 2):  # as most such columns
+        return False
     values, is_other = as_numbers(array, Marks())
     words, n_values = array.filter(is_other).unique(), int(np.isfinite(values).sum())
     if n_values:
