@@ -14,7 +14,7 @@ from kscreen.app.session import Session
 from kscreen.data.labels import MISSING_LABELS
 from kscreen.data.samples import n_alike
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
-from kscreen.settings import PREPROCESSING
+from kscreen.settings import PREPROCESSING, Settings
 
 MOST_CLINICAL_COLUMNS = 30
 _SAME_STUDY, _FAIR_SHARE = 0.9, 0.5
@@ -36,50 +36,55 @@ class Pairing:
         return self._taking_labels(file) if kind == LABELS else self._taking_matrix(file, as_labels)
 
     def rejoin(self, **choices: Any) -> None:
-        """Join the files on show again, with other choices."""
-        shown, files = self._session.shown, self._session.shown_files
-        if shown and shown.files == files:
-            before = shown.choices
-            if "samples_in" in choices:  # What was a row is now a column.
-                before = {key: before[key] for key in before.keys() & {"text_means"}}
-            choices = before | choices
-
-        def work() -> Action:
-            try:
-                return self._joining(files, {key: value for key, value in choices.items() if value})
-            except InputError as error:
-                raise InputError(
-                    f"That choice does not work, so nothing has changed. {error}"
-                ) from None
-
-        self._start(work)
+        """Join the files on show again, with other choices. None undoes one."""
+        self._start(partial(self._rejoining, choices))
 
     def remove(self, kind: str) -> None:
-        session = self._session
-        shown, files = session.shown, session.shown_files
-        rest = {other: file for other, file in files.items() if other != kind}
-        if kind == LABELS and MATRIX in rest and (MATRIX in session.waiting or not session.waiting):
-            choices = shown.choices if shown and shown.files == files else {}
-            self._start(lambda: self._using(_with_other_labels(rest, choices), is_final=True))
-        elif kind in session.waiting:
-            in_use = session.loaded.files.get(LABELS) if session.loaded else None
-            waiting = {other: file for other, file in session.waiting.items() if other != kind}
-            self._hold(
-                {key: file for key, file in waiting.items() if not file.is_same_as(in_use)}, None
-            )
-        else:
-            undo = session.way_back()
-            session.drop_data(rest)
-            self._jobs.message = Message("info", f"Removed {files[kind].name}.", (("Undo", undo),))
+        self._start(partial(self._removing, kind))
 
     def use_draft(self) -> None:
         if draft := self._session.draft:
             self._use(draft)
 
     def _start(self, work: Callable[[], Action]) -> None:
-        if not self._jobs.is_busy:
-            self._jobs.overtake()
-            self._jobs.start(Activity("Reading the table"), work)
+        self._jobs.overtake()
+        self._jobs.start(Activity("Reading the table"), work)
+
+    def _choices_on_show(self) -> Choices:
+        shown = self._session.shown
+        return shown.choices if shown and shown.files == self._session.shown_files else {}
+
+    def _rejoining(self, changes: Choices) -> Action:
+        before = self._choices_on_show()
+        if "samples_in" in changes:  # What was a row is now a column.
+            before = {key: value for key, value in before.items() if key == "text_means"}
+        choices = {key: value for key, value in (before | changes).items() if value}
+        try:
+            return self._joining(self._session.shown_files, choices)
+        except InputError as error:
+            raise InputError(
+                f"That choice does not work, so nothing has changed. {error}"
+            ) from None
+
+    def _removing(self, kind: str) -> Action:
+        session, files = self._session, self._session.shown_files
+        rest = {other: file for other, file in files.items() if other != kind}
+        if kind not in files:
+            return lambda: None
+        if kind == LABELS and MATRIX in rest and session.waiting.keys() != {LABELS}:
+            return self._using(_with_other_labels(rest, self._choices_on_show()), is_final=True)
+        if kind in session.waiting:
+            in_use = session.loaded.files.values() if session.loaded else ()
+            still = {
+                key: file for key, file in rest.items() if not any(map(file.is_same_as, in_use))
+            }
+            return partial(self._hold, still, None)
+        return partial(self._drop, rest, f"Removed {files[kind].name}.")
+
+    def _drop(self, waiting: Files, news: str) -> None:
+        undo = self._session.way_back()
+        self._session.drop_data(waiting)
+        self._jobs.inform(news, (("Undo", undo),))
 
     def _taking_labels(self, file: File) -> Action:
         session = self._session
@@ -260,12 +265,12 @@ def _require_most(n_matched: int, n_expected: int) -> None:
 
 
 def _looks_like_labels(alone: Loaded, shown: Loaded | None) -> bool:
-    """Whether a matrix has as much text as numbers, or only adds to the samples on show."""
+    """Whether a matrix is too small for a panel, or only adds to the samples on show."""
     data = alone.data
     n_features, n_columns = data.matrix.shape[1], data.samples.shape[1]
     if n_features > MOST_CLINICAL_COLUMNS or not n_columns:
         return False
     if not shown or n_alike(data.listed, shown.data.listed) < _SAME_STUDY * len(data.listed):
-        return n_features <= n_columns and bool(data.classes)
+        return n_features < Settings().sizes[0]
     is_smaller = n_features < shown.data.matrix.shape[1] / 2
     return is_smaller and not data.features.index.isin(shown.data.features.index).any()

@@ -122,7 +122,6 @@ class Session(traitlets.HasTraits):
         )
 
     def drop_data(self, waiting: Files) -> None:
-        self.jobs.overtake()
         with self.hold_trait_notifications():
             self.request = Request(settings=self._for_another_study(None))
             self.loaded, self.waiting, self.draft = None, waiting, None
