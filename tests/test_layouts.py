@@ -461,3 +461,19 @@ def test_a_format_that_is_not_read_is_named(tmp_path, start, name):
     (tmp_path / "m").write_bytes(start)
     with pytest.raises(ks.KscreenError, match=f"does not read m, which is .*{name}"):
         ks.load(tmp_path / "m")
+
+
+def test_a_long_table_may_start_with_its_values_and_name_a_class_once(load):
+    values, classes = study(0)
+    table = long(values, "Sample", "Gene", "Quantity")
+    table["Log2 quantity"], table["Group"] = (
+        np.log2(table["Quantity"]),
+        table["Sample"].map(classes),
+    )
+    table.loc[len(values) :, "Group"] = None
+    data = load(table[["Quantity", "Log2 quantity", "Gene", "Sample", "Group"]].to_csv(index=False))
+    np.testing.assert_array_equal(data.values, values)
+    assert data.samples["Class"].tolist() == classes.tolist()
+    table.loc[len(values), "Group"] = "well"
+    with pytest.raises(ks.KscreenError, match="gives one sample both 'ill', 'well'"):
+        load(table.to_csv(index=False))

@@ -10,7 +10,7 @@ import pandas as pd
 from kscreen.common.arrays import Mask
 from kscreen.data.labels import SMALLEST_CLASS, looks_like_classes
 from kscreen.io.cells import is_word
-from kscreen.io.decoration import is_measure
+from kscreen.io.decoration import is_measure, is_quantity
 from kscreen.io.grid import Grid, Row
 from kscreen.io.names import best_of, can_name
 from kscreen.io.tables import UNTITLED
@@ -53,6 +53,8 @@ def head_of(grid: Grid) -> Head:
         rows, rows[len(over)], [at for at in places if at >= start], start
     )
     numeric = [at for at in numeric_columns(titles, body) if at >= start]
+    if is_quantity(titles[0]) and not any(is_word(row[0]) for row in body):
+        numeric = [0, *numeric]
     if types := next((row.cells for row in about if row.title == _COLUMN_TYPES), None):
         numeric = [at for at, kind in enumerate(types) if kind == "E"]
     described = [(row.title or UNTITLED, row.cells) for row in about if row.title != _COLUMN_TYPES]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.arrays import Mask
-from kscreen.common.words import counted, some_of
+from kscreen.common.words import some_of
 from kscreen.data.dataset import Dataset
 from kscreen.data.labels import CLASS, MISSING_LABELS, is_technical
 from kscreen.data.samples import loose_name, n_alike
@@ -241,11 +241,8 @@ def _with_only_samples(matrix: Matrix, known: dict[str, pd.Series], roles: Roles
     if (is_unnamed := matrix.columns.names == "").any():
         place = matrix.columns.at[is_unnamed][0] + 2 + len(matrix.rows.about.columns)
         raise InputError(f"Column {place} of {file} has values but no name.")
-    if (about := list(matrix.rows.about.columns)) and not matrix.samples_in:
-        note = (
-            f"Took {counted(len(about), 'column')} to describe the features: {some_of(about, 8)}."
-        )
-        matrix = matrix.noting(note)
+    if (about := some_of(matrix.rows.about.columns, 8)) and not matrix.samples_in:
+        matrix = matrix.noting(f"Took {about} to describe the features.")
     return matrix.transposed()
 
 

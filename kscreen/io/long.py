@@ -8,7 +8,7 @@ import pandas as pd
 
 from kscreen.common.arrays import Mask, Places
 from kscreen.common.words import counted, some_of
-from kscreen.data.labels import label_text
+from kscreen.data.labels import clean_labels, label_text
 from kscreen.errors import ChoiceError, InputError
 from kscreen.io import limits
 from kscreen.io.controls import are_control_assays, by_type, is_named_as_control
@@ -243,4 +243,16 @@ def _described(
             if (codes == codes[first][groups]).all():
                 own.append((title, list(map(label_text, cells.iloc[first].tolist()))))
                 break
+        else:
+            if title in CLASS_TITLES and title in texts:
+                found[0].append((title, _one_class_each(cells, rows, matrix.source.name)))
     return [text_table(own, len(first)) for own, first in zip(found, firsts, strict=True)]
+
+
+def _one_class_each(cells: pd.Series, rows: Places, file: str) -> list[str]:
+    """A sample's class may be written in only some of its rows, or in another case."""
+    classes = clean_labels(cells.astype("str"), []).groupby(rows)
+    if (counts := classes.nunique()).max() > 1:
+        own = classes.get_group(counts.idxmax()).dropna().unique()
+        raise InputError(f"In {file}, '{cells.name}' gives one sample both {some_of(own)}.")
+    return list(classes.first().fillna("").tolist())

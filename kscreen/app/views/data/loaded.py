@@ -34,10 +34,10 @@ class LoadedData:
         self._in_use = column(
             Quality(context).widget, Preprocessing(context).widget, FeatureSearch(context).widget
         )
+        halves = row(Reading(context).widget, RolesView(context).widget, classes="ks-understood")
         understood = column(
             row(self._summary, self._onward, self._unclassed),
-            Reading(context).widget,
-            RolesView(context).widget,
+            halves,
             classes="ks-card",
         )
         self.widget = column(understood, self._in_use)
