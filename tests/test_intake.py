@@ -10,6 +10,8 @@ from kscreen.app.assay import Assay
 from kscreen.app.intake import Intake
 from kscreen.app.loading import LABELS, MATRIX
 from kscreen.app.pairing import Pairing
+from kscreen.app.session import Session
+from kscreen.app.store import Store
 
 from forms import FORMS, study
 from helpers import do, synthetic
@@ -258,3 +260,32 @@ def test_a_new_file_with_groups_of_its_own_is_called(session, tmp_path):
     upload_cohort(session, tmp_path, MATRIX, new, "new.csv")
     assert session.trialled.calls["predicted"].equals(session.locked.predict(new)["predicted"])
     assert len(session.trialled.calls) == 43
+
+
+def test_labels_that_are_left_over_do_not_overrule_a_matrixs_own(studying, tmp_path):
+    do(studying, Pairing(studying).remove, MATRIX)
+    upload(studying, tmp_path, MATRIX, DATA.values.join(OTHER_CLASSES).to_csv())
+    assert (set(studying.loaded.data.classes), list(offers(studying))) == (
+        {"x", "y"},
+        ["Use l.csv"],
+    )
+
+
+def test_other_labels_keep_the_roles_in_the_matrix_and_may_list_more_samples(studying, tmp_path):
+    upload(studying, tmp_path, LABELS, DATA.samples.assign(age=50).to_csv())
+    upload(studying, tmp_path, LABELS, "id,Class\nP1,a\nP2,b\n")  # These wait for another matrix.
+    do(studying, Pairing(studying).rejoin, roles={"g1": "ignored", "age": "ignored"})
+    more = pd.concat([OTHER_CLASSES, OTHER_CLASSES.add_prefix("more ")])
+    upload(studying, tmp_path, LABELS, more.to_csv())
+    assert (studying.loaded.data.values.shape, set(studying.loaded.data.classes)) == (
+        (43, 79),
+        {"x", "y"},
+    )
+
+
+def test_a_reload_keeps_the_choices_for_a_matrix_that_waits(tmp_path):
+    Store(tmp_path, "0" * 12).attach(first := Session())
+    upload(first, tmp_path, MATRIX, DATA.values.T.to_csv())
+    do(first, Pairing(first).rejoin, roles={"g1": "ignored"})
+    Store(tmp_path, "0" * 12).attach(second := Session())
+    assert second.draft.data.values.shape == (43, 79)

@@ -477,3 +477,117 @@ def test_a_long_table_may_start_with_its_values_and_name_a_class_once(load):
     table.loc[len(values), "Group"] = "well"
     with pytest.raises(ks.KscreenError, match="gives one sample both 'ill', 'well'"):
         load(table.to_csv(index=False))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Eotaxin", *(f"IL-{n}" for n in range(2, 12)), "Leptin"],
+        [
+            "Cholesterol",
+            "Lactic acid",
+            *(f"PC {n}:0" for n in range(30, 38)),
+            "Hexose",
+            "Carnitine",
+        ],
+        ["Nitrite", "MDA", "SOD", "NO", "GSH", "Catalase", "GPx", "TAC"],
+        [f"CD{n} {kind}" for n in (3, 4, 8, 19) for kind in ("count", "percent")],
+        [
+            f"{what}_{how}"
+            for how in ("mean", "se", "worst")
+            for what in ("radius", "area", "texture")
+        ],
+        ["Mean", "Median", "Variance", "Skewness", "Kurtosis", "Energy"],
+        [f"{100 + (n * 37) % 11}.{n}52" for n in range(9)],
+    ],
+)
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_an_ordinary_panel_keeps_all_its_features(load, names, is_turned):
+    values, classes = study(0)
+    values = values.iloc[:, : len(names)].set_axis(names, axis=1)
+    text = values.T.to_csv(index_label="Variable") if is_turned else values.to_csv()
+    assert list(load(text, classes).features.index) == names
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Survival time (months)",
+        "days_to_death",
+        "Age, years",
+        "Tumour size",
+        "Disease duration",
+        "NormScale_20",
+        "IC50",
+    ],
+)
+def test_a_clinical_title_at_either_end_is_no_feature(load, title):
+    values, classes = study(0)
+    column = values.iloc[:, 0].rename(title)
+    for table in (values.join(column), column.to_frame().join(values)):
+        assert load(table.to_csv(), classes).values.shape == values.shape
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ("Intensity {}", "Intensity {}___1", "PEP {}"),
+        ("[{1}] {0}.raw.EG.TotalQuantity (Settings)", "[{1}] {0}.raw.EG.Qvalue"),
+        ("{} Log Ratio", "{} Unshared Log Ratio"),
+        ("{} Total Area Fragment", "{} Best Retention Time"),
+        ("{}", "norm.{}"),
+    ],
+)
+def test_a_measure_that_adds_to_another_is_not_a_second_sample(load, forms):
+    values = study(0)[0]
+    data = load(families(values, "Gene", forms))
+    np.testing.assert_array_equal(data.values, values)
+    assert list(data.samples.index) == list(values.index)
+
+
+def test_a_flag_or_error_beside_each_feature_is_no_feature(load):
+    values, classes = study(0)
+    columns = {
+        title: cells
+        for name, own in values.items()
+        for title, cells in ((name, own), (f"{name} %CV", own / 50), (f"{name} Status", "Valid"))
+    }
+    data = load(pd.DataFrame(columns).to_csv(), classes)
+    assert (list(data.features.index), list(data.samples)) == (list(values.columns), ["Class"])
+
+
+def test_the_studys_own_controls_and_labelled_samples_always_stay(load):
+    values, classes = study(0)
+    kinds = np.where(np.arange(len(values)) < 3, "Control", "Sample")
+    assert len(load(values.join(classes).assign(Type=kinds).to_csv()).samples) == len(values)
+    names = [f"P{n // 2}_{['intensity', 'rest'][n % 2]}" for n in range(len(values))]
+    assert len(load(values.set_axis(names).T.to_csv(), classes.set_axis(names)).samples) == len(
+        names
+    )
+
+
+def test_a_wide_table_with_repeated_patients_and_drugs_is_not_long(load):
+    values, classes = study(0)
+    rows = np.arange(len(values))
+    table = values.assign(
+        Patient=[f"p{n // 2}" for n in rows], Compound=np.resize(["x", "y"], len(rows))
+    )
+    assert load(table.to_csv(index_label="Sample"), classes).values.shape == values.shape
+
+
+def test_a_panel_calls_every_sample_whatever_its_name_and_one_alone(tmp_path):
+    values, classes = study(0)
+    panel = ks.lock(ks.screen(ks.Dataset(values, classes), "ill", normalize=None))
+    expected = panel.predict(values)["score"].tolist()
+    renamed = values.set_axis(["Control 1", "Pool 1", *values.index[2:]])
+    assert panel.predict(renamed)["score"].tolist() == expected
+    for text in (values[:1].T.to_csv(), values[panel.members][:1].to_csv(index=False)):
+        (tmp_path / "one").write_text(text)
+        assert panel.predict(tmp_path / "one")["score"].tolist() == pytest.approx(expected[:1])
+
+
+def test_a_spreadsheet_error_in_the_first_row_of_labels_is_no_comment(load):
+    values, classes = study(0)
+    labels = classes.rename_axis("Sample").reset_index()
+    labels.insert(0, "BMI", ["#DIV/0!", *range(20, 19 + len(values))])
+    assert len(load(values.T.to_csv(), labels.to_csv(index=False)).samples) == len(values)

@@ -140,7 +140,9 @@ class Assay:
                     return news
             except SampleMismatchError as error:
                 return partial(self._keep_only, newest, error)
-            called = Trialled(False, choices, panel.calls(cohort(files, False)), None)
+            # The labels would leave out the samples that they lack, but may hold a member.
+            needed = files if panel.columns else {MATRIX: files[MATRIX]}
+            called = Trialled(False, choices, panel.calls(cohort(needed, False)), None)
 
             def show_calls() -> None:
                 self._session.trialled = called

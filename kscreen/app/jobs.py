@@ -18,7 +18,7 @@ _log = logging.getLogger("kscreen")
 _REPORTING_SECONDS = 0.3  # Each report has the browser draw, on the cores that do the work.
 _OPTION_LABELS = {
     "decimal": {".": "Point (1,234.5)", ",": "Comma (1.234,5)"},
-    "samples_in": {"rows": "In rows", "columns": "In columns"},
+    "samples_in": {"rows": "In rows", "columns": "In columns", "long": "A row for each value"},
     "text_means": {
         "low": "Too low to measure",
         "high": "Too high to measure",

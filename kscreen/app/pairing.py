@@ -11,7 +11,7 @@ from typing import Any
 from kscreen.app.jobs import Action, Activity, Message, offer
 from kscreen.app.loading import LABELS, MATRIX, Choices, File, Files, Loaded
 from kscreen.app.session import Session
-from kscreen.data.labels import MISSING_LABELS
+from kscreen.data.labels import CLASS, MISSING_LABELS
 from kscreen.data.samples import n_alike
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.settings import PREPROCESSING, Settings
@@ -52,7 +52,16 @@ class Pairing:
 
     def _choices_on_show(self) -> Choices:
         shown = self._session.shown
-        return shown.choices if shown and shown.files == self._session.shown_files else {}
+        return shown.choices if shown and shown.files == self._files_on_show() else {}
+
+    def _files_on_show(self) -> Files:
+        """Labels that wait for another matrix are no part of the data on show."""
+        session = self._session
+        return (
+            session.loaded.files
+            if session.loaded and MATRIX not in session.waiting
+            else session.waiting
+        )
 
     def _rejoining(self, changes: Choices) -> Action:
         before = self._choices_on_show()
@@ -60,7 +69,7 @@ class Pairing:
             before = {key: value for key, value in before.items() if key == "text_means"}
         choices = {key: value for key, value in (before | changes).items() if value}
         try:
-            return self._joining(self._session.shown_files, choices)
+            return self._joining(self._files_on_show(), choices)
         except InputError as error:
             raise InputError(
                 f"That choice does not work, so nothing has changed. {error}"
@@ -72,7 +81,10 @@ class Pairing:
         if kind not in files:
             return lambda: None
         if kind == LABELS and MATRIX in rest and session.waiting.keys() != {LABELS}:
-            return self._using(_with_other_labels(rest, self._choices_on_show()), is_final=True)
+            return self._using(
+                _with_other_labels(rest, session.draft if session.waiting else session.loaded),
+                is_final=True,
+            )
         if kind in session.waiting:
             in_use = session.loaded.files.values() if session.loaded else ()
             still = {
@@ -97,8 +109,9 @@ class Pairing:
         misfit = ""
         if (loaded := session.loaded) and (matrix := loaded.files.get(MATRIX)):
             try:
-                paired = _with_other_labels({MATRIX: matrix, LABELS: file}, loaded.choices)
-                _require_most(len(paired.data.samples), _n_labelled(paired))
+                paired = _with_other_labels({MATRIX: matrix, LABELS: file}, loaded)
+                expected = min(_n_labelled(paired), len(paired.data.listed))
+                _require_most(len(paired.data.samples), expected)
                 return self._using(paired, f"{file.name} is now paired with {matrix.name}.")
             except SampleMismatchError as error:
                 misfit = f" It does not fit {matrix.name}. {error}"
@@ -170,7 +183,8 @@ class Pairing:
             LABELS in self._session.waiting,
             alone.reading and alone.reading.class_columns,
         )
-        if loaded and (alone.data.classes or (columns and not is_waiting)):
+        own, given = (dict(each.data.samples.get(CLASS, {}).items()) for each in (alone, paired))
+        if (own and own != given) or (not own and columns and not is_waiting):
             return f"{matrix.name} has labels of its own, so {labels.name} is not used."
         n_named, n_all = len(paired.data.samples), len(alone.data.samples)
         is_as_before = loaded and not is_waiting and len(loaded.data.listed) == n_all
@@ -216,7 +230,9 @@ class Pairing:
         undo, steps = session.way_back(), session.request.settings.changed(PREPROCESSING)
         session.use(loaded)
         if old and old.files != loaded.files:
-            news = news or f"{loaded.data.name} is now in use, in place of {old.data.name}."
+            is_other = loaded.data.name != old.data.name
+            change = f"in place of {old.data.name}" if is_other else "with that change"
+            news = news or f"{loaded.data.name} is now in use, {change}."
             offers = (*offers, ("Undo", undo))
         if steps != session.request.settings.changed(PREPROCESSING):
             news += " Preprocessing is automatic again."
@@ -227,6 +243,7 @@ class Pairing:
     ) -> None:
         with self._session.hold_trait_notifications():
             self._session.waiting, self._session.draft = files, draft
+            self._session.draft_choices = draft.choices if draft else {}
         if self._jobs.message and self._jobs.message.kind == "question":  # It was of other files.
             self._jobs.message = None
         self._jobs.inform(news.strip(), offers)
@@ -240,12 +257,16 @@ def _of_the_matrix(choices: Choices) -> Choices:
     return {key: value for key, value in choices.items() if key in _OF_THE_MATRIX}
 
 
-def _with_other_labels(files: Files, choices: Choices) -> Loaded:
+def _with_other_labels(files: Files, before: Loaded | None) -> Loaded:
     """Keep what was chosen for the matrix, but not the roles of the former labels' columns."""
-    choices = _of_the_matrix(choices)
-    if roles := choices.pop("roles", None):
-        with suppress(InputError):
-            return Loaded.of_files(files, choices | {"roles": roles})
+    choices = _of_the_matrix(before.choices) if before else {}
+    if before and LABELS in before.files and "roles" in choices:
+        gone = set(before.files[LABELS].table.frame) - set(
+            files[LABELS].table.frame if LABELS in files else ()
+        )
+        choices["roles"] = {
+            title: role for title, role in choices["roles"].items() if title not in gone
+        }
     try:
         return Loaded.of_files(files, choices)
     except ChoiceError as error:
@@ -271,6 +292,6 @@ def _looks_like_labels(alone: Loaded, shown: Loaded | None) -> bool:
     if n_features > MOST_CLINICAL_COLUMNS or not n_columns:
         return False
     if not shown or n_alike(data.listed, shown.data.listed) < _SAME_STUDY * len(data.listed):
-        return n_features < Settings().sizes[0]
+        return bool(n_features < Settings().sizes[0])
     is_smaller = n_features < shown.data.matrix.shape[1] / 2
     return is_smaller and not data.features.index.isin(shown.data.features.index).any()

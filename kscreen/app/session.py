@@ -44,6 +44,7 @@ class Session(traitlets.HasTraits):
     loaded: Loaded | None = holding()
     waiting: Files = holding({})  # files that are not ready for use yet
     draft: Loaded | None = holding()  # what is known of those, while they have no classes
+    draft_choices: dict[str, Any] = holding({})  # to make it anew after a reload
     request: Request = holding(Request())
     outcome: Outcome | None = holding()
     refinement: Refinement = holding(Refinement())

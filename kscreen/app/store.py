@@ -27,6 +27,7 @@ from kscreen.io.export import replacing
 _KEPT = (
     "loaded",
     "waiting",
+    "draft_choices",
     "request",
     "outcome",
     "refinement",
@@ -125,7 +126,7 @@ class Store:
             session.use(session.loaded)  # The page closed between the two writes.
         session.attach_data()
         if MATRIX in session.waiting:
-            Pairing(session).rejoin()
+            Pairing(session).rejoin(**session.draft_choices)
             session.jobs.wait()
         session.checkpoints, interrupted = self._folder, self._running.exists()
         running = pickle.loads(self._running.read_bytes()) if interrupted else None

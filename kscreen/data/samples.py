@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
 from unicodedata import normalize
@@ -96,7 +96,9 @@ def _refuse_shifted_numbers(measured: list[str], labelled: list[str]) -> None:
 
 def _matches_within(measured: Iterable[str], labelled: Iterable[str]) -> dict[str, str]:
     """Match names of which one is part of the other, if that pairs off most of them."""
-    ours, theirs = _by_loose_name(dict.fromkeys(measured)), _by_loose_name(dict.fromkeys(labelled))
+    ours, theirs = (
+        _by_loose_name(dict.fromkeys(names), _in_words) for names in (measured, labelled)
+    )
     if max(len(ours), len(theirs)) > _MOST_NAMES_TO_PART:
         return {}
     pairs = max(
@@ -163,8 +165,11 @@ def loose_name(name: str) -> str:
 
     A name that is the path of a file of reads or spectra counts as the file's stem.
     """
-    plain = normalize("NFC", file_stem(name)).casefold()
-    return _LEADING.sub("", _PUNCTUATION.sub(".", plain))
+    return _in_words(file_stem(name))
+
+
+def _in_words(name: str) -> str:
+    return _LEADING.sub("", _PUNCTUATION.sub(".", normalize("NFC", name).casefold()))
 
 
 def file_stem(name: str) -> str:
@@ -177,10 +182,10 @@ def sorting_name(name: str) -> tuple[str, str]:
     return loose_name(name), name
 
 
-def _by_loose_name(names: Iterable[str]) -> dict[str, str]:
-    keyed = [(loose_name(name), name) for name in names]
-    counts = Counter(key for key, _ in keyed)
-    return {key: name for key, name in keyed if counts[key] == 1}
+def _by_loose_name(names: Iterable[str], key: Callable[[str], str] = loose_name) -> dict[str, str]:
+    keyed = [(key(name), name) for name in names]
+    counts = Counter(loose for loose, _ in keyed)
+    return {loose: name for loose, name in keyed if counts[loose] == 1}
 
 
 def rows_for(measured: list[str], labelled: list[str], notes: list[str]) -> Places:

@@ -18,11 +18,13 @@ MISSING_CELLS = [
     *("#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "#REF!", "#NULL!", "#NAME?"),
     *("-", "--", "---", ".", "?", "Filtered", "No Data"),
 ]
+UNCLEAR_CELLS = ("ND", "nd", "N.D.", "n.d.", "NQ", "NF", "N/F")  # not detected, or not done
 DECIMAL_MARKS = (".", ",")
 LOW, HIGH, MISSING = "low", "high", "missing"
 _NUMBER = r"(?i)^[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity|nan)$"
 _LIMIT = (
-    r" ?(?:[lu]?lo[dq]|m?dl|min|max|(?:std |standard )?(?:range|curve)|[-+]?[\d.,]+(?:e[-+]?\d+)?)"
+    r" ?(?:[lu]?lo[dq]|m?dl|min|max|(?:std |standard )?(?:range|curve)"
+    r"|[-+]?[\d.,]+(?:e[-+]?\d+)?)[↓↑]?"
 )
 _BOUNDS = {
     LOW: re.compile(

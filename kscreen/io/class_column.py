@@ -63,6 +63,7 @@ def likely_class(table: pd.DataFrame, where: str, is_of_labels: bool, may_ask: b
     events = [t for t in table if t in EVENT_TITLES or (has_time and str(t).casefold() == "status")]
     fitting = [title for title in class_options(table) if title not in events]
     titled = [title for title in fitting if title in CLASS_TITLES]
+    titled = [title for title in titled if not table[title].equals(table[titled[0]])] + titled[:1]
     if has_time and events and not titled:
         return None
     if is_of_labels and table.shape[1] == 1 and _can_be_told_apart(table.iloc[:, 0]):

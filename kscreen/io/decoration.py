@@ -7,16 +7,17 @@ from kscreen.data.samples import file_stem
 _GAP = r"[ ._:()\[\]+-]"
 _NOUN = (
     "intensity|intensities|ibaq|abundances?|area|height|quantity|signal|avg_beta|(?:read)?counts?"
-    "|tpm|fpkm|rpkm|ratio[ .][hm][/.][lm]"
+    "|tpm|fpkm|rpkm|ratio[ .](?:[hm][/.][lm]|to[ .]standard)|log2?[ .]ratio|bracken_num"
 )
 # A sample's name may hold any word that is not listed here, as 'CT_1' does.
 _BEFORE = (
-    r"(?:max)?lfq|reporter|normali[sz]ed|norm|unique|razor|spectral|peak|avg|pg|ms/?ms|ms[12]|log2"
-    r"|read|expected|top3|(?<=[ .])total(?=[ .])"
+    r"(?:max)?lfq|reporter|normali[sz]ed|norm|unique|razor|spectral|peak|avg|[pef]g|pep|ms/?ms|ms[12]|log2"
+    r"|read|expected|top3|(?<=[ .])total"
 )
 _AFTER = "corrected|normali[sz]ed|scaled|grouped|count|ratio|peptides|rpks?|variability|type"
+_AFTER += "|settings|fragment|ms1"
 _MEASURE = rf"(?:(?:{_BEFORE}){_GAP}*)*(?:{_NOUN})(?:{_GAP}+(?:{_AFTER})(?={_GAP}|$)\)?)*+"
-_FIRST = re.compile(rf"(?i)(?P<measure>(?:raw )?{_MEASURE})(?:{_GAP}+(?P<name>.+))?")
+_FIRST = re.compile(rf"(?i)(?P<measure>(?:raw[ _])?{_MEASURE})(?:{_GAP}+(?P<name>.+))?")
 _LAST = re.compile(rf"(?i)(?P<name>.+?)[ ._:-]+(?P<measure>{_MEASURE})")
 _HAS_A_NOUN = re.compile(f"(?i){_NOUN}")
 _FILE_NUMBER = re.compile(r"^\[\d+\] |^datafile:| \(F\d+\)$")
@@ -32,16 +33,15 @@ _PREFERRED = [  # best first: what the software itself offers for comparing samp
         r"norm.*(?:abund|area)|(?:abund|area).*norm",
         r"avg_beta|avg_signal|reporter",
         r"^c[tqт]$",
-        r"quantity|abund|area|intensit|^conc|^value$|^expression$",
-        r"ibaq|height|signal|ratio",
-        r"count",
+        r"quantity|abund|area|intensit|\bconc|^value$|^expression$",
+        r"ibaq|height|signal|ratio.(?:[hm]/|to)|log.*ratio",
+        r"count|_num",
         r"[tc]pm",
         r"[fr]pkm",
+        r"grouped",
     )
 ]
-_DERIVED = re.compile(
-    r"(?i)grouped|abundances?.+(?:count|ratio)|intensity.count|peptides|variab|type"
-)
+_DERIVED = re.compile(r"(?i)cv\b|abundances?.+(?:count|ratio)|intensity.count|peptides|variab|type")
 _OF_A_SIGNAL = re.compile(r"(?i)^(?!.*log).*(?:intensit|ibaq|lfq|area|height|pg.*quantity)")
 
 
@@ -63,11 +63,18 @@ def rank_of(measure: str) -> tuple[int, bool, int]:
     """Lower is better. Of two alike, the plainer wins."""
     ranks = (at for at, pattern in enumerate(_PREFERRED) if pattern.search(measure))
     rank = len(_PREFERRED) if _DERIVED.search(measure) else next(ranks, len(_PREFERRED))
+    if "grouped" in measure.lower():  # They are samples only where each group has one.
+        rank = max(rank, len(_PREFERRED) - 1)
     return rank, "log" in measure.lower(), len(measure)
 
 
 def is_quantity(measure: str) -> bool:
     return rank_of(measure)[0] < len(_PREFERRED)
+
+
+def is_from_software(measure: str) -> bool:
+    """'Area' and 'count' alone may be part of a feature's own name."""
+    return measure.casefold() not in ("area", "height", "count", "counts", "signal")
 
 
 def means_undetected_by_zero(measure: str) -> bool:

@@ -1,7 +1,7 @@
 """Families of columns: where each sample has several measures, one is taken."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -22,10 +22,11 @@ from kscreen.io.titles import ABOUT_FEATURES, SUMMARY_TITLES
 Families = dict[str, dict[int, str]]  # for each measure, the name in each of its columns
 BARE = "\0bare"  # the title of the names without their measure; no file can have it
 _TITLES_TRIED, _MOST_OF = 300, 0.8
+_OF_A_PEAK = re.compile(r"(?i)\b(?:rt|retention|s/n|fwhm|peak)\b")
 _TOKEN_EDGES = re.compile(r"(?<![^\W_])|(?![^\W_])")
 
 
-def families_of(matrix: Matrix) -> Families:
+def families_of(matrix: Matrix, labelled: set[str]) -> Families:
     """Return the measures, best first. It is empty where the titles are plain names."""
     titles = matrix.columns.names
     if not any(map(may_be_decorated, titles[:: len(titles) // _TITLES_TRIED + 1])):
@@ -34,11 +35,18 @@ def families_of(matrix: Matrix) -> Families:
     for at, title in enumerate(titles):
         if (parts := measure_and_name(title)) and not _is_total(parts[1]):
             found[parts[0]][at] = parts[1]
-    found = {measure: _without_totals(names) for measure, names in found.items()}
+    found = {
+        key: _without_derived(_without_totals(names), labelled) for key, names in found.items()
+    }
     found = {measure: names for measure, names in found.items() if _is_family(measure, names)}
     ranked = sorted(found, key=lambda each: (not _has_values(matrix, found[each]), rank_of(each)))
     if not ranked or not is_quantity(ranked[0]):
         return {}
+    # Titles that the labels or a panel use are whole names.
+    named = set(np.flatnonzero(titles.isin(labelled)).tolist())
+    if titles.isin(matrix.markers).any() or not any(named <= found[each].keys() for each in ranked):
+        return {}
+    ranked.sort(key=lambda each: not named <= found[each].keys())
     families = {measure: found[measure] for measure in ranked}
     families |= _other_measures(titles, families)
     n_plain = len(titles) - int(ABOUT_FEATURES.among(titles).sum())
@@ -46,13 +54,29 @@ def families_of(matrix: Matrix) -> Families:
 
 
 def _is_total(name: str) -> bool:
-    return name in SUMMARY_TITLES or name.casefold() in ("combined", "min", "max")
+    return name in SUMMARY_TITLES or name.strip(".()").casefold() in ("combined", "min", "max")
+
+
+def _without_derived(names: dict[int, str], labelled: set[str]) -> dict[int, str]:
+    """Where nearly every name recurs with the same addition, that is part of another measure."""
+    own, additions = set(names.values()), {}
+    for at, name in names.items():
+        if name not in labelled and (inner := _name_within(name, own, name)):
+            additions[at] = name.replace(inner, "", 1)
+    counts, n_plain = Counter(additions.values()), len(names) - len(additions)
+    derived = {at for at, added in additions.items() if counts[added] > max(2, n_plain / 2)}
+    return {at: name for at, name in names.items() if at not in derived}
 
 
 def _without_totals(names: dict[int, str]) -> dict[int, str]:
-    """Channel '1' of all experiments stands beside '1 A' and '1 B'."""
-    channels = {name.split()[0] for name in names.values() if " " in name}
-    return {at: name for at, name in names.items() if len(name) > 2 or name not in channels}
+    """MaxQuant's '1' is the total of '1 A' and '1 B', or of 'A___1' and 'B___1'."""
+    ends = {
+        part
+        for name in names.values()
+        if len(name) > 2
+        for part in (name.split()[0], name.partition("___")[2])
+    }
+    return {at: name for at, name in names.items() if len(name) > 2 or name not in ends}
 
 
 def _is_family(measure: str, names: dict[int, str]) -> bool:
@@ -81,19 +105,18 @@ def _other_measures(titles: pd.Index, known: Families) -> Families:
     }
 
 
-def _name_within(title: str, names: set[str]) -> str | None:
+def _name_within(title: str, names: set[str], but: str = "") -> str | None:
     edges = [found.start() for found in _TOKEN_EDGES.finditer(title)][:60]
     parts = (title[start:end] for start in edges for end in edges if start < end)
-    return max((part for part in parts if part in names), key=len, default=None)
+    return max((part for part in parts if part in names and part != but), key=len, default=None)
 
 
 def with_one_measure(
     matrix: Matrix, families: Families, measure: str | None, are_samples: bool
 ) -> Matrix:
     """The names that are left once the measure is stripped go into `columns.about[BARE]`."""
-    best = next(iter(families.values()), {})
-    is_shared = any(set(each.values()) == set(best.values()) for each in [*families.values()][1:])
-    if not (are_samples or is_shared):  # 'Platelet count' is just a feature's name.
+    # 'CD4 count' and 'CD4 percent' are two features, but a peak's area and its time are one.
+    if not are_samples and not any(map(_OF_A_PEAK.search, [*families][1:])):
         families = {}
     require_measure(measure, tuple(families), matrix.source.name)
     if not families:

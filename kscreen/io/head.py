@@ -9,7 +9,7 @@ import pandas as pd
 
 from kscreen.common.arrays import Mask
 from kscreen.data.labels import SMALLEST_CLASS, looks_like_classes
-from kscreen.io.cells import is_word
+from kscreen.io.cells import is_gap, is_word
 from kscreen.io.decoration import is_measure, is_quantity
 from kscreen.io.grid import Grid, Row
 from kscreen.io.names import best_of, can_name
@@ -88,7 +88,10 @@ def _is_heading(row: _Row, previous: _Row, is_numeric: Mask, count: int) -> bool
         return True
     if n_words > _WORDS_FOR_A_VALUE * n_values:
         words = {row.cells[at] for at in np.flatnonzero(are_words & is_numeric)}
-        return len(words) > 1 or is_known or not row.title
+        has_titles = any(
+            cell in ABOUT_SAMPLES for cell in row.cells[1 : int(np.argmax(is_numeric))]
+        )
+        return len(words) > 1 or is_known or has_titles or not row.title
     # Under indented rows come the titles of the columns beside the numbers, and perhaps numbers.
     margin = row.cells[: int(np.argmax(is_value))]
     return previous.is_indented and any(cell in NAME_TITLES for cell in margin)
@@ -109,7 +112,8 @@ def _titled(row: Row, is_numeric: Mask) -> _Row:
         return _Row(title, cells, False)
     start = next((at for at, cell in enumerate(cells) if cell and is_numeric[at]), len(cells))
     filled = [at for at in range(start) if cells[at]]
-    is_indented = bool(filled) and start < len(cells) and 2 * len(filled) <= filled[-1] + 1 > 2
+    width = filled[-1] + 1 if filled else 0
+    is_indented = start < len(cells) and width > 2 and 2 * len(filled) <= width
     return _Row(cells[filled[-1]] if is_indented else cells[0], cells, is_indented)
 
 
@@ -139,22 +143,34 @@ def _titles(
     """Return a title for each column, what to call those names, and the other rows."""
     margin = max(rows, key=lambda row: sum(map(bool, row.cells[:start])))
     rows = [row for row in rows if row is header or any(row.cells[at] for at in places)]
-    for row in rows[:-1]:
-        if all(is_measure(row.cells[at]) for at in places if row.cells[at]):
-            pairs = zip(row.cells, rows[-1].cells, strict=True)
-            titles = [" ".join(filter(None, pair)) for pair in pairs]
-            return titles, "", [each for each in rows[:-1] if each is not row]
+    for row in rows if len(rows) > 1 else ():
+        kinds = {row.cells[at] for at in places} - {""}
+        if 1 < len(kinds) <= len(places) / 2 and any(map(is_measure, kinds)):
+            *others, named = (each for each in rows if each is not row)
+            pairs = zip(row.cells, named.cells, strict=True)
+            titles = [f"{kind} {name}" if kind and name else kind or name for kind, name in pairs]
+            return [margin.cells[0], *titles[1:]], "", others
+    return _titles_by_one_row(rows, header, margin, places, start)
+
+
+def _titles_by_one_row(
+    rows: list[_Row], header: _Row, margin: _Row, places: list[int], start: int
+) -> tuple[Row, str, list[_Row]]:
     named = _naming_row(rows, header, places)
     others = [row for row in rows if row is not named]
     titles = list(named.cells) if named else [""] * len(header.cells)
     if start > 1:
         titles[:start] = margin.cells[:start]
+    elif not titles[0] and not titles[1]:
+        titles[0] = margin.cells[0]
     numeric = set(places)
     for at in (at for at in range(start, len(titles)) if not titles[at]):
         if named is None and at in numeric:
             titles[at] = f"column {at + 1}"
         elif at not in numeric or len(others) > 1:
-            titles[at] = next((row.cells[at] for row in others[::-1] if row.cells[at]), "")
+            titles[at] = next(
+                (row.cells[at] for row in others[::-1] if not is_gap(row.cells[at])), ""
+            )
     # The row of the margin's titles may go on to describe the columns, under its last title.
     if start > 1:
         others = [

@@ -85,12 +85,14 @@ def join(
     }
     known = sample_table.name_columns(labels, chosen.class_column)
     known = {title: known[title] for title in chosen.of(NAME) if title in known} or known
-    matrix = replace(matrix, fixed=frozenset([*chosen.by_title, *markers]))
-    matrix, layout = _by_sample(matrix, labels, known, chosen, samples_in, measure, markers)
+    matrix = replace(
+        matrix, fixed=frozenset([*chosen.by_title, *markers]), markers=frozenset(markers)
+    )
+    matrix, layout = _by_sample(matrix, labels, known, chosen, samples_in, measure)
     matrix = _with_only_features(matrix, chosen)
     matrix = _with_sample_names(matrix, known, chosen)
     matrix = _with_bare_names(_with_only_samples(matrix, known, chosen), known)
-    matrix = chosen.applied(matrix.transposed(), SAMPLE, (ANNOTATION,)).transposed()
+    matrix = matrix.on_rows(chosen.applied, SAMPLE, (ANNOTATION,))  # by its bare name
     matrix, listed, titles = _with_labels(matrix, labels, known, chosen)
     where, title = (labels or matrix).source.name, None
     matrix = _without_typed_controls(matrix, chosen)
@@ -128,27 +130,26 @@ def _by_sample(
     roles: Roles,
     samples_in: str | None,
     measure: str | None,
-    markers: Collection[str],
 ) -> tuple[Matrix, str]:
     """Return the matrix with a row for each sample and one measure, and how the file has it."""
     if samples_in not in (None, ROWS, COLUMNS, LONG):
         raise SettingsError(f"samples_in must be 'rows', 'columns' or 'long', not {samples_in!r}.")
     keys = None if samples_in in (ROWS, COLUMNS) else long.keys_of(matrix, samples_in == LONG)
     if keys:
-        matrix = long.pivoted(matrix, keys, measure)
+        matrix = long.pivoted(matrix, keys, measure, samples_in == LONG)
     elif samples_in == LONG:
         raise InputError(f"No two columns of {matrix.source.name} repeat samples and features.")
     elif not matrix.samples_in:
-        matrix = with_best_names(matrix)
+        matrix = with_best_names(matrix, known.values())
     roles.require_titles(matrix, labels)
-    matrix = roles.with_names(roles.with_names(matrix).transposed()).transposed()
+    matrix = roles.with_names(matrix).on_rows(roles.with_names)
     if keys:
         return matrix, LONG
     matrix = without_blank_names(matrix)
-    families = {} if matrix.samples_in else families_of(matrix)
-    across = [*roles.across_samples, *markers]
-    bare = list(next(iter(families.values()), {}).values())
-    side = samples_in or find_samples(matrix, list(known.values()), across, bare)
+    labelled = {name for names in known.values() for name in names.tolist()}
+    families = {} if matrix.samples_in else families_of(matrix, labelled)
+    across = [*roles.across_samples, *matrix.markers]
+    side = samples_in or find_samples(matrix, list(known.values()), across, families)
     matrix = with_one_measure(matrix, families, measure, side == COLUMNS)
     if side == COLUMNS:
         _require_header(matrix, bool(known))
@@ -222,13 +223,10 @@ def _with_only_samples(matrix: Matrix, known: dict[str, pd.Series], roles: Roles
         named = max(known.values(), key=lambda names: n_alike(titles, names), default=titles[:0])
         return set(map(loose_name, named.tolist()))
 
-    for title in matrix.rows.about.columns:
-        if (
-            title not in roles.by_title
-            and title not in ABOUT_FEATURES
-            and loose_name(title) in labelled()
-        ):
-            matrix = matrix.as_numbers(title)  # Its text is then reported.
+    texts = [
+        t for t in matrix.rows.about.columns if t not in roles.by_title and t not in ABOUT_FEATURES
+    ]
+    matrix = matrix.as_numbers([title for title in texts if loose_name(title) in labelled()])
     if not matrix.samples_in and not matrix.measures:
         matrix = controls.without_summaries(matrix, "sample")
         marked = matrix.unless_fixed(odd.describing_features(matrix))
@@ -237,9 +235,9 @@ def _with_only_samples(matrix: Matrix, known: dict[str, pd.Series], roles: Roles
         ]
         if marked.any() and not marked.all():
             matrix = matrix.as_text(marked & ~_have_a_class(matrix))
-    matrix = roles.applied(matrix, SAMPLE, (ANNOTATION,))
+    matrix = roles.applied(matrix, SAMPLE, (ANNOTATION,))  # by its title in the file
     if (is_unnamed := matrix.columns.names == "").any():
-        place = matrix.columns.at[is_unnamed][0] + 2 + len(matrix.rows.about.columns)
+        place = matrix.columns.places[is_unnamed][0] + 1
         raise InputError(f"Column {place} of {file} has values but no name.")
     if (about := some_of(matrix.rows.about.columns, 8)) and not matrix.samples_in:
         matrix = matrix.noting(f"Took {about} to describe the features.")
@@ -268,10 +266,7 @@ def _with_labels(
         table, rows = sample_table.labels_for(matrix.rows, labels, known, notes := list[str]())
         listed[matrix.rows.at], titles = rows >= 0, list(table.columns)
         matrix = replace(matrix, rows=sample_table.with_labels(matrix.rows, table)).noting(*notes)
-    matrix = roles.applied(matrix, FEATURE, (SAMPLE_COLUMN, THE_CLASS))
-    if not len(matrix.columns) or not len(matrix.rows):
-        raise InputError(f"No measurements are left in {matrix.source.name}.")
-    return matrix, listed, titles
+    return roles.applied(matrix, FEATURE, (SAMPLE_COLUMN, THE_CLASS)), listed, titles
 
 
 def _without_typed_controls(matrix: Matrix, roles: Roles) -> Matrix:
@@ -296,6 +291,8 @@ def _without_named_controls(matrix: Matrix, class_title: str | None) -> Matrix:
 
 
 def _without_controls(matrix: Matrix, marked: Mask) -> Matrix:
+    if matrix.markers:  # Every sample gets a call, unless it has no name of its own.
+        marked = marked & matrix.rows.names.duplicated(keep=False)
     turned = matrix.transposed()
     return turned.ignoring(turned.unless_fixed(marked), "sample", "as controls").transposed()
 

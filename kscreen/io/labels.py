@@ -8,6 +8,7 @@ import pandas as pd
 
 from kscreen.data.labels import CLASS
 from kscreen.errors import ChoiceError, InputError, NotATableError
+from kscreen.io.cells import MISSING_CELLS
 from kscreen.io.formats import gct, geo
 from kscreen.io.grid import Grid
 from kscreen.io.parts import Parts, grid_of, is_text
@@ -68,7 +69,9 @@ def _read_part(part: Any, name: str) -> Labels:
 
 def _titled(grid: Grid) -> pd.DataFrame:
     header, cells = grid.header, grid.as_text()
-    is_comment = cells[0].str.startswith("#").cummin()  # as QIIME's row of types
+    is_comment = (
+        cells[0].str.startswith("#") & ~cells[0].isin(MISSING_CELLS)
+    ).cummin()  # as QIIME's row of types
     if is_comment.any() and not is_comment.all():
         cells = cells[~is_comment].reset_index(drop=True)
     is_turned = len(cells) < min(len(header), _MOST_ROWS_TO_TURN) and not any(

@@ -7,7 +7,7 @@ from contextlib import suppress
 from statistics import mode
 
 from kscreen.errors import NotATableError
-from kscreen.io.cells import is_word
+from kscreen.io.cells import is_like_a_number, is_word
 from kscreen.io.grid import Row
 from kscreen.io.titles import CLASS_TITLES, SAMPLE_TITLES
 
@@ -60,6 +60,8 @@ def find_header(rows: list[Row]) -> int:
         return min(2, len(rows) - 1)
     places = [at for at, row in enumerate(rows) if not row[0].startswith("!")] or [0]
     counts = {at: n_filled(rows[at]) for at in places}
+    if len(rows[0]) == 2 and not rows[0][0].strip() and all(len(row) == 2 for row in rows):
+        return 0  # One sample, under an empty corner.
     # A long list of settings may have more rows than the sample of the table, but fewer cells.
     n_rows = Counter(count for count in counts.values() if count > 1)
     usual = max(n_rows, key=lambda count: n_rows[count] * min(count, _MANY_CELLS), default=1)
@@ -81,7 +83,7 @@ def find_header(rows: list[Row]) -> int:
         is_comment = rows[at][0].startswith("#") and len(rows[at]) != len(rows[below])
         is_shorter = counts[at] < counts[below] and rows[at][0].strip()
         is_title = _is_only_words(rows[below]) and (rows[at][0].startswith("#") or is_shorter)
-        if is_comment or _is_label_row(rows[at]):
+        if is_comment or (_is_label_row(rows[at]) and not _has_fractions(rows[below])):
             continue
         if not is_title or _holds_class(rows[at]) or _is_like_next(rows, below):
             return at
@@ -101,6 +103,10 @@ def _is_label_row(row: Row) -> bool:
     is_titled = row[0] in CLASS_TITLES
     is_plain = not row[0].strip() and len(set(cells)) <= len(cells) / 2 and all(map(is_word, cells))
     return (is_titled or is_plain) and len(cells) > 2 and len(set(cells)) < len(cells)
+
+
+def _has_fractions(row: Row) -> bool:
+    return any("." in cell and is_like_a_number(cell) for cell in row[1:100])
 
 
 def is_footnote(row: Row) -> bool:

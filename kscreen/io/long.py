@@ -14,7 +14,7 @@ from kscreen.io import limits
 from kscreen.io.controls import are_control_assays, by_type, is_named_as_control
 from kscreen.io.decoration import is_quantity, means_undetected_by_zero, rank_of
 from kscreen.io.families import note_on_measure, require_measure
-from kscreen.io.tables import ROWS, Axis, Matrix, Words, text_table
+from kscreen.io.tables import COLUMNS, LONG, ROWS, Axis, Matrix, Words, text_table
 from kscreen.io.titles import (
     ABOUT_FEATURES,
     ABOUT_SAMPLES,
@@ -27,20 +27,23 @@ from kscreen.io.titles import (
 )
 
 _SAMPLE_KEYS = (  # best first
-    Titles("run|r file name|raw file|replicate name"),
+    Titles("original run|r file name|raw file|replicate name"),
+    Titles("run"),
     SPECIMEN_TITLES,
     Titles("file(?: name)?|experiment|id"),
     SUBJECT_TITLES,
+    Titles("replicate"),
 )
 _FEATURE_KEYS = (
-    ASSAY_TITLES,
     Titles("(?:pg )?protein (?:groups?|accessions?|ids?)"),
+    ASSAY_TITLES,
     Titles("(?:target|assay|gene|metabolite|compound|analyte|molecule|detector)(?: name)?"),
     FEATURE_TITLES,
-    Titles("variable|name|parameter|(?:eg )?precursor id|(?:\\w+ )*sequence"),
+    Titles("variable|name|parameter|(?:\\w+ )*sequence"),
 )
 _OCCASIONS = Titles("visit|time(?: point)?|day|week|tissue|treatment|(?:bio)?logical set name")
 _CYCLES = Titles("c[tqт](?: mean| value)?|cp")
+_WELLS = Titles("well(?: position| id)?")
 _FLAGS = Titles(r"(?:sample |assay )?qc(?: \w+)?")
 _OMIT = Titles("omit")
 _MOST_NUMERIC, _LEAST_FILLED = 120, 0.05
@@ -61,8 +64,11 @@ def keys_of(matrix: Matrix, is_told: bool = False) -> Keys | None:
         list(dict.fromkeys(title for known in keys for title in texts.columns if title in known))
         for keys in (_SAMPLE_KEYS, _FEATURE_KEYS)
     )
-    is_plain = is_told or (len(matrix.columns) == 1 and bool(samples or features))
+    measures = [title for title in matrix.columns.names if title not in ABOUT_SAMPLES]
+    is_plain = is_told or (len(measures) == 1 and bool(samples or features))
     if not is_plain and not (samples and features):
+        return None
+    if not is_told and any(t in SPECIMEN_TITLES and texts[t].is_unique for t in samples):
         return None
     texts = texts.astype("category")
     repeating = [title for title in texts.columns if _repeats(texts[title])]
@@ -85,7 +91,7 @@ def _repeats(cells: pd.Series) -> bool:
 def _cross(samples: pd.Series, features: pd.Series) -> bool:
     """Whether a sample has several features, and a feature several samples."""
     names, others = samples.cat.categories, features.cat.categories
-    n_pairs = 1 + np.count_nonzero(np.diff(np.sort(_cells(samples, features))))
+    n_pairs = 1 + int(np.count_nonzero(np.diff(np.sort(_cells(samples, features)))))
     return n_pairs >= max(
         1.5 * len(names), 1.5 * len(others), _LEAST_FILLED * len(names) * len(others)
     )
@@ -97,9 +103,9 @@ def _cells(samples: pd.Series, features: pd.Series) -> Places:
     return np.asarray(rows * len(features.cat.categories) + features.cat.codes.to_numpy())
 
 
-def pivoted(matrix: Matrix, keys: Keys, measure: str | None) -> Matrix:
+def pivoted(matrix: Matrix, keys: Keys, measure: str | None, is_told: bool) -> Matrix:
     """Return the table with a row for each sample."""
-    measure, others = _measure(matrix, measure)
+    measure, others = _measure(matrix, measure, is_told)
     matrix, keys = _without_controls(matrix, keys)
     texts, column = keys.texts, list(matrix.columns.names).index(measure)
     values, is_failed = matrix.numbers([column])[:, 0], _failed(texts)
@@ -137,13 +143,19 @@ def pivoted(matrix: Matrix, keys: Keys, measure: str | None) -> Matrix:
     )
 
 
-def _measure(matrix: Matrix, chosen: str | None) -> tuple[str, list[str]]:
-    titles = sorted(filter(None, matrix.columns.names), key=rank_of)
+def _measure(matrix: Matrix, chosen: str | None, is_told: bool) -> tuple[str, list[str]]:
+    has_values = np.asarray(~np.isnan(matrix.numbers()).all(axis=0))
+    titles = sorted(filter(None, matrix.columns.names[has_values]), key=lambda t: rank_of(t)[:2])
     titles = [t for t in titles if t not in ABOUT_FEATURES and t not in ABOUT_SAMPLES] or titles
     if not titles:
-        raise InputError(f"The column of values in {matrix.source.name} needs a title.")
+        raise InputError(f"{matrix.source.name} has no titled column of values.")
     require_measure(chosen, tuple(titles), matrix.source.name)
     if chosen is None and len(titles) > 1 and not is_quantity(titles[0]):
+        if not is_told:
+            question = (
+                f"{matrix.source.name} may have a row for each value. Say where the samples are"
+            )
+            raise ChoiceError(question, "samples_in", (ROWS, COLUMNS, LONG))
         question = f"{matrix.source.name} has a row for each value. Choose the column of values"
         raise ChoiceError(question, "measure", titles)
     chosen = chosen or titles[0]
@@ -218,7 +230,7 @@ def _cells_apart(
     for feature in keys.features:
         if not len(clashes(feature)):
             return samples, feature, []
-    if measure in _CYCLES:
+    if measure in _CYCLES or any(title in _WELLS for title in texts):
         return samples, keys.features[0], ["Took the mean of each sample's replicate wells."]
     at, feature = clashes(keys.features[0])[0], keys.features[0]
     raise InputError(

@@ -17,7 +17,7 @@ from kscreen.io.numbers import read_numbers
 from kscreen.io.orientation import by_looks
 from kscreen.io.parts import Parts, grid_of
 from kscreen.io.sample_table import keyed_columns
-from kscreen.io.tables import COLUMNS, ROWS, Axis, Matrix, text_table
+from kscreen.io.tables import COLUMNS, ROWS, Axis, Matrix
 from kscreen.io.text_lines import judged_whole, numeric_columns
 from kscreen.io.titles import FEATURE_TITLES
 
@@ -54,7 +54,7 @@ def _with_other_sheets(matrix: Matrix, parts: Parts, label_sheets: list[str]) ->
             grid = grid_of(parts.by_name[sheet], sheet)
             if len(numeric_columns(grid.header, grid.first_rows)) == len(grid.header) - 1:
                 continue
-            for listed, axis in ((COLUMNS, named.columns), (ROWS, named.rows)):
+            for listed, axis in ((COLUMNS, matrix.columns), (ROWS, named.rows)):
                 if (key := _listing(grid, axis)) is None:
                     continue
                 is_shorter = len(axis) == min(len(named.rows), len(named.columns))
@@ -132,7 +132,7 @@ def _read_table(grid: Grid, decimal: str | None) -> Matrix:
         for title, cells in head.about
         for column in _factors(title, [cells[at] for at in head.numeric])
     ]
-    columns = Axis.of(matrix.columns.names, text_table(about, len(head.numeric)), title=head.title)
+    columns = replace(matrix.columns.with_text(about), title=head.title)
     matrix = judged_whole(replace(matrix, columns=columns))
     if not len(matrix.columns):
         raise InputError(f"{grid.name} holds no numbers.")

@@ -1,6 +1,7 @@
 """Which column names the rows."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,14 +9,15 @@ import pandas as pd
 
 from kscreen.common.words import counted
 from kscreen.data.labels import is_unknown
-from kscreen.data.samples import are_row_numbers, is_numbering
+from kscreen.data.samples import are_row_numbers, is_numbering, n_alike
 from kscreen.io.cells import as_array, as_numbers, is_gap, is_word
-from kscreen.io.tables import Matrix
+from kscreen.io.tables import Axis, Matrix
 from kscreen.io.titles import (
     ABOUT_FEATURES,
     ABOUT_SAMPLES,
     ASSAY_TITLES,
     COUNTER_TITLES,
+    FEATURE_TITLES,
     NAME_TITLES,
     SPECIMEN_TITLES,
 )
@@ -52,8 +54,9 @@ def best_of(columns: list[tuple[str, pd.Series]], least: float = 0.5) -> int | N
         title, cells = columns[at]
         is_titled = title in NAME_TITLES
         return (
+            title in ASSAY_TITLES,
             shares[at] >= _NEARLY_ALL,
-            title in ASSAY_TITLES or title in SPECIMEN_TITLES,
+            title in SPECIMEN_TITLES,
             is_titled,
             any(map(is_word, _some(cells))),
             shares[at] == 1,
@@ -63,32 +66,28 @@ def best_of(columns: list[tuple[str, pd.Series]], least: float = 0.5) -> int | N
     return max((at for at, share in enumerate(shares) if share > least), key=merit, default=None)
 
 
-def with_best_names(matrix: Matrix) -> Matrix:
-    """The first column names the rows, unless it only counts, describes or measures them."""
+def with_best_names(matrix: Matrix, listed: Iterable[pd.Series] = ()) -> Matrix:
+    """The first column names the rows, unless it only counts, describes or measures them.
+
+    Each of `listed` may hold names of samples.
+    """
     rows = matrix.rows
     first, title = rows.names.to_series(), rows.title
-    if title in NAME_TITLES and (rows.about.empty or can_name(first)):
+    if title in NAME_TITLES and rows.about.empty:
         return matrix
     are_numbers = not any(map(is_word, _some(first)))
-    is_whole = first.all() and not first.iloc[:_CELLS_SAMPLED].map(is_unknown).any()
-    if not are_numbers and can_name(first) and (is_whole or rows.about.empty):
-        return matrix
-    others = [(str(each), cells) for each, cells in rows.about.items()]
-    best = best_of(others, 0.5 if not can_name(first) else _NEARLY_ALL - 0.01)
-    other = None if best is None else others[best][0]
-    if are_numbers and _holds_measurements(matrix, other):
-        named = rows.named_by(other) if other else rows.renamed(_numbered(len(rows)), "")
-        places = {title: 0} | named.text_places
-        matrix = replace(matrix, rows=replace(named, text_places=places)).as_numbers(title)
-    elif (
-        other
-        and (other in NAME_TITLES or not best or not can_name(first))
-        and _gives_way(title, first, other, are_numbers)
-    ):
+    other = _better_names(rows, are_numbers)
+    is_no_name = not can_name(first) or (
+        are_numbers and title not in COUNTER_TITLES and not is_numbering(first)
+    )
+    if are_numbers and _holds_measurements(matrix, other, listed):
+        named = rows.named_by(other) if other else rows.numbered()
+        matrix = replace(matrix, rows=named).as_numbers([title])
+    elif other:
         rows = replace(rows, title="") if title in COUNTER_TITLES else rows
         matrix = replace(matrix, rows=rows.named_by(other))
-    elif not can_name(first) and title in ABOUT_SAMPLES and title not in NAME_TITLES:
-        return replace(matrix, rows=rows.renamed(_numbered(len(rows)), ""))
+    elif title in ABOUT_SAMPLES and title not in NAME_TITLES and is_no_name:
+        matrix = replace(matrix, rows=rows.numbered())
     else:
         return matrix
     if other:
@@ -96,31 +95,55 @@ def with_best_names(matrix: Matrix) -> Matrix:
     return matrix.noting("No column names the rows, so they are numbered.")
 
 
-def _numbered(count: int) -> list[str]:
-    return [f"row {number + 1}" for number in range(count)]
-
-
-def _gives_way(title: str, first: pd.Series, other: str, are_numbers: bool) -> bool:
-    is_titled = other in NAME_TITLES
+def _better_names(rows: Axis, are_numbers: bool) -> str | None:
+    """Return the title of a column that names the rows better than the first."""
+    first, title = rows.names.to_series(), rows.title
+    others = [(str(each), cells) for each, cells in rows.about.items()]
+    if not others:
+        return None
     if not can_name(first):
-        return is_titled or title not in NAME_TITLES
-    if title in COUNTER_TITLES:  # Rows keep their numbers when R sorts or filters a table.
-        return are_numbers and (is_numbering(first) or (is_titled and are_row_numbers(first)))
-    return is_titled
+        best = best_of(others)
+        is_better = best is not None and (
+            others[best][0] in NAME_TITLES or title not in NAME_TITLES
+        )
+        return others[best][0] if best is not None and is_better else None
+    filled = first[[not is_gap(name) for name in first]] if title in COUNTER_TITLES else first
+    if title in COUNTER_TITLES and are_numbers and is_numbering(filled):
+        wanted = [(t, cells) for at, (t, cells) in enumerate(others) if t in NAME_TITLES or not at]
+    elif title in COUNTER_TITLES:  # Rows keep their numbers when R sorts or filters a table.
+        wanted = [each for each in others if each[0] in NAME_TITLES and are_row_numbers(filled)]
+    elif title in NAME_TITLES and not (title in FEATURE_TITLES and is_numbering(first)):
+        wanted = [each for each in others if each[0] in ASSAY_TITLES and not first.is_unique]
+    else:
+        is_lacking = are_numbers or any(map(is_unknown, first.iloc[:_CELLS_SAMPLED]))
+        wanted = [each for each in others if each[0] in NAME_TITLES and is_lacking]
+    wanted = [(t, cells) for t, cells in wanted if t in NAME_TITLES or is_word(cells.iloc[0])]
+    best = best_of(wanted, _NEARLY_ALL - 0.01)
+    return None if best is None else wanted[best][0]
 
 
-def _holds_measurements(matrix: Matrix, other: str | None) -> bool:
-    title, names = matrix.rows.title, matrix.rows.names
+def _holds_measurements(matrix: Matrix, other: str | None, listed: Iterable[pd.Series]) -> bool:
+    """Whether a first column of numbers is one of the block, and no list of masses or tubes."""
+    title, names, titles = matrix.rows.title, matrix.rows.names, matrix.columns.names
+    if title in matrix.markers or names.isin(matrix.markers).any():
+        return title in matrix.markers
     if any(
         title in known for known in (NAME_TITLES, COUNTER_TITLES, ABOUT_FEATURES, ABOUT_SAMPLES)
     ):
         return False
-    if shape_of(title) in map(shape_of, matrix.columns.names[:3]) and not is_numbering(names):
+    for each in listed:  # It names the samples, or the other titles do and its own is none.
+        are_titled = 2 * n_alike(titles, each) > len(titles) and not n_alike([title], each)
+        if are_titled or 2 * n_alike(names, each) > len(names):
+            return False
+    shapes = list(map(shape_of, titles[:3]))
+    if shape_of(title) in shapes:
+        return not is_numbering(names)
+    if other in NAME_TITLES:
         return True
     values = as_numbers(as_array(names), matrix.marks).values
-    is_ordered = abs(np.sign(np.diff(values)).sum()) == len(values) - 1  # as masses or shifts are
-    has_fractions = np.any(np.modf(values)[0] > 0)
-    return other in NAME_TITLES or bool(has_fractions and (other or not is_ordered))
+    is_ordered = abs(np.sign(np.diff(values)).sum()) == len(values) - 1 > 2
+    has_pattern = len(shapes) > 2 and len(set(shapes)) == 1 and not np.isnan(values).any()
+    return bool(np.any(np.modf(values)[0] > 0) and not is_ordered and not has_pattern)
 
 
 def without_blank_names(matrix: Matrix) -> Matrix:

@@ -82,8 +82,8 @@ def _read(grid: Grid, numeric: Sequence[int], marks: Marks, n_skipped: int) -> M
     matrix = Matrix(
         values=values,
         rows=_rows(grid, numeric, columns, n_rows),
-        columns=Axis.of([grid.header[at] for at in numeric]),
-        words=_joined(words),
+        columns=Axis.of([grid.header[at] for at in numeric], places=numeric),
+        words=Words.joined(words),
         marks=marks,
         delimiter=grid.delimiter,
     )
@@ -115,18 +115,6 @@ def _convert(numeric: Sequence[int], marks: Marks, block: Block) -> _Piece:
     return _Piece(block, values, Words.of(rows, untyped[places], cells.filter(found.is_other)))
 
 
-def _joined(pieces: list[Words]) -> Words:
-    if not (pieces := [piece for piece in pieces if piece.texts]):
-        return Words.of()
-    places: dict[str, int] = {}
-    codes = [
-        np.array([places.setdefault(text, len(places)) for text in piece.texts])[piece.codes]
-        for piece in pieces
-    ]
-    rows, columns = np.hstack([[piece.rows, piece.columns] for piece in pieces])
-    return Words(rows, columns, np.concatenate(codes), list(places))
-
-
 def _rows(grid: Grid, numeric: Sequence[int], texts: dict[int, pd.Series], n_rows: int) -> Axis:
     if 0 not in texts:
         texts[0] = pd.Series(range(1, n_rows + 1)).astype("str")
@@ -138,7 +126,7 @@ def _rows(grid: Grid, numeric: Sequence[int], texts: dict[int, pd.Series], n_row
         names = names.str.replace(r"\s*\n\s*", " ", regex=True)
     used = [at for at in texts if grid.header[at] or texts[at].any()]
     about = text_table([(grid.header[at] or UNTITLED, texts[at]) for at in used], len(names))
-    places = dict(zip(about.columns, np.searchsorted(numeric, used).tolist(), strict=True))
+    places = {grid.header[0]: 0} | dict(zip(about.columns, used, strict=True))
     return Axis.of(names, about, title="" if 0 in numeric else grid.header[0], text_places=places)
 
 

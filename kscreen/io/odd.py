@@ -23,6 +23,15 @@ _LONG_RUN, _LARGE_BLOCK = 50, 200
 _RARE, _NEARLY_ALL = 0.02, 0.9
 _LARGEST_CODE, _LARGEST_SCORE = 9, 150
 _TITLE_TRAITS = [re.compile(each) for each in (r"^\D+$", r"[ _]", r"^[a-z]", r"^\D*[a-z]\D*$")]
+_PHRASE = re.compile(r"[a-z]{2}.*[ _][A-Za-z(]|[A-Za-z][ _][a-z]{2}|^[a-z]+$")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_LIKE_A_MOLECULE = re.compile(
+    r"(?i)(?:acid|urea|[a-z]{3}(?:in[es]?|ate|ite|[oa]se|ol|ide|one))s?(?: ?\(.*)?$"
+)
+_OF_A_PERSON_OR_RUN = re.compile(
+    r"(?i)(?<![a-z])(?:score|scale|duration|time|days|weeks|months|years|size|height|weight|dose"
+    r"|pressure|fraction used|[ie]c ?50|target)(?![a-z])|^(?-i:y)$"
+)
 
 
 def describing_samples(matrix: Matrix) -> Mask:
@@ -30,10 +39,17 @@ def describing_samples(matrix: Matrix) -> Mask:
     are_declared = matrix.columns.title in FEATURE_TITLES
 
     def is_odd(block: "_Block", at: int) -> bool:
-        by_title, by_values = block.has_odd_title(at), block.has_odd_values(at)
-        if are_declared:
-            return by_title and by_values
-        return (by_title and (by_values or block.has_one_pattern)) or block.holds_scores(at)
+        name = matrix.columns.names[at]
+        if block.has_clinical_title(at):
+            return True
+        if _LIKE_A_MOLECULE.search(name):
+            return False
+        if block.has_odd_title(at) and block.has_odd_values(at):
+            return True
+        is_phrase = block.has_odd_title(at) and bool(_PHRASE.search(name))
+        return not are_declared and (
+            (is_phrase and block.has_one_pattern) or block.holds_scores(at)
+        )
 
     marked = _odd_columns(matrix, ABOUT_SAMPLES.among(matrix.columns.names), is_odd)
     return marked & ~_are_genes(matrix.columns.names, marked)
@@ -41,12 +57,22 @@ def describing_samples(matrix: Matrix) -> Mask:
 
 def describing_features(matrix: Matrix) -> Mask:
     """Mark the odd columns of a matrix that has a column for each sample."""
+    is_known = ABOUT_FEATURES.among(matrix.columns.names)
+    annotations = [*matrix.columns.places[is_known], *_text_places(matrix)]
 
     def is_odd(block: "_Block", at: int) -> bool:
-        # A sample may have any name, so that alone is no reason.
-        return block.has_odd_title(at) and (block.has_odd_values(at) or block.stands_apart(at))
+        """A sample may have any name, so that alone is no reason."""
+        if matrix.markers or not (block.has_odd_title(at) or block.lacks_a_number(at)):
+            return False
+        own, middle = matrix.columns.places[[at, block.places[len(block.places) // 2]]]
+        n_beyond = sum((place < own) == (own < middle) for place in annotations)
+        return (
+            (n_beyond > 1 and block.has_one_pattern)
+            or block.has_odd_values(at)
+            or block.stands_apart(at)
+        )
 
-    return _odd_columns(matrix, ABOUT_FEATURES.among(matrix.columns.names), is_odd)
+    return _odd_columns(matrix, is_known, is_odd)
 
 
 def _odd_columns(matrix: Matrix, is_known: Mask, is_odd: Callable[["_Block", int], bool]) -> Mask:
@@ -69,11 +95,22 @@ def _odd_columns(matrix: Matrix, is_known: Mask, is_odd: Callable[["_Block", int
     return marked
 
 
+def _text_places(matrix: Matrix) -> list[int]:
+    places = matrix.rows.text_places
+    return [
+        at
+        for title, at in places.items()
+        if title in matrix.rows.about and title not in matrix.fixed
+    ]
+
+
 def _outside_the_block(matrix: Matrix, is_known: Mask) -> Mask:
-    """Text and known titles part the numbers into runs. The longest run is the block."""
-    at = matrix.columns.at
-    places = matrix.rows.text_places.values()
-    runs = np.searchsorted(np.sort([*places, *at[is_known]]), at, "right")
+    """Text parts the numbers into runs, as does a known title near an end. The longest is it."""
+    places, n_before = matrix.columns.places, np.cumsum(~is_known)
+    is_near_an_end = 4 * np.minimum(n_before, n_before[-1] - n_before) <= n_before[-1]
+    names = [matrix.rows.text_places.get(matrix.rows.title, -1)]
+    borders = np.sort([*names, *_text_places(matrix), *places[is_known & is_near_an_end]])
+    runs = np.searchsorted(borders, places)
     sizes = np.bincount(runs[~is_known], minlength=runs.max() + 1)
     longest = len(sizes) - 1 - int(sizes[::-1].argmax())
     is_long = sizes >= min(_LONG_RUN, max(10, sizes[longest] / 2))  # another assay, or panel
@@ -103,34 +140,49 @@ class _Block:
     def __init__(self, matrix: Matrix, places: Places) -> None:
         self.places, self._matrix = places, matrix
         self._names = matrix.columns.names
-        near = [*places[:_MOST_AT_AN_END], *places[-_MOST_AT_AN_END:]]
         spaced = places[:: len(places) // _COLUMNS_SAMPLED + 1]
-        self._shapes = Counter(map(shape_of, self._names[np.union1d(spaced, near)]))
         trimmed = len(spaced) // 4 if len(places) < _LARGE_BLOCK else 1
         self._inner = spaced[trimmed : len(spaced) - trimmed]
         self._titles = self._names[self._inner].tolist()
+        self._shapes = Counter(map(shape_of, self._titles))
 
     def has_name_like(self, at: int) -> bool:
         name = self._names[at]
-        if self._shapes[shape_of(name)] > (at in self.places):
+        if self._shapes[shape_of(name)] > (at in self._inner):
             return True
+        if _LIKE_A_MOLECULE.search(name):
+            return 2 * sum(map(bool, map(_LIKE_A_MOLECULE.search, self._titles))) > len(
+                self._titles
+            )
         n_alike = sum(title[-3:] == name[-3:] and title != name for title in self._titles)
         return "_" in name[-3:] and n_alike > len(self._titles) / 2  # as 'AFFX-BioB-M_at'
 
     @property
     def has_one_pattern(self) -> bool:
-        n_alike = sum(self._shapes[shape_of(title)] > 2 for title in self._titles)
-        return len(self.places) >= _LARGE_BLOCK or n_alike >= _NEARLY_ALL * len(self._titles)
+        """Whether the names are numbered codes, or genes."""
+        n_alike = sum(count for count in self._shapes.values() if count > 1)
+        if n_alike >= _NEARLY_ALL * len(self._titles) or len(self.places) >= _LARGE_BLOCK:
+            return True
+        return share_of_genes(self._names[self._inner]) >= _NEARLY_ALL
+
+    def _is_rare(self, has_trait: Callable[[str], object], at: int) -> bool:
+        name = self._names[at]
+        others = [title for title in self._titles if title != name]
+        return bool(has_trait(name)) and sum(map(bool, map(has_trait, others))) <= _RARE * len(
+            others
+        )
+
+    def has_clinical_title(self, at: int) -> bool:
+        return self._is_rare(lambda name: _OF_A_PERSON_OR_RUN.search(_HUMP.sub(" ", name)), at)
+
+    def lacks_a_number(self, at: int) -> bool:
+        return self._is_rare(_TITLE_TRAITS[0].search, at)
 
     def has_odd_title(self, at: int) -> bool:
         """Whether it is a plain word or phrase among codes."""
-        name, others = self._names[at], [t for t in self._titles if t != self._names[at]]
+        name = self._names[at]
         is_plain = re.search("[a-z]{2}", name) and re.fullmatch(r"\D+|.*[a-z] [a-z].*", name)
-        return bool(is_plain) and any(
-            trait.search(name)
-            and sum(bool(trait.search(title)) for title in others) <= _RARE * len(others)
-            for trait in _TITLE_TRAITS
-        )
+        return bool(is_plain) and any(self._is_rare(trait.search, at) for trait in _TITLE_TRAITS)
 
     def _own_and_others(self, at: int) -> tuple[Floats, Floats]:
         step = len(self._matrix.rows) // _ROWS_SAMPLED + 1
@@ -146,7 +198,11 @@ class _Block:
             or others.shape[1] < 2
         ):
             return np.zeros(4, bool)
-        return np.asarray(_traits(own)[:, 0] & (_traits(others).mean(axis=1) <= _RARE))
+        usual = _traits(others).mean(axis=1) > _RARE
+        # Among counts, a few small numbers may just be a rare feature.
+        if usual[0] and np.fmax.reduce(others).min() <= 10 * _LARGEST_CODE:
+            usual[1] = True
+        return np.asarray(_traits(own)[:, 0] & ~usual)
 
     def has_odd_values(self, at: int) -> bool:
         return bool(self._rare_traits(at).any())

@@ -8,6 +8,8 @@ import pandas as pd
 from kscreen.data.labels import looks_like_classes
 from kscreen.data.samples import n_alike, n_matching
 from kscreen.errors import ChoiceError
+from kscreen.io.decoration import is_from_software
+from kscreen.io.families import Families
 from kscreen.io.odd import describing_samples, share_of_genes
 from kscreen.io.tables import COLUMNS, ROWS, UNTITLED, Axis, Matrix
 from kscreen.io.titles import (
@@ -24,7 +26,7 @@ from kscreen.io.titles import (
 
 _LIKE_A_SAMPLE = re.compile(
     r"(?i)(?:s|pt|sample|patient|subj(?:ect)?|case|control|ctrl|donor|mouse)[ _.-]?\d+(?:[ _.-].*)?"
-    r"|(?:gsm|[sed]rr)\d{4}.*|tcga[-.].*|.*\.(?:bam|raw|mzml|cel)"
+    r"|(?:gsm|[sed]rr)\d{4}.*|tcga[-.].*|.*\.(?:bam|raw|mzml|cel)\b.*"
 )
 _LIKE_A_FEATURE = re.compile(
     r"(?i)(?:ens[a-z]*[gtp]\d{6}|cg\d{6}|(?:otu|asv|feat(?:ure)?|gene|oid|ilmn)_?\d|[a-z]{3}-mir).*"
@@ -36,19 +38,23 @@ _MORE_THAN_A_STUDY = 1000  # samples
 
 
 def find_samples(
-    matrix: Matrix, labelled: list[pd.Series], across: Collection[str], bare: list[str]
+    matrix: Matrix, labelled: list[pd.Series], across: Collection[str], families: Families
 ) -> str:
     """Return ROWS or COLUMNS.
 
     Each of `labelled` may hold the names of the samples. `across` are titles that are known to
-    have a cell for each sample, such as the class column or a panel's markers. `bare` are the
-    names within a family of columns, if there is one.
+    have a cell for each sample, such as the class column or a panel's markers.
     """
+    bare = list(next(iter(families.values()), {}).values())
     if any(2 * n_matching(bare, names) > min(len(bare), len(names)) for names in labelled if bare):
         return COLUMNS
     if found := matrix.samples_in or _by_names(matrix, labelled) or _by_titles(matrix, across):
         return found
-    return matrix.likely_in or by_looks(matrix, bool(bare)) or _by_habit(matrix, bool(labelled))
+    return (
+        matrix.likely_in
+        or by_looks(matrix, any(map(is_from_software, [*families][:1])))
+        or _by_habit(matrix, bool(labelled))
+    )
 
 
 def _by_names(matrix: Matrix, labelled: list[pd.Series]) -> str | None:
@@ -85,8 +91,8 @@ def by_looks(matrix: Matrix, has_families: bool = False) -> str | None:
     """Weigh what the titles and names say. Each sign for rows is one against columns."""
     lead = _signs_of_rows(matrix) - _signs_of_rows(matrix.transposed()) - 2 * has_families
     if abs(lead) < _DECISIVE:
-        lead += 2 * (share_of_genes(matrix.columns.names) > 0.5)
-        lead -= 2 * (share_of_genes(matrix.rows.names) > 0.5)
+        lead += 3 * (share_of_genes(matrix.columns.names) > 0.5)
+        lead -= 3 * (share_of_genes(matrix.rows.names) > 0.5)
     return None if abs(lead) < _DECISIVE else ROWS if lead > 0 else COLUMNS
 
 

@@ -54,8 +54,9 @@ class Roles:
             if title in matrix.rows.about:
                 matrix = replace(matrix, rows=matrix.rows.named_by(title))
         if self.by_title.get(matrix.rows.title, NAME) != NAME:
-            numbers = [f"row {number + 1}" for number in range(len(matrix.rows))]
-            matrix = replace(matrix, rows=matrix.rows.renamed(numbers, ""))
+            matrix = replace(matrix, rows=matrix.rows.numbered())
+        if not len(matrix.columns):
+            raise InputError(f"No measurements are left in {matrix.source.name}.")
         return matrix
 
     def applied(self, matrix: Matrix, measured: str, describing: tuple[str, ...]) -> Matrix:
@@ -71,9 +72,7 @@ class Roles:
                     f"'{title}' lies where the {measured}s do, so it cannot have the role "
                     f"'{self.by_title[title]}'. Is the table the other way round?"
                 )
-        for title in self.of(measured):
-            if title in matrix.rows.about:
-                matrix = matrix.as_numbers(title)
+        matrix = matrix.as_numbers([t for t in self.of(measured) if t in matrix.rows.about])
         matrix = matrix.as_text(np.asarray(matrix.columns.names.isin(self.of(*describing))))
         ignored = self.of(IGNORED)
         if both := [title for title in ignored if title in names and title in matrix.rows.names]:
@@ -84,4 +83,7 @@ class Roles:
         if texts := [title for title in ignored if title in matrix.rows.about]:
             rows = matrix.rows.without_text(texts)
             matrix = replace(matrix, rows=rows, ignored=(*matrix.ignored, (_BY_CHOICE, texts)))
-        return matrix.ignoring(np.asarray(matrix.columns.names.isin(ignored)), measured, _BY_CHOICE)
+        is_ignored = np.asarray(matrix.columns.names.isin(ignored))
+        if is_ignored.all():
+            raise InputError(f"No measurements are left in {matrix.source.name}.")
+        return matrix.ignoring(is_ignored, measured, _BY_CHOICE)

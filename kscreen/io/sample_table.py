@@ -52,7 +52,12 @@ def best_names(columns: dict[str, pd.Series], others: list[Any]) -> str:
     if titled and first not in SAMPLE_TITLES and are_row_numbers(columns[first]):
         return max(titled, key=counts.__getitem__)
     best = max(matching, key=counts.__getitem__, default=first)
-    return best if counts[best] > counts[first] - is_numbering(columns[first]) else first
+    wins_a_tie = is_numbering(columns[first])
+    return (
+        best
+        if counts[best] > counts[first] or wins_a_tie and counts[best] == counts[first]
+        else first
+    )
 
 
 def labels_for(

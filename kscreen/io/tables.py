@@ -1,18 +1,18 @@
 """One file as it was read, before it meets the other."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Source
 from kscreen.io.cells import Marks, as_array, as_numbers, number_texts
+from kscreen.io.limits import MOST_NAMES
 
 ROWS, COLUMNS, LONG = "rows", "columns", "long"
 UNTITLED = "untitled"
@@ -42,22 +42,34 @@ class Axis:
     names: pd.Index
     about: pd.DataFrame
     at: Places  # where each is in the matrix's `values`
+    places: Places  # and where in the file
     title: str = ""  # of the names
-    text_places: dict[str, int] = field(default_factory=dict)  # of `about`, among the other axis
+    text_places: dict[str, int] = field(default_factory=dict)  # in the file, by title
 
     @classmethod
-    def of(cls, names: Any, about: pd.DataFrame | None = None, **more: Any) -> "Axis":
+    def of(
+        cls, names: Any, about: pd.DataFrame | None = None, places: Any = None, **more: Any
+    ) -> "Axis":
+        at = np.arange(len(names))
         about = text_table([], len(names)) if about is None else about
-        return cls(pd.Index(names, dtype="str"), about, np.arange(len(names)), **more)
+        return cls(
+            pd.Index(names, dtype="str"),
+            about,
+            at,
+            at if places is None else np.asarray(places),
+            **more,
+        )
 
     def __len__(self) -> int:
         return len(self.names)
 
     def take(self, kept: Mask) -> "Axis":
-        if kept.all():
-            return self
-        about = self.about[kept].reset_index(drop=True)
-        return replace(self, names=self.names[kept], about=about, at=self.at[kept])
+        return self if kept.all() else self.in_order(np.flatnonzero(kept))
+
+    def in_order(self, order: Places) -> "Axis":
+        about = self.about.take(order).reset_index(drop=True)
+        names, at, places = self.names[order], self.at[order], self.places[order]
+        return replace(self, names=names, about=about, at=at, places=places)
 
     def with_text(self, columns: Iterable[tuple[str, Any]]) -> "Axis":
         own = [(str(title), cells) for title, cells in self.about.items()]
@@ -71,6 +83,9 @@ class Axis:
         """The former names stay as text, if they have a title."""
         axis = self.with_text([(self.title, self.names)]) if self.title else self
         return replace(axis, names=pd.Index(names, dtype="str").rename(None), title=title)
+
+    def numbered(self) -> "Axis":
+        return self.renamed([f"row {number + 1}" for number in range(len(self))], "")
 
     def named_by(self, title: str) -> "Axis":
         return self.without_text([title]).renamed(self.about[title], title)
@@ -90,6 +105,18 @@ class Words(NamedTuple):
         rows, columns, codes = (np.asarray(at, np.intp) for at in (rows, columns, encoded.indices))
         return cls(rows, columns, codes, [text.strip() for text in encoded.dictionary.to_pylist()])
 
+    @classmethod
+    def joined(cls, pieces: list["Words"]) -> "Words":
+        if not (pieces := [piece for piece in pieces if piece.texts]):
+            return cls.of()
+        places: dict[str, int] = {}
+        codes = [
+            np.array([places.setdefault(text, len(places)) for text in piece.texts])[piece.codes]
+            for piece in pieces
+        ]
+        rows, columns = np.hstack([[piece.rows, piece.columns] for piece in pieces])
+        return cls(rows, columns, np.concatenate(codes), list(places))
+
     def take(self, kept: Mask) -> "Words":
         if kept.all():
             return self
@@ -99,17 +126,13 @@ class Words(NamedTuple):
     def distinct(self) -> list[str]:
         return [self.texts[code] for code in np.flatnonzero(np.bincount(self.codes)).tolist()]
 
-    @property
-    def cells(self) -> NDArray[np.object_]:
-        return np.array(self.texts, object)[self.codes]
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Matrix(Table):
     """The numbers as the file lays them out, and the text beside and among them.
 
     Rows and columns that are set aside leave their axis but stay in `values`, so that a large
-    matrix is copied once at most. Most methods are for columns: for rows, turn it round.
+    matrix is copied once at most. Most methods are for columns: see `on_rows`.
     """
 
     values: Floats
@@ -122,6 +145,7 @@ class Matrix(Table):
     delimiter: str = ""
     labels: Labels | None = None  # from another sheet of the same file
     fixed: frozenset[str] = frozenset()  # the titles whose role is not left to guessing
+    markers: frozenset[str] = frozenset()  # those of them that a panel needs, to call every sample
     ignored: tuple[tuple[str, list[str]], ...] = ()  # each reason, and the titles that it took
     measures: tuple[str, ...] = ()  # to choose from, the one in use first
     is_zero_low: bool = False
@@ -135,6 +159,10 @@ class Matrix(Table):
             self, values=self.values.T, rows=self.columns, columns=self.rows, words=words
         )
 
+    def on_rows(self, change: Callable[..., "Matrix"], *arguments: Any) -> "Matrix":
+        """Do to the rows what `change` does to columns."""
+        return change(self.transposed(), *arguments).transposed()
+
     def numbers(self, columns: Any = slice(None)) -> Floats:
         """Return some columns, or all. A run of rows or columns needs no copy."""
         rows, places = _as_slice(self.rows.at), _as_slice(self.columns.at[columns])
@@ -144,7 +172,10 @@ class Matrix(Table):
 
     def words_in_use(self) -> Words:
         """Return the words by their place on the axes."""
-        if not self.words.texts or (len(self.rows), len(self.columns)) == self.values.shape:
+        if not self.words.texts or all(
+            np.array_equal(axis.at, np.arange(count))
+            for axis, count in zip((self.rows, self.columns), self.values.shape, strict=True)
+        ):
             return self.words
         rows, columns = (np.full(count, -1) for count in self.values.shape)
         rows[self.rows.at] = np.arange(len(self.rows))
@@ -173,41 +204,36 @@ class Matrix(Table):
         titles = [title or UNTITLED for title in self.columns.names[places]]
         rows = self.rows.with_text(zip(titles, self.texts(places), strict=True))
         added = rows.about.columns[-len(places) :]
-        known = rows.text_places | dict(zip(added, self.columns.at[places].tolist(), strict=True))
+        known = rows.text_places | dict(
+            zip(added, self.columns.places[places].tolist(), strict=True)
+        )
         rows = replace(rows, text_places=known)
         return replace(self, rows=rows, columns=self.columns.take(~marked))
 
-    def as_numbers(self, title: str) -> "Matrix":
-        """Make numbers of a column of text."""
-        cells = as_array(self.rows.about[title])
-        found, column = as_numbers(cells, self.marks), np.full(len(self.values), np.nan)
-        column[self.rows.at], others = found.values, self.rows.at[found.is_other]
-        place, old = int(self.rows.text_places.get(title, len(self.values.T))), self.words
-        words = Words.of(
-            np.concatenate([old.rows, others]),
-            np.concatenate([old.columns + (old.columns >= place), np.full(len(others), place)]),
-            [*old.cells, *cells.filter(found.is_other).to_pylist()],
+    def as_numbers(self, titles: list[str]) -> "Matrix":
+        """Make numbers of some columns of text. They go to their places in the file, or last."""
+        if not titles:
+            return self
+        rows, columns, (n_rows, n_old) = self.rows, self.columns, self.values.shape
+        cells = pa.concat_arrays([as_array(rows.about[title]) for title in titles])
+        found, added = as_numbers(cells, self.marks), np.full((n_rows, len(titles)), np.nan)
+        added[rows.at] = found.values.reshape(len(titles), -1).T
+        which, where = np.nonzero(found.is_other.reshape(len(titles), -1))
+        words = Words.of(rows.at[where], n_old + which, cells.filter(found.is_other))
+        places = [rows.text_places.get(title, MOST_NAMES) for title in titles]
+        columns = replace(
+            columns,
+            names=columns.names.append(pd.Index(titles, dtype="str")),
+            about=columns.about.reindex(range(len(columns) + len(titles)), fill_value=""),
+            at=np.append(columns.at, n_old + np.arange(len(titles))),
+            places=np.append(columns.places, places),
         )
-        order = list(places := self.rows.text_places)
-        later = order[order.index(title) + 1 :] if title in order else []
-        places = {
-            other: at + (at > place or (at == place and other in later))
-            for other, at in places.items()
-            if other != title
-        }
-        at, columns = int(np.searchsorted(self.columns.at, place)), self.columns
-        about = columns.about.reindex(np.insert(np.arange(len(columns)), at, -1), fill_value="")
         return replace(
             self,
-            values=np.insert(self.values, place, column, axis=1),
-            words=words,
-            rows=replace(self.rows.without_text([title]), text_places=places),
-            columns=replace(
-                columns,
-                names=columns.names.insert(at, title),
-                about=about.reset_index(drop=True),
-                at=np.insert(columns.at + (columns.at >= place), at, place),
-            ),
+            values=np.hstack([self.values, added]),
+            words=Words.joined([self.words, words]),
+            rows=rows.without_text(titles),
+            columns=columns.in_order(np.argsort(columns.places, kind="stable")),
         )
 
     def ignoring(self, marked: Mask, noun: str, reason: str) -> "Matrix":

@@ -7,10 +7,16 @@ import pandas as pd
 import pyarrow as pa
 
 from kscreen.common.arrays import Mask
-from kscreen.io.cells import Marks, as_array, as_numbers, is_word, kinds_of
+from kscreen.io.cells import UNCLEAR_CELLS, Marks, as_array, as_numbers, is_word, kinds_of
 from kscreen.io.grid import Row
 from kscreen.io.tables import Matrix
-from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, ANY_NAME_TITLES, SAMPLE_TITLES
+from kscreen.io.titles import (
+    ABOUT_FEATURES,
+    ABOUT_SAMPLES,
+    ANY_NAME_TITLES,
+    FEATURE_TITLES,
+    SAMPLE_TITLES,
+)
 
 _NEAR_AN_END, _CELLS_GLIMPSED = 60, 30
 _WORDS_FOR_A_VALUE, _MANY_WORDS = 10, 5
@@ -36,7 +42,9 @@ def numeric_columns(header: Row, rows: list[Row]) -> list[int]:
         words = {rows[row][at] for row in np.flatnonzero(are_words[:, at]).tolist()}
         is_text[at] = _is_text(header[at], int(is_value[:, at].sum()), len(words))
     for at in {*range(min(_NEAR_AN_END, len(header))), len(header) - 1}:
-        if header[at] in SAMPLE_TITLES or header[at] in ANY_NAME_TITLES:
+        title = header[at]
+        is_id = title in FEATURE_TITLES and title.lower().endswith("id")
+        if is_id or title in SAMPLE_TITLES or title in ANY_NAME_TITLES:
             # As numbers, such names would lose their leading zeros.
             cells = (row[at].strip() for row in rows)
             is_text[at] |= all(cell.isdecimal() or not cell or is_word(cell) for cell in cells)
@@ -54,14 +62,12 @@ def judged_whole(matrix: Matrix) -> Matrix:
     """Put right what the first rows did not show."""
     began_as_text = matrix.rows.about.columns
     matrix = _without_empty_columns(_with_text_columns(matrix))
-    matrix = _with_text_columns(matrix.transposed()).transposed()
-    strays = set(matrix.words_in_use().distinct)
-    for title, cells in matrix.rows.about[
-        began_as_text.intersection(matrix.rows.about.columns)
-    ].items():
-        if _holds_values(str(title), cells, strays):
-            matrix = matrix.as_numbers(str(title))
-    return matrix
+    matrix = matrix.on_rows(_with_text_columns)
+    strays = {*matrix.words_in_use().distinct, *UNCLEAR_CELLS}
+    about = matrix.rows.about
+    return matrix.as_numbers(
+        [t for t in began_as_text if t in about and _holds_values(t, about[t], strays)]
+    )
 
 
 def _with_text_columns(matrix: Matrix) -> Matrix:
@@ -75,12 +81,14 @@ def _with_text_columns(matrix: Matrix) -> Matrix:
     n_values = np.count_nonzero(~np.isnan(matrix.numbers(places)), axis=0) + n_censored[places]
     # One word throughout may stand for a value, if it does so elsewhere.
     strays = words.codes[np.isin(words.columns, places[n_values > 0])]
-    is_like_strays = np.isin(places, words.columns[np.isin(words.codes, strays)])
+    unclear = [code for code, text in enumerate(words.texts) if text in UNCLEAR_CELLS]
+    is_like_strays = np.isin(places, words.columns[np.isin(words.codes, [*strays, *unclear])])
     marked = np.zeros(len(matrix.columns), bool)
     for at, values, count, is_alike in zip(
         places, n_values, n_different, is_like_strays, strict=True
     ):
-        marked[at] = _is_text(matrix.columns.names[at], values, count * (count > 1 or not is_alike))
+        n_telling = 0 if count == 1 and is_alike else count
+        marked[at] = _is_text(matrix.columns.names[at], values, n_telling)
     return matrix if marked.all() else matrix.as_text(marked)
 
 

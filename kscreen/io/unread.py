@@ -26,6 +26,9 @@ _FORMATS = {  # by the bytes that a file starts with
     rb"\^DATABASE(?!.*\^DATASET).*\^SERIES": "GEO's SOFT family file. Load the series matrix file",
     rb"<Header>.*<Sample_Attributes>": f"a NanoString RCC file: {_RAW}",
     rb"\[CEL\]|@\0\0\0\x04\0\0\0|;\x01\0\0\0": f"an Affymetrix CEL file: {_RAW}",
+    rb'"?Program"?,"?xPONENT': (
+        "a stack of tables from xPONENT. Copy one of them, such as Result, to a file of its own"
+    ),
     rb"IDAT": f"an Illumina IDAT file: {_RAW}",
     rb"FCS\d\.\d": f"an FCS file: {_RAW}",
     rb"\x01\xa1F\0i\0n\0n": f"a Thermo RAW file: {_RAW}",
