@@ -134,3 +134,14 @@ def test_no_fill_gives_away_a_patients_value(impute, tmp_path):
     assert not np.isclose(np.array(fills)[:, None], [*own, *(own - 1), *(own + 1)]).any()
     assert not np.isclose(content["column_fills"], data.samples["age"]).any()
     assert content["column_fills"][0] == pytest.approx(data.samples["age"].median(), abs=1)
+
+
+@pytest.mark.parametrize("role", ["ignored", "annotation"])
+def test_a_sample_that_was_given_a_role_is_not_named_in_a_zip(role, tmp_path):
+    data = planted(0, 12, (2, 2), 30)
+    names = {data.samples.index[0]: "Jane Roe"}
+    files = write(ks.Dataset(data.values.rename(names), data.samples.rename(names)), tmp_path)
+    result = ks.screen(ks.load(*files, roles={"Jane Roe": role}), "case")
+    ks.write_report(result, path := tmp_path / "all.zip", figures=False)
+    with zipfile.ZipFile(path) as archive:
+        assert [name for name in archive.namelist() if b"Jane Roe" in archive.read(name)] == []

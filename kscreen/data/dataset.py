@@ -51,7 +51,7 @@ class Dataset:
         above_limit: Likewise, too high, as an undetermined Ct is.
         features: A row for each feature, in order, with whatever describes it.
         read_with: The keywords of `kscreen.load` that give these data from their sources; None
-            if some part was in no file.
+            if some part was in no file, or if they would name a sample.
         copy: False if nothing will write to `values` again, which saves memory.
     """
 

@@ -92,7 +92,7 @@ def _loading(data: Dataset) -> str:
         names = [source.name for source in data.sources]
         return f"data = ks.load(*sys.argv[1:] or {names!r}, **{data.read_with!r})"
     return (
-        "# These data were put together in Python. Save them first, with\n"
+        "# These data were put together by hand. Save them first, with\n"
         '# data.values.astype(object).mask(data.below_limit, "<LOD")'
         '.mask(data.above_limit, ">ULOQ")'
         '.to_csv("matrix.csv")\n'
