@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from kscreen.errors import KscreenError as KscreenError
 
 if TYPE_CHECKING:
+    from kscreen import plots as plots
     from kscreen.annotation.annotate import annotate as annotate
     from kscreen.annotation.links import panel_links as panel_links
     from kscreen.app.dashboard import dashboard as dashboard
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from kscreen.learners.forest.network import load_network as load_network
     from kscreen.learners.ktsp import KTSP as KTSP
     from kscreen.locking.lock import lock as lock
+    from kscreen.locking.panel import Panel as Panel
     from kscreen.locking.saving import load_panel as load_panel
     from kscreen.locking.testing import validate as validate
     from kscreen.preprocess.preprocessor import Preprocessor as Preprocessor
@@ -52,8 +54,10 @@ if TYPE_CHECKING:
     from kscreen.sampling.confounding import confounders as confounders
     from kscreen.sampling.quality import qc as qc
     from kscreen.screening.reduce import reduce as reduce
+    from kscreen.screening.result import Result as Result
     from kscreen.screening.saving import load_result as load_result
     from kscreen.screening.screen import screen as screen
+    from kscreen.screening.verdict import Verdict as Verdict
     from kscreen.validation.added_value import added_value as added_value
     from kscreen.validation.analyze import add_verdict as add_verdict
     from kscreen.validation.analyze import analyze as analyze
@@ -68,7 +72,10 @@ _HOMES = {
     "KTSP": "learners.ktsp",
     "NetworkForest": "learners.forest.estimator",
     "PanelClassifier": "validation.classifier",
+    "Panel": "locking.panel",
     "Preprocessor": "preprocess.preprocessor",
+    "Result": "screening.result",
+    "Verdict": "screening.verdict",
     "add_verdict": "validation.analyze",
     "added_value": "validation.added_value",
     "analyze": "validation.analyze",
@@ -112,10 +119,12 @@ _HOMES = {
     "validate": "locking.testing",
     "write_report": "report.write",
 }
-__all__ = ["KscreenError", *_HOMES]
+__all__ = ["KscreenError", "plots", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plots":
+        return import_module("kscreen.plots")
     if name not in _HOMES:
         raise AttributeError(f"module 'kscreen' has no attribute '{name}'")
     return getattr(import_module(f"kscreen.{_HOMES[name]}"), name)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import partial
+from inspect import Parameter, cleandoc, signature
 from typing import Any, Final, Literal, TypeVar
 
 from kscreen.common import checks
@@ -317,6 +318,7 @@ _OF_ONE_SCREEN = ("folds", "repeats", "cutoff", "keep", "time_limit")
 _OF_THE_VERDICT = ("batch", "shuffles", "outer_repeats")
 OF_A_COMPARISON = tuple(name for name in OPTIONS if name not in _OF_ONE_SCREEN + _OF_THE_VERDICT)
 EXPLORING = (*PREPROCESSING, "holdout", "groups", "seed", "workers")
+OF_A_VIEW = (*EXPLORING, "positive", "negative")  # The classes say whom a holdout takes.
 OF_GSEA = (*EXPLORING, "batch")
 
 
@@ -331,10 +333,23 @@ def as_of_version_1(options: dict[str, Any]) -> dict[str, Any]:
     return options | meant
 
 
-def with_options(function: _Function) -> _Function:
-    """End a function's docstring with every option."""
-    function.__doc__ = (function.__doc__ or "").rstrip() + "".join(
-        f"\n        {name}: {option['help']} Default: {getattr(Settings, name)!r}."
-        for name, option in OPTIONS.items()
-    )
-    return function
+def with_options(*names: str) -> Callable[[_Function], _Function]:
+    """Show the options that `**options` takes in a function's signature and its docstring.
+
+    A notebook then completes them, although each is declared only in `Settings`.
+    """
+
+    def describe(function: Any) -> Any:
+        own = signature(function)
+        parameters = [each for each in own.parameters.values() if each.kind != each.VAR_KEYWORD]
+        added = [name for name in OPTIONS if name in names and name not in own.parameters]
+        parameters += [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(Settings, name, None))
+            for name in (*added, *(name for name in names if name not in OPTIONS))
+        ]
+        function.__signature__ = own.replace(parameters=parameters)
+        lines = (f"    {name}: {OPTIONS[name]['help']}" for name in added)
+        function.__doc__ = "\n".join([cleandoc(function.__doc__ or ""), "", "Options:", *lines])
+        return function
+
+    return describe

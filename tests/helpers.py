@@ -1,5 +1,6 @@
 """Seeded data sets, awkward ones included."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,10 @@ from kscreen.settings import AS_LOADED, Settings
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+# In CI such a test runs even so, and fails.
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir() and not os.environ.get("CI"), reason="../shared is absent"
+)
 RAW = {"normalize": None, "log2": False}  # the values as loaded
 QUICK = {"shuffles": 39, "outer_repeats": 1}
 

@@ -1,8 +1,11 @@
 """Runs the code in the README and the docs, and follows their links."""
 
+import doctest
+import inspect
 import re
 import shlex
 
+import pandas as pd
 import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
@@ -79,6 +82,28 @@ def test_the_reference_has_every_public_name_and_option():
     reference = PAGES["api.md"].read_text("utf-8")
     assert [name for name in ks.__all__ if not re.search(rf"`ks\.{name}\b", reference)] == []
     assert [name for name in OPTIONS if f"`{name}`" not in reference] == []
+
+
+FUNCTIONS = sorted(set(ks.__all__) - {"KscreenError", "Panel", "Result", "Verdict", "plots"})
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_each_functions_help_has_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    help_text, names = inspect.getdoc(getattr(ks, name)), {"ks": ks, "pd": pd}
+    examples = doctest.DocTestParser().get_doctest(help_text, names, name, None, 0)
+    found = doctest.DocTestRunner().run(examples)
+    assert (found.failed, found.attempted > 0) == (0, True)
+
+
+def test_no_signature_hides_an_option_and_a_notebook_completes_them():
+    import jedi
+
+    kinds = {name: inspect.signature(getattr(ks, name)).parameters.values() for name in FUNCTIONS}
+    hiding = [name for name in kinds if any(each.kind == each.VAR_KEYWORD for each in kinds[name])]
+    assert hiding == ["method"]  # Its parameters depend on the method.
+    offered = jedi.Interpreter("analyze(data, 'T', top_", [{"analyze": ks.analyze}]).complete()
+    assert [each.name for each in offered] == ["top_x="]
 
 
 @needs_shared

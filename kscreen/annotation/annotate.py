@@ -23,6 +23,10 @@ def annotate(features: Any, table: Any = None) -> pd.DataFrame:
             for all its features with what its own columns say.
         table: Where else the genes stand: a Dataset, a table of your own as a file, DataFrame or
             dict, or a GEO platform file.
+
+    Example:
+        >>> ks.annotate(["38319_at"])["symbol"].item()
+        'CD3D'
     """
     if isinstance(features, pd.DataFrame):
         raise InputError(

@@ -48,7 +48,11 @@ def gene_links(symbol: str, ids: Mapping[Any, Any]) -> dict[str, str]:
 
 
 def panel_links(annotation: pd.DataFrame) -> dict[str, str]:
-    """Return addresses for the known human genes of a table from `annotate`, taken together."""
+    """Return addresses for the known human genes of a table from `annotate`, taken together.
+
+    Example:
+        >>> links = ks.panel_links(ks.annotate(["CD3D", "LCK"]))
+    """
     known = annotation.dropna(subset="entrez").drop_duplicates("entrez").head(_MOST_LISTED)
     if known.empty:
         return {}

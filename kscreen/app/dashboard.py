@@ -105,6 +105,9 @@ def dashboard(
     """Return the dashboard as a widget, with `data` loaded if given.
 
     `client` and `device` are as in `screen`, and hold for every screen and comparison.
+
+    Example:
+        >>> page = ks.dashboard(ks.example("ALL1"))  # As the last line of a cell, `page` shows it.
     """
     if data is not None:
         require_dataset(data)

@@ -50,6 +50,10 @@ def hard_samples(
     """List the samples that at least `share` of the good panels get wrong: possible mislabels.
 
     A class of which the panels miss over a third is left out, since the fault is then theirs.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL2"), "relapse")
+        >>> missed = ks.hard_samples(result, share=0.8)
     """
     errors = errors_of(result) if errors is None else errors
     table = pd.DataFrame(
@@ -62,7 +66,13 @@ def hard_samples(
 
 
 def sample_calls(result: Result, row: int = 0) -> pd.DataFrame:
-    """Return each sample's class, its out-of-fold call in the first repeat, and its markers."""
+    """Return each sample's class, its out-of-fold call in the first repeat, and its markers.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> len(ks.sample_calls(result))
+        128
+    """
     require_result(result)
     study, places = result.study, result.places(row)
     scores = np.empty(len(study.samples))

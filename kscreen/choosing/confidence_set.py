@@ -16,6 +16,10 @@ def not_worse(result: Result, level: float = 0.05, errors: Floats | None = None)
 
     It compares the errors of the best 2,000 panels, sample by sample, and adds each one's
     `p_value`. Those panels were chosen on the same samples, so this describes and does not prove.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> as_good = ks.not_worse(result)
     """
     level = number_within("level", level, 0, 1)
     losses = errors_of(result) if errors is None else errors

@@ -22,7 +22,13 @@ def _scores(study: Study, subsets: np.ndarray) -> np.ndarray:
 
 
 def contributions(result: Result, row: int = 0) -> pd.DataFrame:
-    """Return each member's screening score `alone`, the panel's `without` it, what it `adds`."""
+    """Return each member's screening score `alone`, the panel's `without` it, what it `adds`.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> list(ks.contributions(result).index) == result.panel(0)
+        True
+    """
     require_result(result)
     places = result.places(row)
     without = _scores(result.study, np.array([np.delete(places, at) for at in range(len(places))]))
@@ -50,6 +56,10 @@ def substitutes(
     Returns:
         A row for each substitute, best first: the screening `score`, the `loss` against the
         original panel, and its `correlation` with the marker. The best of many is optimistic.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> others = ks.substitutes(result, result.panel(0)[0])
     """
     require_result(result)
     names, marker = result.panel(row), member_named(result, row, marker)

@@ -12,7 +12,13 @@ _PARTNERS_NAMED, _MOST_PARTNERED = 2, 200
 
 
 def partners(result: Result) -> pd.DataFrame:
-    """Count how many good panels hold each two of their 200 commonest markers."""
+    """Count how many good panels hold each two of their 200 commonest markers.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> ks.partners(result).shape
+        (10, 10)
+    """
     count = n_good(result)
     members = result.members[:count]
     counts = np.bincount(members.ravel(), minlength=len(result.candidates) + 1)[:-1]
@@ -28,6 +34,11 @@ def marker_usage(result: Result) -> pd.DataFrame:
 
     `share` of those panels hold it, most often with these `partners`. With a verdict, it was a
     `candidate`, and in the `winner`, in those shares of the outer folds.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> len(ks.marker_usage(result))
+        10
     """
     together = partners(result)
     named = [
@@ -47,6 +58,11 @@ def disjoint_panels(result: Result, count: int = 10) -> pd.DataFrame:
     """Return the best panel, then the best that shares no marker with it, and so on.
 
     Members that every panel had to include do not count.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> len(ks.disjoint_panels(result, count=2))
+        2
     """
     require_result(result)
     is_taken, rows = np.zeros(len(result.candidates) + 1, bool), list[int]()

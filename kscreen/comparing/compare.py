@@ -21,12 +21,13 @@ from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import ClusterError, KscreenError, SettingsError
 from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
 from kscreen.screening.identity import annotation_of, as_begun, identity_of
-from kscreen.settings import OF_A_COMPARISON
+from kscreen.settings import OF_A_COMPARISON, with_options
 
 _log = logging.getLogger("kscreen")
 _USUAL = {"n_features": USUAL_FEATURES, "network": "go"}
 
 
+@with_options(*OF_A_COMPARISON)
 def compare(
     data: Dataset,
     positive: object,
@@ -65,6 +66,11 @@ def compare(
         options: As in `kscreen.screen`. Preprocessing, `groups`, `holdout`, `candidates`,
             `exclude` and `seed` hold for every method, `ranker` for those that are named and
             rank, and the rest for the screen. One that no method takes is refused.
+
+    Example:
+        >>> comparison = ks.compare(ks.example("ALL1"), "T", methods=["lda", "tsp"], repeats=1)
+        >>> len(comparison.table)
+        2
     """
     data, settings = as_begun(data, options, checkpoint, OF_A_COMPARISON)
     stop, cv1 = cancel or Event(), as_switch("cv1", cv1)

@@ -21,7 +21,7 @@ from kscreen.data.dataset import Dataset
 from kscreen.learners.catalogue import FOLDS, REPEATS
 from kscreen.learners.forest.estimator import NetworkForest
 from kscreen.learners.ktsp import KTSP
-from kscreen.settings import OF_PAIRS, SHARED_BY_METHODS, Settings
+from kscreen.settings import OF_PAIRS, SHARED_BY_METHODS, Settings, with_options
 from kscreen.stats.intervals import Range
 
 
@@ -152,6 +152,7 @@ class ForestFindings(_Findings):
         return self.importances
 
 
+@with_options(*OF_PAIRS)
 def top_pairs(
     data: Dataset,
     positive: object,
@@ -169,6 +170,11 @@ def top_pairs(
 
     `k` and `modified` are as in `KTSP`, and the rest as in `compare`. A pair with a gap casts
     no vote, so there is no `impute`.
+
+    Example:
+        >>> rules = ks.top_pairs(ks.example("ALL1"), "T", k=1, repeats=1)
+        >>> len(rules.model.rules_)
+        1
     """
     settings = Settings.of(options, OF_PAIRS)
     contest = Contest.of(data, positive, negative, folds, repeats, (), settings)
@@ -177,6 +183,7 @@ def top_pairs(
     return PairRules(contest, title, *_fit_and_test(contest, model, model, progress, cancel))
 
 
+@with_options(*SHARED_BY_METHODS)
 def network_forest(
     data: Dataset,
     positive: object,
@@ -194,6 +201,9 @@ def network_forest(
     """Grow the network-constrained forest, and cross-validate that.
 
     `network`, `walk_length` and `n_trees` are as in `NetworkForest`, and the rest as in `compare`.
+
+    Example:
+        >>> forest = ks.network_forest(ks.example("ALL1"), "T", n_trees=50, repeats=1)
     """
     settings = Settings.of(options, SHARED_BY_METHODS)
     contest = Contest.of(data, positive, negative, folds, repeats, (), settings)

@@ -53,6 +53,11 @@ class Dataset:
         read_with: The keywords of `kscreen.load` that give these data from their sources; None
             if some part was in no file, or if they would name a sample.
         copy: False if nothing will write to `values` again, which saves memory.
+
+    Example:
+        >>> values = pd.DataFrame({"IL6": [1.5, 9.0], "CRP": [2.0, 40.0]}, ["a", "b"])
+        >>> ks.Dataset(values, pd.Series({"a": "well", "b": "ill"})).classes
+        {'ill': 1, 'well': 1}
     """
 
     def __init__(

@@ -36,6 +36,10 @@ def example(name: str = "ALL1") -> "Dataset":
     """Load 12,625 probes of acute lymphoblastic leukaemia (Chiaretti et al. 2004).
 
     ALL1 has classes B (95 samples) and T (33); ALL2 has relapse (65) and no_relapse (35).
+
+    Example:
+        >>> ks.example("ALL2").classes
+        {'relapse': 65, 'no_relapse': 35}
     """
     from kscreen import io  # The command line lists the examples without loading pandas.
 

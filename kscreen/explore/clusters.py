@@ -22,6 +22,7 @@ from kscreen.data.labels import CIRCULAR, CLASS, cluster_name
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.explore import consensus
 from kscreen.explore.profiles import USUAL_FEATURES, Profiles
+from kscreen.settings import OF_A_VIEW, with_options
 
 TITLES = {
     "consensus": "Consensus clustering",
@@ -81,6 +82,7 @@ class Clusters(Summarized):
         return self.against() if CLASS in self.samples else self.table
 
 
+@with_options(*OF_A_VIEW)
 def cluster(
     data: Dataset,
     method: str = "consensus",
@@ -100,7 +102,10 @@ def cluster(
         features: How many of the most variable to use, or a list. Each is standardised.
         progress: Called with the number of steps done and their total.
         cancel: Set it from another thread to raise `kscreen.errors.Cancelled`.
-        options: Preprocessing, `holdout` and `seed`, as in `screen`.
+
+    Example:
+        >>> len(ks.cluster(ks.example("ALL1"), k=2).as_classes().classes)
+        2
     """
     name = str(as_word("method", method, tuple(TITLES)))
     profiles = Profiles.of(data, features, options, 10**5)

@@ -106,6 +106,10 @@ def enrich(source: Any, data: Dataset | None = None, *, gene_sets: Any = None) -
     Returns:
         Its `table` has each set with a gene of the list: how many were `found`, its `size`, the
         `ratio` to chance, the hypergeometric `p_value`, the `q_value` among all sets, the `genes`.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> sets = ks.enrich(result)
     """
     notes: list[str] = []
     if isinstance(source, Result):

@@ -23,7 +23,7 @@ from kscreen.explore.enrichment import Collection, Enrichment, genes_of, headlin
 from kscreen.preprocess.scaling import standardize
 from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design
-from kscreen.settings import AUTO, OF_GSEA, Settings
+from kscreen.settings import AUTO, OF_GSEA, Settings, with_options
 from kscreen.validation.shuffling import Shuffler
 
 _AT_ONCE, _MOST_NULL_SCORES = 50, 2 * 10**8
@@ -46,6 +46,7 @@ class Gsea(Enrichment):
         return pd.DataFrame({"sum": steps.cumsum(), "is_member": is_member}, self.ranking.index)
 
 
+@with_options(*OF_GSEA)
 def gsea(
     data: Dataset,
     positive: object,
@@ -67,11 +68,13 @@ def gsea(
         shuffles: How often to shuffle the labels.
         progress: Called with the number of shuffles done and their total.
         cancel: Set it from another thread to raise `kscreen.errors.Cancelled`.
-        options: Preprocessing, `groups`, `batch`, `holdout`, `seed` and `workers`, as in `screen`.
 
     Returns:
         Its `table` has each set's `size`, `score`, `normalized` score, `p_value`, `q_value`, the
         class that it is `higher_in`, and the `genes` of its leading edge.
+
+    Example:
+        >>> found = ks.gsea(ks.example("ALL1"), "T")
     """
     design = Design.of(data, positive, negative, Settings.of(options, OF_GSEA))
     shuffles = whole_within("shuffles", shuffles, 100, 10**5)

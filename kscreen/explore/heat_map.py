@@ -14,6 +14,7 @@ from kscreen.common.summary import Summarized
 from kscreen.data.dataset import Dataset
 from kscreen.errors import SettingsError
 from kscreen.explore.profiles import Profiles
+from kscreen.settings import OF_A_VIEW, with_options
 
 DISTANCES, USUAL_ROWS, MOST_ROWS = ("correlation", "euclidean"), 50, 2000
 _MOST_CELLS = 2_000_000
@@ -35,6 +36,7 @@ class HeatMap(Summarized):
         return self.values.iloc[:, :6]
 
 
+@with_options(*OF_A_VIEW)
 def heat_map(
     data: Dataset, features: Any = USUAL_ROWS, *, distance: str = "correlation", **options: Any
 ) -> HeatMap:
@@ -44,7 +46,9 @@ def heat_map(
         data: The measurements.
         features: How many of the most variable to show, or a list, such as `result.panel(0)`.
         distance: "correlation", which is one less Pearson's r, or "euclidean".
-        options: Preprocessing and `holdout`, as in `screen`.
+
+    Example:
+        >>> figure = ks.plots.clustered_map(ks.heat_map(ks.example("ALL1"), features=30))
     """
     distance = str(as_word("distance", distance, DISTANCES))
     profiles = Profiles.of(data, features, options, MOST_ROWS)

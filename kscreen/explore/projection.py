@@ -20,6 +20,7 @@ from kscreen.data.dataset import Dataset
 from kscreen.data.labels import CLASS
 from kscreen.errors import SettingsError
 from kscreen.explore.profiles import USUAL_FEATURES, Profiles
+from kscreen.settings import OF_A_VIEW, with_options
 
 TITLES = {"pca": "PCA", "ica": "ICA", "pls": "PLS", "isomap": "Isomap"}
 USED_LABELS = "PLS used the class labels, so it parts the classes even in noise."
@@ -45,6 +46,7 @@ class Projection(Summarized):
         return self.coordinates
 
 
+@with_options(*OF_A_VIEW)
 def project(
     data: Dataset, method: str = "pca", *, features: Any = USUAL_FEATURES, **options: Any
 ) -> Projection:
@@ -54,7 +56,9 @@ def project(
         data: The measurements. Only PLS needs labels.
         method: "pca", "ica", "pls" or "isomap".
         features: How many of the most variable to use, or a list. Each is standardised.
-        options: Preprocessing, `holdout` and `seed`, as in `screen`.
+
+    Example:
+        >>> figure = ks.plots.sample_map(ks.project(ks.example("ALL1")))
     """
     name = str(as_word("method", method, tuple(TITLES)))
     profiles = Profiles.of(data, features, options, most=10**6)

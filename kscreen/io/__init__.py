@@ -48,6 +48,11 @@ def load(
         text_means: What a word among the numbers, such as "ND", stands for: "low", "high" or
             "missing".
         annotation: A table from features to genes, or a GEO platform file.
+
+    Example:
+        >>> table = pd.DataFrame({"Class": ["ill", "well"], "IL6": [9.0, "<LOD"]}, ["a", "b"])
+        >>> ks.load(table).below_limit["IL6"].tolist()
+        [False, True]
     """
     has_labels = labels is not None or labels_sheet is not None
     given = matrix if labels is None else labels

@@ -104,8 +104,9 @@ def method_named(name: str) -> str:
 def method(name: str, **parameters: Any) -> Any:
     """Return a method of `kscreen.compare` as a scikit-learn estimator.
 
-    >>> method("svm", n_features="all")
-    Filtered(classifier='svm', n_features='all')
+    Example:
+        >>> ks.method("svm", n_features="all")
+        Filtered(classifier='svm', n_features='all')
     """
     found = METHODS[method_named(name)]
     estimator = resolve_name(f"kscreen.{found.home}")(**found.arguments)

@@ -51,6 +51,11 @@ class KTSP(TwoClasses):
             10,000 at most. `n_equally_good_` counts them all, and `n_best_` those that tie for
             the top score.
         accuracy_by_k_: From the inner folds. It chose k, so it is optimistic.
+
+    Example:
+        >>> data = ks.example("ALL1")
+        >>> ks.KTSP(k=3).fit(data.values, data.samples["Class"]).rules_.shape[0]
+        3
     """
 
     def __init__(

@@ -36,6 +36,12 @@ def lock(
         markers_only: Refit without whole-sample normalisation, for an assay of only the markers.
         specificity: Set the threshold for this specificity, from out-of-fold scores. By default
             the classifier keeps its own, unless the screen had one.
+
+    Example:
+        >>> data = ks.example("ALL1")
+        >>> panel = ks.lock(ks.screen(data, "T"))
+        >>> panel.predict(data)["predicted"].iloc[0]
+        'B'
     """
     if not isinstance(result, Result):
         from kscreen.locking.rules import lock_rules  # It loads scikit-learn.

@@ -77,7 +77,13 @@ def _checksum(content: dict[str, Any]) -> str:
 
 
 def load_panel(path: str | PathLike[str], *, name: str | None = None) -> Panel:
-    """Open a panel that `save` wrote. `name` is what to call the file in an error."""
+    """Open a panel that `save` wrote. `name` is what to call the file in an error.
+
+    Example:
+        >>> ks.lock(ks.screen(ks.example("ALL1"), "T")).save("panel.json")
+        >>> ks.load_panel("panel.json").positive
+        'T'
+    """
     packed = Packed.of_file(path := Path(path).expanduser(), name := name or path.name)
     if packed.head(2) == b"PK":
         raise InputError(f"{name} is not a panel. If it is a saved result, open it and lock one.")

@@ -93,6 +93,11 @@ def validate(
             the screen's if the cohort has it, and otherwise as in `screen`.
         training: The samples that a panel from a file was trained on. Its file knows them only as
             a whole, so without this a few of them in the cohort go unnoticed.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T", holdout=0.3)
+        >>> ks.validate(ks.lock(result)).auc > 0.9
+        True
     """
     if not isinstance(panel, Panel):
         raise InputError("validate takes a locked panel, from kscreen.lock or kscreen.load_panel.")

@@ -10,23 +10,26 @@ from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.errors import InputError
 from kscreen.preprocess.automatic import resolved
 from kscreen.preprocess.prepared import Prepared
-from kscreen.settings import PREPROCESSING, Settings
+from kscreen.settings import PREPROCESSING, Settings, with_options
 
 
+@with_options(*PREPROCESSING)
 class Preprocessor:
     """The steps of a screen's preprocessing, fitted to the samples of `data`.
 
-    >>> steps = kscreen.Preprocessor(training)  # doctest: +SKIP
-    >>> steps.transform(cohort)  # doctest: +SKIP
-
     Args:
         data: The samples to fit. Their labels are not used.
-        options: normalize, log2, impute, the filters and scale, as in `screen`.
 
     Attributes:
         options: Those in force, with what the data decided in the place of each "auto".
         features: Those that are kept.
         notes: What is done, in words.
+
+    Example:
+        >>> data = ks.example("ALL1")
+        >>> steps = ks.Preprocessor(data.subset(data.samples.index[:100]))
+        >>> steps.transform(data.subset(data.samples.index[100:])).shape
+        (28, 12625)
     """
 
     def __init__(self, data: Dataset, **options: Any) -> None:

@@ -23,7 +23,7 @@ from kscreen.ranking.order import (
 )
 from kscreen.ranking.question import Question
 from kscreen.ranking.table import statistics
-from kscreen.settings import RANKING
+from kscreen.settings import RANKING, with_options
 
 USUAL_METHODS = ("student", "limma", "wilcoxon", "kolsmir", "dtgini", "extreme")
 CONSENSUS = "consensus"
@@ -88,6 +88,7 @@ class RankerComparison:
         return notes + self.top().to_html() + self.summary.to_html()
 
 
+@with_options(*RANKING)
 def compare_rankers(
     data: Dataset,
     positive: object = None,
@@ -106,6 +107,11 @@ def compare_rankers(
         cancel: Set it from another thread to stop after the ranker that is running.
 
     The other arguments are those of `rank`.
+
+    Example:
+        >>> comparison = ks.compare_rankers(ks.example("ALL1"), "T", methods=["student", "auc"])
+        >>> comparison.rankings["student"].index[0]
+        '38319_at'
     """
     is_open = methods is None or methods == "all"
     wanted = (RANKERS if methods else USUAL_METHODS) if is_open else methods

@@ -17,7 +17,7 @@ from kscreen.ranking.methods import RANKERS
 from kscreen.ranking.order import changing_enough, rank_features
 from kscreen.ranking.question import Question
 from kscreen.ranking.task import Labels, Task
-from kscreen.settings import AS_LOADED, Settings
+from kscreen.settings import AS_LOADED, RANKING, Settings, with_options
 
 N_NOISE, RANGE, N_SHUFFLES = 10_000, 100.0, 20
 # The best of 10,000 varies so much that one draw can make a larger study look the weaker.
@@ -47,6 +47,7 @@ class NoiseFloor:
         return f"{found} With shuffled labels, about {self.n_by_chance:,.1f} do."
 
 
+@with_options(*RANKING)
 def noise_floor(
     data: Dataset,
     positive: object = None,
@@ -58,6 +59,9 @@ def noise_floor(
     """Find the best score of 10,000 random features at the data's class sizes, and what beats it.
 
     The arguments are those of `rank`.
+
+    Example:
+        >>> floor = ks.noise_floor(ks.example("ALL2"), "relapse")
     """
     question = Question.of(data, positive, negative, method, options)
     task, settings = question.task, question.settings

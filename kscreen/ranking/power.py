@@ -48,6 +48,9 @@ def power(
     Returns:
         A row for each size, shape and gap: `n_each`, `threshold`, `shape`, `gap` and `power`, the
         share of 10,000 such markers that beat the threshold strictly.
+
+    Example:
+        >>> chances = ks.power("student", sizes=[20, 40])
     """
     method, seed = str(method).lower(), Settings(seed=seed).seed
     if not ranker_named(method).is_alone:

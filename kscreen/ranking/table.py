@@ -13,8 +13,10 @@ from kscreen.ranking.methods.moments import log2_fold_changes
 from kscreen.ranking.order import rank_features
 from kscreen.ranking.question import Question
 from kscreen.ranking.task import Scores
+from kscreen.settings import RANKING, with_options
 
 
+@with_options(*RANKING)
 def rank(
     data: Dataset,
     positive: object = None,
@@ -31,14 +33,16 @@ def rank(
             smaller is the positive.
         negative: With over two classes: the one to tell it from, or "others" for all of them.
         method: A ranker's name. Several give their consensus, whose score is the mean rank.
-        options: Preprocessing, `min_fold_change`, `groups`, `holdout`, `seed` and `workers`, as
-            in `screen`. A subject's samples of one class count once, by their mean.
 
     Returns:
         A row for each usable feature: the method's `score`; its `p_value` and the
         Benjamini-Hochberg `q_value`, which are NaN where the method is no test; and the
         `log2_fold_change`; and any gene `symbol`. The pair score adds each feature's `partner`.
         `attrs["notes"]` says what was dropped or filled.
+
+    Example:
+        >>> ks.rank(ks.example("ALL1"), "T").index[0]
+        '38319_at'
     """
     question = Question.of(data, positive, negative, method, options)
     ranking = rank_features(question.task, question.settings)

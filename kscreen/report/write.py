@@ -50,6 +50,10 @@ def write_report(
         figures: False leaves the SVG files out of a zip. They need the extra `kaleido`.
         sample_names: Name the samples. By default they are numbered by their place in the matrix.
         with_samples: Let a zip hold a kNN or SVM panel, which consists of patients' marker values.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> ks.write_report(result, "report.html")
     """
     is_zip = check_report_path(path := Path(path).expanduser(), figures)
     validation = cohort if isinstance(cohort, Validation) else None

@@ -31,6 +31,12 @@ def confounders(data: Dataset, positive: object, *, negative: object = None) -> 
         1 (Cramér's V, or |2 AUC - 1| for quantities; whole numbers with up to ten values are
         categories); the `p_value`; whether it is `confounded`
         (p ≤ 0.01); and whether it looks like the ids of `repeated_subjects`.
+
+    Example:
+        >>> data = ks.example("ALL1")
+        >>> by_site = ks.Dataset(data.values, data.samples.assign(site=data.samples["Class"]))
+        >>> "site" in ks.confounders(by_site, "T").index
+        True
     """
     require_dataset(data)
     contrast = data.contrast(positive, negative)

@@ -25,14 +25,16 @@ _NEIGHBOUR, _MOST_NEIGHBOURS = 3, 1000
 def qc(data: Dataset) -> pd.DataFrame:
     """Check each sample against the others. Nothing is removed: see `Dataset.subset`.
 
-    >>> checked = kscreen.qc(data)  # doctest: +SKIP
-    >>> clean = data.subset(checked.index[checked["flag"] == ""])  # doctest: +SKIP
-
     Returns:
         A row for each sample: its `depth`, the sum of its values, unless they are logarithms; how
         many features it `detected`; its `distance` from its neighbours, where 1 is usual; the
         sample that it is a `copy_of`; its `sex_by_genes`; and a `flag`, which is empty or says
         what is wrong.
+
+    Example:
+        >>> data = ks.example("ALL1")
+        >>> flags = ks.qc(data)["flag"]
+        >>> clean = data.subset(flags.index[flags == ""])
     """
     require_dataset(data)
     return flags_of(data, np.arange(len(data.matrix)))

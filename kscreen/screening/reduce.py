@@ -17,6 +17,11 @@ def reduce(result: Result) -> Result:
     Members that had to be included stay. Removed members read None, after the others. Panels
     that became the same are merged, and changed ones are scored afresh on the same folds, so
     some may now fall below the cutoff. The verdict does not carry over.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> ks.reduce(result).reduced_from is result
+        True
     """
     require_result(result)
     if result.reduced_from or not len(result.scores):

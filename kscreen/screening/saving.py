@@ -114,6 +114,11 @@ def load_result(
         data: The data that it came from, which must have the same hash. They are needed only to
             lock a panel, for `holdout`, and for whatever ranks features again.
         name: What to call the file in an error.
+
+    Example:
+        >>> ks.screen(ks.example("ALL1"), "T").save("run.kscreen")
+        >>> ks.load_result("run.kscreen").n_passed
+        120
     """
     packed = Packed.of_file(path := Path(path).expanduser(), name := name or path.name)
     if packed.head(2) != b"PK" or _INDEX not in (members := packed.members()):

@@ -15,13 +15,13 @@ from kscreen.screening.identity import as_begun, identity_of
 from kscreen.screening.plan import Plan, Workload
 from kscreen.screening.result import Result
 from kscreen.screening.study import Study
-from kscreen.settings import with_options
+from kscreen.settings import OPTIONS, with_options
 
 # A search that a first glance puts this far under the time limit starts without more timing.
 _CLEARLY_WITHIN = 1 / 30
 
 
-@with_options
+@with_options(*OPTIONS)
 def screen(
     data: Dataset,
     positive: object,
@@ -46,6 +46,10 @@ def screen(
         cancel: Set it from another thread to stop, as Ctrl-C does. The result is then `partial`.
         client: A Dask client, or the address of a scheduler, to send the data and the work to.
         checkpoint: A file that keeps what is done. The same call goes on from it.
+
+    Example:
+        >>> ks.screen(ks.example("ALL1"), "T", top_x=20).n_screened
+        1140
     """
     data, settings = as_begun(data, options, checkpoint)
     study = Study.from_data(data, positive, negative, settings)

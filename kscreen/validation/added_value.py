@@ -33,6 +33,11 @@ def added_value(
 
     Returns:
         A row for each: its `nested_score`, with its 95% `low` and `high`.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T", outer_repeats=1)
+        >>> len(ks.added_value(result))
+        2
     """
     require_result(result)
     if result.reduced_from:

@@ -19,7 +19,7 @@ from kscreen.screening.plan import Estimate, Plan, Workload
 from kscreen.screening.result import Result, require_result
 from kscreen.screening.screen import carry_out, venue_for
 from kscreen.screening.study import Study
-from kscreen.settings import Settings, with_options
+from kscreen.settings import OPTIONS, Settings, with_options
 from kscreen.validation.judging import judge, n_runs, obstacle, suspect_columns
 from kscreen.validation.nuisances import nuisances_of
 from kscreen.validation.permutation import TOP_FEATURES
@@ -28,7 +28,7 @@ from kscreen.validation.procedure import trial_of
 _SECONDS_A_SIZE = 0.002  # in Python, whatever the number of panels
 
 
-@with_options
+@with_options(*OPTIONS)
 def analyze(
     data: Dataset,
     positive: object,
@@ -50,6 +50,10 @@ def analyze(
         cancel: Set it from another thread to stop, as Ctrl-C does. There is then no verdict.
         client: A Dask client, or the address of a scheduler, to send the data and the work to.
         checkpoint: A file that keeps what is done. The same call goes on from it.
+
+    Example:
+        >>> ks.analyze(ks.example("ALL1"), "T").verdict.signal
+        True
     """
     data, settings = as_begun(data, options, checkpoint)
     study = Study.from_data(data, positive, negative, settings)
@@ -66,7 +70,13 @@ def add_verdict(
     client: Any = None,
     checkpoint: CheckpointPath = None,
 ) -> Result:
-    """Return a screen's result with its verdict, however long that takes."""
+    """Return a screen's result with its verdict, however long that takes.
+
+    Example:
+        >>> result = ks.screen(ks.example("ALL1"), "T")
+        >>> ks.add_verdict(result).verdict.signal
+        True
+    """
     require_result(result)
     if result.reduced_from or result.partial:
         raise SettingsError(
@@ -89,6 +99,7 @@ def _with_verdict(result: Result, progress: Progress | None, cancel: Event | Non
         return result
 
 
+@with_options(*OPTIONS)
 def estimate(
     data: Dataset,
     positive: object,
@@ -101,6 +112,10 @@ def estimate(
     """Return the number of panels and the seconds that `analyze` would take with these arguments.
 
     With `verdict=False` the time is that of `screen`.
+
+    Example:
+        >>> ks.estimate(ks.example("ALL1"), "T", top_x=50).n_panels
+        19600
     """
     study = Study.from_data(data, positive, negative, Settings.of(options))
     with running_on(client):

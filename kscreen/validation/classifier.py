@@ -26,7 +26,10 @@ class PanelClassifier(TwoClasses):
         panel_: The names of the winner's members.
         support_: Their columns in X.
 
-    >>> cross_val_score(PanelClassifier(top_x=20), X, y)  # doctest: +SKIP
+    Example:
+        >>> data = ks.example("ALL1")
+        >>> len(ks.PanelClassifier(size=2).fit(data.values, data.samples["Class"]).panel_)
+        2
     """
 
     def __init__(

@@ -23,8 +23,10 @@ from kscreen.preprocess.blocks import Block
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.table import q_values
 from kscreen.sampling.subjects import subjects_of
+from kscreen.settings import OF_A_VIEW, with_options
 
 
+@with_options(*OF_A_VIEW)
 def rank_survival(
     data: Dataset,
     time: str,
@@ -42,11 +44,15 @@ def rank_survival(
         event: The column that says whether the event was seen, such as 1 or 0, dead or alive.
         clinical: A table or file with more sample columns.
         event_value: The value that means an event, where that is not clear.
-        options: Preprocessing, `groups` and `holdout`, as in `screen`.
 
     Returns:
         A row for each feature: the `score` z, which is positive if higher values mean more risk;
         its `p_value`; the Benjamini-Hochberg `q_value`; and any gene `symbol`.
+
+    Example:
+        >>> from kscreen.examples import CLINICAL
+        >>> data = ks.example("ALL2")
+        >>> ranking = ks.rank_survival(data, "rfs_days", "rfs_event", clinical=CLINICAL)
     """
     notes: list[str] = []
     data, settings, rows = in_view(data, options, notes, has_unlabelled=True)

@@ -95,6 +95,11 @@ def survival(
         clinical: A table or file with more sample columns.
         event_value: The value that means an event, where that is not clear.
         groups: A sample column, such as the patient. By default, the screen's.
+
+    Example:
+        >>> from kscreen.examples import CLINICAL
+        >>> result = ks.analyze(ks.example("ALL2"), "relapse", outer_repeats=1)
+        >>> found = ks.survival(result, "rfs_days", "rfs_event", clinical=CLINICAL)
     """
     calls = _on_cohort(source, cohort) if isinstance(source, Panel) else _nested(source, cohort)
     is_new = isinstance(source, Panel)

@@ -50,6 +50,12 @@ class NetworkForest(TwoClasses):
         interactions_: Features split one below the other, with their `weight`, the number of
             `trees`, and the `distance` of their genes in the network.
         notes_: How much of the data the network covers.
+
+    Example:
+        >>> data = ks.example("ALL1")
+        >>> forest = ks.NetworkForest(n_trees=50).fit(data.values, data.samples["Class"])
+        >>> forest.classes_.tolist()
+        ['B', 'T']
     """
 
     def __init__(

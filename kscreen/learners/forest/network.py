@@ -110,6 +110,11 @@ def load_network(
         targets: Two columns: a miRNA and a gene that it targets.
         candidates: Genes known to matter, as a list or file. The trees start from them.
         annotation: A table from features to genes, where the bundled ones do not know them.
+
+    Example:
+        >>> edges = pd.DataFrame({"from": ["CD3D", "CD3E"], "to": ["CD3E", "LCK"]})
+        >>> len(ks.load_network(edges).interactions)
+        2
     """
     is_go = isinstance(interactions, str) and interactions.lower() == "go"
     network = go_network() if is_go else Network(*read_interactions(interactions)[::-1])
