@@ -6,7 +6,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import kscreen as ks
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 
 from harness import print_header, print_machine, print_row, studies
 

@@ -6,7 +6,7 @@ from functools import partial
 from threading import Event, Timer
 
 import kscreen as ks
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.screening.warming import warm_up
 
 from harness import peak_megabytes, print_header, print_machine, print_row, timed

@@ -13,7 +13,7 @@ from numba import cuda
 
 import kscreen as ks
 from kscreen.common.threads import default_workers
-from kscreen.engine.gpu import CLASSIFIERS
+from kscreen.engine.gpu import classifiers_on
 
 from harness import ROOT, print_header, print_row, timed, widened
 
@@ -36,10 +36,12 @@ def same_screen(found, expected):
 
 def screens():
     all2, all1 = ks.example("ALL2"), ks.example("ALL1")
-    for classifier in CLASSIFIERS:
+    for classifier in classifiers_on("cuda"):
         ks.screen(all2, "relapse", classifier=classifier)
     cases = [(all2, "relapse", {"classifier": "nb", "top_x": "all"})]
-    cases += [(all2, "relapse", {"classifier": each, "top_x": 600}) for each in CLASSIFIERS]
+    cases += [
+        (all2, "relapse", {"classifier": each, "top_x": 600}) for each in classifiers_on("cuda")
+    ]
     cases += [
         (all1, "T", {"classifier": "elm", "top_x": 400, "cutoff": 0.99}),
         (all1, "T", {"classifier": "lda", "top_x": 400, "metric": "auc", "cutoff": 0.999}),

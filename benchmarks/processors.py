@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 import kscreen as ks
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.ranking.methods import RANKERS
 
 from harness import print_header, print_machine, print_row, studies

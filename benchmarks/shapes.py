@@ -4,7 +4,7 @@ import sys
 from math import comb
 
 import kscreen as ks
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 
 from harness import peak_megabytes, print_header, print_machine, print_row, timed
 

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 import kscreen as ks
 from kscreen.cli.commands import commands
+from kscreen.engine import classifiers
 from kscreen.settings import OPTIONS
 
 from helpers import ROOT, SHARED, needs_shared, synthetic
@@ -82,6 +83,21 @@ def test_the_reference_has_every_public_name_and_option():
     reference = PAGES["api.md"].read_text("utf-8")
     assert [name for name in ks.__all__ if not re.search(rf"`ks\.{name}\b", reference)] == []
     assert [name for name in OPTIONS if f"`{name}`" not in reference] == []
+
+
+def test_the_classifier_in_the_architecture_page_works_throughout(tmp_path, monkeypatch):
+    ((_, code),) = blocks_of("architecture.md")
+    (tmp_path / "centroid.py").write_text(code)
+    monkeypatch.setattr(classifiers, "__path__", [*classifiers.__path__, str(tmp_path)])
+    monkeypatch.setitem(classifiers.CLASSIFIERS, "centroid", classifiers.Listed("Near", "centroid"))
+    data = synthetic()
+    result = ks.screen(data, "case", classifier="centroid", top_x=4, cutoff=0)
+    expected = ks.screen(data, "case", classifier="NearestCentroid", top_x=4, cutoff=0)
+    assert result.table["Acc"].tolist() == expected.table["Acc"].tolist()
+    (panel := ks.lock(result)).save(tmp_path / "panel.json")
+    assert ks.load_panel(tmp_path / "panel.json").calls(data).equals(panel.calls(data))
+    ks.write_report(result, tmp_path / "report.html")
+    assert "the nearest centroid" in (tmp_path / "report.html").read_text("utf-8")
 
 
 FUNCTIONS = sorted(set(ks.__all__) - {"KscreenError", "Panel", "Result", "Verdict", "plots"})

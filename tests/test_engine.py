@@ -11,8 +11,8 @@ import pytest
 
 import kscreen as ks
 from kscreen.engine.budget import UNLIMITED, budget_for
+from kscreen.engine.classifiers import CLASSIFIERS, odds_table
 from kscreen.engine.jit import CELL_BYTES
-from kscreen.engine.kernels import CLASSIFIERS, odds_table
 from kscreen.engine.measures import score_calls
 from kscreen.engine.running import runner
 from kscreen.engine.running.crews import Threads

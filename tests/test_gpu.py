@@ -21,7 +21,7 @@ pytest.importorskip("numba_cuda")
 from numba import cuda
 from numba.cuda.typing.typeof import typeof
 
-from kscreen.engine.gpu import CLASSIFIERS, lanes, pairs, passes, retarget, search
+from kscreen.engine.gpu import classifiers_on, lanes, pairs, passes, retarget, search
 
 # Lanes go on through a division by zero, which the simulator would warn of.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -60,7 +60,7 @@ def assert_same(monkeypatch):
 
 
 @on_a_device
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize("classifier", classifiers_on("cuda"))
 def test_each_classifier_with_and_without_early_stopping(classifier, assert_same):
     whole = assert_same(data_of(), classifier=classifier, cutoff=0)
     assert_same(data_of(), classifier=classifier, cutoff=whole.scores[5], keep=3)
@@ -79,14 +79,14 @@ def test_each_classifier_with_and_without_early_stopping(classifier, assert_same
     ],
     ids=str,
 )
-@pytest.mark.parametrize("classifier", ["nb"] if lanes.IS_SIMULATED else CLASSIFIERS)
+@pytest.mark.parametrize("classifier", ["nb"] if lanes.IS_SIMULATED else classifiers_on("cuda"))
 def test_each_measure_and_search(classifier, options, assert_same):
     assert_same(data_of(), classifier=classifier, cutoff=0.2, **options)
 
 
 @on_a_device
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("classifier", ["nb"] if lanes.IS_SIMULATED else CLASSIFIERS)
+@pytest.mark.parametrize("classifier", ["nb"] if lanes.IS_SIMULATED else classifiers_on("cuda"))
 def test_awkward_values(classifier, kind, assert_same):
     assert_same(data_of(kind), most_left=1, classifier=classifier, size=2, cutoff=0.55)
 
@@ -111,7 +111,7 @@ def test_the_pair_scores(kind, modified, monkeypatch):
 
 @on_a_device
 @pytest.mark.skipif(lanes.IS_SIMULATED, reason="too large to simulate")
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize("classifier", classifiers_on("cuda"))
 def test_all2_with_its_verdict(classifier, all2):
     options = {"classifier": classifier, "top_x": 100, "time_limit": None}
     found, expected = (ks.analyze(all2, "relapse", device=on, **options) for on in ("cuda", "cpu"))
@@ -154,7 +154,9 @@ def test_every_kernel_compiles_to_ptx(monkeypatch):
     monkeypatch.setattr(cuda, "device_array", OnHost.allocate)
     monkeypatch.setattr(search, "FEWEST_WORTH_IT", 1)
     data = data_of(n_features=6)
-    for classifier, metric in zip(CLASSIFIERS, ["auc", "acc", "sens", "mcc"], strict=True):
+    for classifier, metric in zip(
+        classifiers_on("cuda"), ["auc", "acc", "sens", "mcc"], strict=True
+    ):
         trial = study_of(data, classifier, metric=metric, device="cuda")
         for best in (-np.inf, 0.9):
             Plan(trial).search(3, None).score_block(range(20), Known(best=best))

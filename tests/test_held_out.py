@@ -8,7 +8,7 @@ from sklearn.metrics import balanced_accuracy_score, matthews_corrcoef, roc_auc_
 from sklearn.naive_bayes import GaussianNB
 
 import kscreen as ks
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.validation import nested as nesting
 from kscreen.validation.nested import cross_validate, outer_splits
 

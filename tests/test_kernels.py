@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import kscreen as ks
 from kscreen.engine.budget import UNLIMITED
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.engine.lanes import by_lane
 
 import naive

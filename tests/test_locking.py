@@ -9,8 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import recall_score, roc_auc_score
 
 import kscreen as ks
-from kscreen.engine.kernels import CLASSIFIERS
-from kscreen.models import fit_model
+from kscreen.engine.classifiers import CLASSIFIERS, classifier_for
 
 import simulations
 from helpers import KINDS, QUICK, ROOT, study_of, synthetic
@@ -31,8 +30,8 @@ def test_a_kept_model_is_the_one_that_the_kernel_cross_validates(classifier, kin
     expected, found = study.decisions(members)[0], []
     for tested in map(problem.splits.tested, range(problem.n_splits)):
         training = np.delete(np.arange(43), tested)
-        model = fit_model(
-            classifier, problem.values[training][:, members], problem.is_positive[training], 4
+        model = classifier_for(classifier).fit(
+            problem.values[training][:, members], problem.is_positive[training], 4
         )
         found += model.decide(problem.values[tested][:, members]).tolist()
     np.testing.assert_allclose(

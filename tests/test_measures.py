@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kscreen as ks
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.stats import folds
 from kscreen.stats.metrics import METRICS
 

@@ -6,12 +6,15 @@ import subprocess
 import sys
 import zipfile
 from contextlib import closing
+from dataclasses import fields
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import kscreen as ks
+from kscreen.engine.classifiers import CLASSIFIERS, classifier_for
+from kscreen.engine.pairs.votes import PairVotes
 from kscreen.settings import AS_LOADED
 
 import omics
@@ -130,3 +133,17 @@ def test_a_checkpoint_of_version_1_goes_on_with_idle_options_and_infinite_gaps(t
         file.execute("PRAGMA user_version = 1")
     infinite = ks.Dataset(data.values.fillna(-np.inf), data.samples)
     assert ks.screen(infinite, "case", checkpoint=path, beam_width=50).table.equals(expected.table)
+
+
+def test_each_model_is_stored_under_the_names_that_released_files_have():
+    models = [PairVotes, *(classifier_for(name).model for name in CLASSIFIERS)]
+    stored = {model.kind: " ".join(each.name for each in fields(model)) for model in models}
+    assert stored.items() >= {
+        ("Elm", "weights biases output"),
+        ("NaiveBayes", "means variances log_priors"),
+        ("Svm", "samples weights intercept"),
+        ("Knn", "samples labels"),
+        ("Tree", "nodes"),
+        ("Linear", "weights intercept"),
+        ("PairVotes", "pairs votes on_a_tie"),
+    }

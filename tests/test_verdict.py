@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import kscreen as ks
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 
 import simulations
 from helpers import QUICK, synthetic

@@ -9,7 +9,7 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)
     time.sleep(_OPENING_SECONDS)
-    from kscreen.engine.kernels import CLASSIFIERS
+    from kscreen.engine.classifiers import CLASSIFIERS
     from kscreen.ranking.methods import RANKERS
     from kscreen.screening.warming import warm_up
 

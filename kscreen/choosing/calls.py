@@ -5,7 +5,7 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats
 from kscreen.common.checks import number_within
-from kscreen.engine.kernels import is_compiled
+from kscreen.engine.classifiers import is_built_in
 from kscreen.screening.result import Result, require_result
 
 MOST_PANELS = 2_000
@@ -17,7 +17,7 @@ def n_comparable(result: Result) -> int:
     """Return how many rows, from the top, are few enough to compare sample by sample."""
     require_result(result)
     result.places(0)
-    is_ours = is_compiled(result.settings.classifier)
+    is_ours = is_built_in(result.settings.classifier)
     return min(len(result.scores), MOST_PANELS if is_ours else _MOST_SLOW_PANELS)
 
 

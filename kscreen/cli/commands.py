@@ -14,7 +14,7 @@ from kscreen.cli.cohorts import predict, validate
 from kscreen.cli.methods import compare
 from kscreen.cli.steps import INTERRUPTED, load, options_of, say, shared_options, with_a_bar, write
 from kscreen.common.remedies import worded_for
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.errors import ChoiceError, KscreenError, SamplesInFileError, TooSlowError
 from kscreen.examples import EXAMPLES
 from kscreen.settings import AUTO, SEARCHES, Settings

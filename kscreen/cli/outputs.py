@@ -36,10 +36,10 @@ def refuse_idle_options(given: dict[str, Any]) -> None:
         if is_idle:
             raise SettingsError(f"--{name.replace('_', '-')} has no effect without {needed}.")
     if given["lock"] and not given["with_samples"]:
-        from kscreen.models import MODELS
+        from kscreen.engine.classifiers import classifier_for, is_built_in
 
         name = given["classifier"].lower()
-        if name in MODELS and MODELS[name][0].holds_samples:
+        if is_built_in(name) and classifier_for(name).model.holds_samples:
             raise SamplesInFileError(name)
 
 

@@ -14,14 +14,13 @@ from kscreen.common.arrays import Floats, Places
 from kscreen.common.checks import as_names
 from kscreen.common.stopping import is_stopped
 from kscreen.comparing.contest import Contest, Inputs
-from kscreen.engine.estimators import seeded
+from kscreen.engine.classifiers.estimator import FittedEstimator, seeded
 from kscreen.engine.running.crews import Following
 from kscreen.errors import SettingsError
 from kscreen.learners.base import TwoClasses
 from kscreen.learners.catalogue import METHODS, PANEL, method, method_named
 from kscreen.learners.forest.estimator import NetworkForest
 from kscreen.learners.ktsp import KTSP, SHARED_FOLDS
-from kscreen.models.estimator import FittedEstimator
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT
 from kscreen.screening.design import Design, Samples
 from kscreen.screening.identity import text_of

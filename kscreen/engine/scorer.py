@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,7 @@ from numpy.typing import NDArray
 from kscreen.common.arrays import Floats
 from kscreen.engine import measures
 from kscreen.engine.budget import UNLIMITED, Budget, budget_for
-from kscreen.engine.kernels import classifier_for
-from kscreen.engine.kernels.base import EXACT, Kernel
+from kscreen.engine.classifiers.kernel import EXACT, Kernel, kernel_for
 from kscreen.engine.lanes import Cells
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Runs, Subsets, as_runs, expand, pick
@@ -54,7 +54,7 @@ class Recipe:
 class Scorer:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe, metric = recipe, recipe.metric
-        make = classifier_for(recipe.classifier).kernel
+        make = partial(kernel_for, recipe.classifier)
         self.kernel = self._pair_kernel = kernel = make(recipe.problem, recipe.size)
         if recipe.pairs:
             self._pair_kernel = make(replace(recipe.problem, splits=recipe.pairs), recipe.size)

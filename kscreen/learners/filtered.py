@@ -14,11 +14,10 @@ from sklearn.tree import DecisionTreeClassifier
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.common.checks import whole_within
 from kscreen.common.words import some_of
-from kscreen.engine.estimators import as_estimator, fitted, seeded
+from kscreen.engine.classifiers.estimator import FittedEstimator, as_estimator, fitted, seeded
 from kscreen.errors import SettingsError
 from kscreen.learners.base import Standardizing, Training
 from kscreen.learners.catalogue import USUAL_FEATURES
-from kscreen.models.estimator import FittedEstimator
 from kscreen.preprocess.prepared import Prepared
 from kscreen.ranking.order import rank_features, require_suitable
 from kscreen.ranking.task import Task

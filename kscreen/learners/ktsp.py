@@ -11,13 +11,13 @@ from sklearn.base import clone
 
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.common.checks import as_switch, as_word, whole_within
+from kscreen.engine.classifiers.logistic import fit_logistic
 from kscreen.engine.pairs.pool import Pool
 from kscreen.engine.pairs.scan import DELTA, FIRST, GAMMA, MOST_FOLDS, Whole
 from kscreen.engine.pairs.search import search_pairs
+from kscreen.engine.pairs.votes import RELATIONS, PairVotes
 from kscreen.errors import InputError, SettingsError
 from kscreen.learners.base import Training, TwoClasses, filled
-from kscreen.models.formulas import fit_logistic
-from kscreen.models.rules import RELATIONS, PairVotes
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.scaling import Scaling
 from kscreen.settings import DEVICES

@@ -16,9 +16,9 @@ from sklearn.svm import SVC
 from kscreen.common.arrays import Floats, Places
 from kscreen.common.stopping import check_stop
 from kscreen.common.words import some_of
+from kscreen.engine.classifiers.model import sigmoid
 from kscreen.errors import SettingsError
 from kscreen.learners.base import Standardizing, Training
-from kscreen.models.formulas import sigmoid
 
 Line = tuple[Floats, float]
 INNER_FOLDS = 5

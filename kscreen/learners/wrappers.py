@@ -10,11 +10,11 @@ from kscreen.common.arrays import Floats, Places
 from kscreen.common.checks import LARGEST_SIZE, whole_within
 from kscreen.common.stopping import check_stop
 from kscreen.common.words import some_of
+from kscreen.engine.classifiers import classifier_for
 from kscreen.engine.spaces import Rules
 from kscreen.errors import SettingsError
 from kscreen.learners.base import Standardizing, Training
 from kscreen.learners.filtered import best_ranked
-from kscreen.models import fit_model
 from kscreen.screening.trial import Trial
 from kscreen.settings import Settings
 
@@ -135,7 +135,9 @@ class SubsetSearch(Standardizing):
             rules, values = Rules(len(pool), n_forced), training.values[:, pool]
             judge = Judge(Trial.of(settings, rules, values, labels, folds[None], False))
             chosen = pool[[*range(n_forced), *SEARCHES[self.search](judge, size, self.seed)]]
-        self._model = fit_model(settings.classifier, training.values[:, chosen], labels, self.seed)
+        self._model = classifier_for(settings.classifier).fit(
+            training.values[:, chosen], labels, self.seed
+        )
         return chosen
 
     def _decide_chosen(self, values: Floats) -> Floats:

@@ -6,10 +6,10 @@ import numpy as np
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.data.dataset import Dataset
+from kscreen.engine.classifiers.logistic import fit_logistic
 from kscreen.errors import SettingsError
 from kscreen.locking.overlap import witnesses_of
 from kscreen.locking.panel import Panel
-from kscreen.models.formulas import fit_logistic
 from kscreen.preprocess.ratios import Ratios
 from kscreen.sampling.selection import Selection, held_out_data
 from kscreen.screening.design import Design

@@ -16,12 +16,12 @@ from kscreen.common.arrays import Floats, Mask
 from kscreen.common.remedies import LOCK_MARKERS_ONLY
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
+from kscreen.engine.classifiers.model import Linear, sigmoid
+from kscreen.engine.pairs.votes import PairVotes
 from kscreen.errors import InputError
 from kscreen.genes.symbols import brief, briefs
 from kscreen.io.export import write_bytes
 from kscreen.locking.cohort import as_cohort
-from kscreen.models.formulas import Linear, sigmoid
-from kscreen.models.rules import PairVotes
 from kscreen.preprocess.normalization import TITLES
 from kscreen.preprocess.ratios import Ratios
 from kscreen.screening.columns import Column

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from kscreen.common.checks import as_switch
+from kscreen.engine.classifiers import CLASSIFIERS, classifier_for
+from kscreen.engine.classifiers.model import Model
+from kscreen.engine.pairs.votes import PairVotes
 from kscreen.errors import InputError, SamplesInFileError
 from kscreen.io import versioned
 from kscreen.io.packed import Packed
 from kscreen.locking.panel import Panel
-from kscreen.models import MODELS
-from kscreen.models.rules import PairVotes
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.logarithm import Logarithm
 from kscreen.preprocess.normalization import Normalization
@@ -27,15 +28,14 @@ from kscreen.screening.fitted import Fitted
 
 VERSION = 2
 _LARGEST = 2**29
-_MODEL_KINDS = {kind.__name__: kind for kind, _ in MODELS.values()} | {"PairVotes": PairVotes}
 
 
 def panel_bytes(panel: Panel, with_samples: bool = False) -> bytes:
-    fitted, kind = panel.fitted, type(panel.fitted.model).__name__
-    if kind not in _MODEL_KINDS:
+    fitted, kind = panel.fitted, panel.fitted.model.kind
+    if kind is None:
         raise InputError(
             f"A panel of {panel.classifier} can predict, but cannot be saved without storing code. "
-            f"Use one of kscreen's own classifiers: {', '.join(MODELS)}."
+            f"Use one of kscreen's own classifiers: {', '.join(CLASSIFIERS)}."
         )
     if fitted.model.holds_samples and not as_switch("with_samples", with_samples):
         raise SamplesInFileError(panel.classifier)
@@ -119,6 +119,11 @@ def _normalization(fields: dict[str, Any]) -> Normalization | Ratios:
     return Ratios(**fields | {"reference": fields["reference"].astype(np.intp)})
 
 
+def _model_of(kind: str) -> type[Model]:
+    models: list[type[Model]] = [PairVotes, *(classifier_for(name).model for name in CLASSIFIERS)]
+    return {model.kind: model for model in models}[kind]
+
+
 def _filling(fills: dict[str, Any]) -> Filling:
     """Version 1 has no fill for high values: take one as far over the median as low is under."""
     return Filling(**{"for_high": 2 * fills["for_missing"] - fills["for_low"]} | fills)
@@ -142,7 +147,7 @@ def _panel(content: dict[str, Any]) -> Panel:
         steps,
         np.array(content["column_fills"], float),
         Scaling(**_arrays(content["scaling"])),
-        _MODEL_KINDS[content["model_kind"]](**_arrays(content["model"])),
+        _model_of(content["model_kind"])(**_arrays(content["model"])),
         content["threshold"],
     )
     return Panel(

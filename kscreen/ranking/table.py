@@ -40,6 +40,8 @@ def rank(
         `log2_fold_change`; and any gene `symbol`. The pair score adds each feature's `partner`.
         `attrs["notes"]` says what was dropped or filled.
 
+    A subject's samples of one class count once, by their mean.
+
     Example:
         >>> ks.rank(ks.example("ALL1"), "T").index[0]
         '38319_at'

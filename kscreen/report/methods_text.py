@@ -4,9 +4,7 @@ import platform
 from importlib.metadata import version
 
 from kscreen.common.words import counted, listed
-from kscreen.engine.estimators import as_estimator
-from kscreen.engine.kernels import is_compiled
-from kscreen.engine.kernels.elm import UNITS
+from kscreen.engine.classifiers import classifier_for
 from kscreen.genes.symbols import brief
 from kscreen.learners.catalogue import METHODS
 from kscreen.preprocess.normalization import TITLES
@@ -46,15 +44,6 @@ SOURCES = {
         "Nadeau C, Bengio Y. Inference for the generalization error. Mach Learn 2003;52:239-281."
     ),
     "cox": "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187-220.",
-}
-_CLASSIFIERS = {
-    "elm": f"an extreme learning machine {{elm}} of {UNITS} tanh units",
-    "nb": "Gaussian naive Bayes",
-    "svm": "a support vector machine (RBF kernel, C = 1, gamma = 1 / panel size)",
-    "knn": "five nearest neighbours",
-    "tree": "a fully grown Gini tree",
-    "lda": "linear discriminant analysis",
-    "logistic": "ridge logistic regression (C = 1)",
 }
 _FILLS = {
     "twice-max": "one cycle more than the feature's largest value, or twice that value",
@@ -166,12 +155,7 @@ def _screen(result: Result, cited: _Citations) -> list[str]:
         f"Following Feng et al. {cited['screen']}, we scored {panels} panels of {size} from "
         f"{pool}{how}."
     )
-    is_ours = is_compiled(settings.classifier)
-    model = (
-        _CLASSIFIERS[settings.classifier].format_map(cited)
-        if is_ours
-        else f"scikit-learn's {as_estimator(settings.classifier)}"
-    )
+    model = classifier_for(settings.classifier).description.format_map(cited)
     n_folds = study.problem.n_splits // settings.repeats
     folds = "leave-one-out" if settings.folds == "loo" else f"stratified {n_folds}-fold"
     folds += " cross-validation" + f" repeated {settings.repeats} times" * (settings.repeats > 1)

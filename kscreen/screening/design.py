@@ -13,7 +13,7 @@ from kscreen.data.contrast import Contrast
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.grouping import codes_of, named_column
 from kscreen.data.labels import CIRCULAR, CLASS, SMALLEST_CLASS, are_clusters
-from kscreen.engine.kernels import classifier_for
+from kscreen.engine.classifiers import classifier_for
 from kscreen.errors import SettingsError
 from kscreen.genes.symbols import brief
 from kscreen.preprocess.automatic import resolved

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kscreen.common.arrays import Floats, Mask, Places
-from kscreen.models import fit_model
-from kscreen.models.base import Model
+from kscreen.engine.classifiers import classifier_for
+from kscreen.engine.classifiers.model import Model
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.kinds import Matrix
 from kscreen.preprocess.prepared import Prepared, Steps
@@ -39,8 +39,8 @@ class Fitted:
         fills = Filling.fit(samples.columns).coarsened(samples.columns).for_missing
         values = _joined(members, steps.filling.transform(unfilled), samples.columns, fills)
         scaling = Scaling.fit(values)
-        model = fit_model(
-            settings.classifier, scaling.transform(values), samples.is_positive, settings.seed
+        model = classifier_for(settings.classifier).fit(
+            scaling.transform(values), samples.is_positive, settings.seed
         )
         return cls(members, steps, fills, scaling, model, threshold)
 

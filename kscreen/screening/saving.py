@@ -71,7 +71,7 @@ def result_bytes(result: Result) -> bytes:
 def _plain_settings(settings: Settings) -> dict[str, Any]:
     plain = {name: getattr(settings, name) for name in OPTIONS if name != "device"}
     if not isinstance(estimator := settings.classifier, str):
-        from kscreen.engine.estimators import is_stock
+        from kscreen.engine.classifiers.estimator import is_stock
 
         parameters = estimator.get_params(deep=False)
         is_simple = all(
@@ -153,7 +153,7 @@ def _study(index: dict[str, Any], arrays: Arrays) -> Study:
     if index["version"] == 1:
         options = as_of_version_1(options)
     if isinstance(stored := options["classifier"], dict):
-        from kscreen.engine.estimators import as_estimator
+        from kscreen.engine.classifiers.estimator import as_estimator
 
         options["classifier"] = as_estimator(str(stored["name"])).set_params(**stored["parameters"])
     settings, values = Settings(**options), arrays["values"].astype(np.float64)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from kscreen.common.words import some_of
 from kscreen.data.dataset import Dataset
-from kscreen.engine.kernels import classifier_for
+from kscreen.engine.classifiers import title_of
 from kscreen.errors import InputError, SettingsError
 from kscreen.genes.symbols import symbols_of, with_symbols
 from kscreen.preprocess.kinds import Matrix
@@ -79,7 +79,7 @@ class Study(Trial):
 
     @property
     def classifier_title(self) -> str:
-        return classifier_for(self.settings.classifier).title
+        return title_of(self.settings.classifier)
 
     @property
     def data_hash(self) -> str:

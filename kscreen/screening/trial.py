@@ -7,8 +7,7 @@ import numpy as np
 
 from kscreen.common.arrays import Mask, Places
 from kscreen.data.labels import SMALLEST_CLASS
-from kscreen.engine.kernels import classifier_for
-from kscreen.engine.kernels.base import Kernel
+from kscreen.engine.classifiers.kernel import Kernel, kernel_for
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.scorer import Recipe, Scorer
 from kscreen.engine.spaces import Rules
@@ -60,7 +59,7 @@ class Trial:
         return self.metric.guess(*self.problem.slots_by_class, self.settings.specificity or 0)
 
     def kernel(self, size: int) -> Kernel:
-        return classifier_for(self.settings.classifier).kernel(self.problem, size)
+        return kernel_for(self.settings.classifier, self.problem, size)
 
     def scorer(self, size: int) -> Scorer:
         settings = self.settings

@@ -6,7 +6,7 @@ from threading import Event
 import numpy as np
 
 from kscreen.common.arrays import Places
-from kscreen.engine.kernels import is_compiled
+from kscreen.engine.classifiers import is_built_in
 from kscreen.engine.tally import Tally
 from kscreen.errors import Cancelled, KscreenError
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT, Prepared
@@ -86,6 +86,6 @@ def runs_at_once(design: Design) -> int | None:
     settings = design.settings
     is_large = design.contrast.matrix.size > MOST_CELLS_KEPT
     copies = is_large and settings.normalize not in (None, MEDIAN_RATIO)
-    if copies or not is_compiled(settings.classifier):
+    if copies or not is_built_in(settings.classifier):
         return 1
     return min(settings.workers or 2, 2) if settings.device == "cuda" else settings.workers

@@ -7,7 +7,8 @@ from math import lgamma, log
 import numpy as np
 
 from kscreen.common.arrays import Floats, Mask, Places
-from kscreen.models.formulas import fit_logistic, sigmoid
+from kscreen.engine.classifiers.logistic import fit_logistic
+from kscreen.engine.classifiers.model import sigmoid
 from kscreen.preprocess.scaling import standardize
 from kscreen.screening.design import Samples
 

@@ -3,19 +3,22 @@
 from importlib.util import find_spec
 
 from kscreen.common.words import some_of
+from kscreen.engine.classifiers import CLASSIFIERS, classifier_for
 from kscreen.engine.running.venue import venue
 from kscreen.errors import SettingsError
 
-CLASSIFIERS = ("elm", "nb", "lda", "logistic")
+
+def classifiers_on(device: str) -> list[str]:
+    return [name for name in CLASSIFIERS if device in classifier_for(name).devices]
 
 
-def require_device(device: str, classifier: object = CLASSIFIERS[0]) -> None:
+def require_device(device: str, classifier: object = None) -> None:
     if device == "cpu":
         return
-    if not isinstance(classifier, str) or classifier not in CLASSIFIERS:
+    if classifier is not None and device not in classifier_for(classifier).devices:
         raise SettingsError(
             f"The classifier '{classifier}' does not run on a GPU. Use one of "
-            f"{some_of(CLASSIFIERS)}, or the device 'cpu'."
+            f"{some_of(classifiers_on(device))}, or the device 'cpu'."
         )
     if venue.get().cluster:
         raise SettingsError("A run takes either a GPU or a cluster, not both.")

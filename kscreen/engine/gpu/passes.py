@@ -8,10 +8,10 @@ from numba import cuda
 from kscreen.engine import lanes as cpu
 from kscreen.engine import measures
 from kscreen.engine.budget import UNLIMITED, Budget
+from kscreen.engine.classifiers.kernel import LaneKernel
 from kscreen.engine.gpu import lanes
 from kscreen.engine.gpu.lanes import thread_number
 from kscreen.engine.gpu.retarget import launch, mapped, uploaded
-from kscreen.engine.kernels.base import LaneKernel
 from kscreen.engine.lanes import Cells, load, rint, store
 from kscreen.engine.measures import Counting, score_calls
 from kscreen.engine.tally import step_of

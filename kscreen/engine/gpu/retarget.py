@@ -10,9 +10,9 @@ from numba import cuda
 from numba.cuda.core import config
 
 from kscreen.engine import lanes as cpu
+from kscreen.engine.classifiers.kernel import gather_members
 from kscreen.engine.gpu import lanes
 from kscreen.engine.jit import FINGERPRINT
-from kscreen.engine.kernels.base import gather_members
 
 if not lanes.IS_SIMULATED:
     from kscreen.engine.gpu import lane_codegen as lane_codegen

@@ -12,12 +12,12 @@ import numpy as np
 from numba import cuda
 
 from kscreen.engine.budget import UNLIMITED
+from kscreen.engine.classifiers.kernel import LaneKernel
+from kscreen.engine.classifiers.naive_bayes import NaiveBayesKernel
 from kscreen.engine.gpu.lanes import BLOCK, thread_number
 from kscreen.engine.gpu.passes import N_DOUBTFUL, N_KEPT, Found, Levels, Pass
 from kscreen.engine.gpu.retarget import TURN, launch, uploaded
 from kscreen.engine.gpu.sieve import Sieve
-from kscreen.engine.kernels.base import LaneKernel
-from kscreen.engine.kernels.naive_bayes import NaiveBayes
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.search import Limits, Search
 from kscreen.engine.spaces import Exhaustive
@@ -65,7 +65,7 @@ class _Device:
             Pass(kernel, scorer.formula, scorer.counting, dtype, close or 0, self._room)
             for dtype, close in precisions
         ]
-        table = kernel.table if isinstance(kernel, NaiveBayes) else None
+        table = kernel.table if isinstance(kernel, NaiveBayesKernel) else None
         self._sieve = Sieve(table) if table else None
         shape = kernel.size, self._room + 2 * BLOCK
         *self._lists, self._kept = (cuda.device_array(shape, np.int32) for _ in range(3))

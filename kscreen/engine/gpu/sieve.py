@@ -10,9 +10,9 @@ import numpy as np
 from numba import cuda
 
 from kscreen.engine.budget import Budget
+from kscreen.engine.classifiers.odds_table import OddsTable, Terms, rounded
 from kscreen.engine.gpu.lanes import BLOCK, thread_number
 from kscreen.engine.gpu.retarget import launch, uploaded
-from kscreen.engine.kernels.odds_table import OddsTable, Terms, rounded
 
 _TOPS = np.uint64(0x8080808080808080)
 _RUNS_A_BLOCK, _SCALE, _LARGEST = 8, 16.0, 63.0

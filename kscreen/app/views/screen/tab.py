@@ -17,7 +17,7 @@ from kscreen.app.widgets.controls import column, field, row, set_options, show, 
 from kscreen.common.checks import LARGEST_SIZE
 from kscreen.common.words import counted, shortened
 from kscreen.data.dataset import Dataset
-from kscreen.engine.kernels import CLASSIFIERS
+from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.ranking.methods import RANKERS
 from kscreen.screening.plan import Estimate
 from kscreen.settings import PREPROCESSING, Settings

@@ -7,15 +7,20 @@ threshold.
 The decision is the leaf's positive share less a half.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from kscreen.common.arrays import Floats, Mask
+from kscreen.engine.ascending import entries_of
 from kscreen.engine.budget import Budget, gives_up, spend
-from kscreen.engine.cuts import NO_CUT, Cuts, best_cut
+from kscreen.engine.classifiers import Classifier
+from kscreen.engine.classifiers.kernel import SerialKernel
+from kscreen.engine.classifiers.model import Model
+from kscreen.engine.cuts import NO_CUT, Cuts, best_cut, best_cuts
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import SerialKernel
 from kscreen.engine.lanes import Cells, full, store
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Subsets
@@ -51,7 +56,7 @@ class _Node(NamedTuple):
     copies: int  # a bit for each member: which of its two copies is current
 
 
-class Tree(SerialKernel):
+class TreeKernel(SerialKernel):
     def __init__(self, problem: Problem, size: int) -> None:
         super().__init__(problem, size)
         values = np.ascontiguousarray(problem.values.T, np.float32)
@@ -201,3 +206,49 @@ def _send_left(
         slots[place], slots[n_left] = slots[n_left], slot
         n_left += values[samples[slot]] <= edge
     return n_left
+
+
+_LEAF = -1
+
+
+@dataclass(frozen=True, eq=False)
+class TreeModel(Model):
+    kind = "Tree"
+
+    # A row is a member, its threshold and the rows of the two children; or _LEAF and a decision.
+    nodes: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, is_positive: Mask, seed: int) -> "TreeModel":
+        singles, nodes, parts = values.astype(np.float32), [], [np.arange(len(values))]
+        for rows in parts:
+            if cut := _best_cut(singles[rows], is_positive[rows]):
+                nodes.append([*cut, len(parts), len(parts) + 1])
+                goes_left = singles[rows, cut[0]].astype(np.float64) <= cut[1]
+                parts += [rows[goes_left], rows[~goes_left]]
+            else:
+                nodes.append([_LEAF, is_positive[rows].mean() - 0.5, 0, 0])
+        return cls(np.array(nodes, np.float64))
+
+    def decide_one(self, sample: Floats) -> float:
+        row, singles = 0, sample.clip(-1e38, 1e38).astype(np.float32).tolist()
+        for _ in self.nodes:  # A damaged file could lead in a circle.
+            member, value, left, right = self.nodes[row].tolist()
+            if member == _LEAF:
+                return float(value)
+            row = int(left if singles[int(member)] <= value else right)
+        return np.nan
+
+
+def _best_cut(values: np.ndarray, is_positive: Mask) -> tuple[int, float] | None:
+    if not 0 < is_positive.sum() < len(values):
+        return None
+    gains, lefts = best_cuts(entries_of(values, INDISTINCT), is_positive)
+    member = int(gains.argmax())
+    if gains[member] == NO_CUT:
+        return None
+    low, high = np.sort(values[:, member])[int(lefts[member]) - 1 :][:2].tolist()
+    return member, low / 2 + high / 2
+
+
+CLASSIFIER = Classifier("a fully grown Gini tree", TreeModel, TreeModel.fit, TreeKernel)

@@ -5,16 +5,19 @@ solver mostly waits on its own results, so two splits are solved in turn, step b
 single precision, a split stops once its calls, and the order of its test samples, are clear.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import Budget, gives_up, spend
+from kscreen.engine.classifiers import Classifier, smo
+from kscreen.engine.classifiers.kernel import EXACT, SerialKernel
+from kscreen.engine.classifiers.model import Model
+from kscreen.engine.classifiers.smo import Machine, Solution
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels import smo
-from kscreen.engine.kernels.base import EXACT, SerialKernel
-from kscreen.engine.kernels.smo import Machine, Solution
 from kscreen.engine.lane_math import LOG2_E, minimum
 from kscreen.engine.lanes import Cells, absolute, full, largest, load, store
 from kscreen.engine.problem import Problem, Splits
@@ -38,7 +41,7 @@ class _Task(NamedTuple):
     raised: smo.Choice
 
 
-class Svm(SerialKernel):
+class SvmKernel(SerialKernel):
     close_call = EXACT
     single_compares_across_splits = False
 
@@ -161,3 +164,33 @@ def _write_decisions(solution: Solution, splits: Splits, split: int, decisions: 
             lead = load(decisions, positive) - load(decisions, negative)
             enough = minimum(enough, absolute(lead) * (1 / _ORDER_MARGIN))
     return largest(enough)
+
+
+@dataclass(frozen=True, eq=False)
+class SvmModel(Model):
+    kind = "Svm"
+    holds_samples = True
+
+    samples: Floats
+    weights: Floats
+    intercept: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, is_positive: Mask, seed: int) -> "SvmModel":
+        from sklearn.svm import SVC
+
+        model = SVC(C=1, gamma=1 / values.shape[1], tol=1e-6).fit(values, is_positive)
+        order = np.lexsort(model.support_vectors_.T)
+        return cls(model.support_vectors_[order], model.dual_coef_[0, order], model.intercept_)
+
+    def decide_one(self, sample: Floats) -> float:
+        nearness = np.exp(-((self.samples - sample) ** 2).mean(axis=1))
+        return float((nearness * self.weights).sum() + self.intercept[0])
+
+
+CLASSIFIER = Classifier(
+    "a support vector machine (RBF kernel, C = 1, gamma = 1 / panel size)",
+    SvmModel,
+    SvmModel.fit,
+    SvmKernel,
+)

@@ -1,12 +1,11 @@
 """Rules of the form "A > B means T", which vote."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from kscreen.common.arrays import Floats
-from kscreen.models.base import Model
+from kscreen.engine.classifiers.model import Model
 
 RELATIONS = ("<", "=", ">")
 
@@ -15,7 +14,8 @@ RELATIONS = ("<", "=", ">")
 class PairVotes(Model):
     """The decision is the net number of votes. A pair with a gap abstains."""
 
-    takes_raw_values: ClassVar[bool] = True
+    kind = "PairVotes"
+    takes_raw_values = True
 
     pairs: Floats  # rules x 2 members
     votes: Floats  # rules x RELATIONS: 1 for the positive class, -1 for the negative, or 0

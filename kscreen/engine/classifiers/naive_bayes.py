@@ -6,17 +6,17 @@ variance. That matters only for a feature that is all but constant within a clas
 with such a member are decided directly.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from kscreen.common.arrays import Floats
+from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import UNLIMITED, Budget
-from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import LaneKernel, Members, gather_members
-from kscreen.engine.kernels.class_moments import (
+from kscreen.engine.classifiers import Classifier
+from kscreen.engine.classifiers.class_moments import (
     NEGATIVE,
     POSITIVE,
     ClassTotals,
@@ -24,7 +24,10 @@ from kscreen.engine.kernels.class_moments import (
     tested_sums,
     without_noise,
 )
-from kscreen.engine.kernels.odds_table import OddsTable
+from kscreen.engine.classifiers.kernel import LaneKernel, Members, gather_members
+from kscreen.engine.classifiers.model import Model
+from kscreen.engine.classifiers.odds_table import OddsTable
+from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import maximum, minimum
 from kscreen.engine.lanes import (
     Cells,
@@ -49,7 +52,7 @@ _CONSTANT = 1e-20
 _NEARLY_CONSTANT = 1e-3
 
 
-class NaiveBayes(LaneKernel):
+class NaiveBayesKernel(LaneKernel):
     def __init__(self, problem: Problem, size: int) -> None:
         super().__init__(problem, size)
         self._totals = ClassTotals.of(problem)
@@ -174,3 +177,36 @@ def _smooth(model: Cells, widest: Lanes) -> Lanes:
 def _surprise(value: Lanes, model: Cells, at: int) -> Lanes:
     distance = value - load(model, at)
     return distance * distance * load(model, at + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class NaiveBayesModel(Model):
+    kind = "NaiveBayes"
+
+    means: Floats  # the negative class, then the positive
+    variances: Floats
+    log_priors: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, is_positive: Mask, seed: int) -> "NaiveBayesModel":
+        classes = values[~is_positive], values[is_positive]
+        smoothing = SMOOTHING * (values.var(axis=0).max() or 1)
+        return cls(
+            np.array([part.mean(axis=0) for part in classes]),
+            np.array([part.var(axis=0) + smoothing for part in classes]),
+            np.log([len(part) / len(values) for part in classes]),
+        )
+
+    def decide_one(self, sample: Floats) -> float:
+        costs = ((sample - self.means) ** 2 / self.variances + np.log(self.variances)).sum(axis=1)
+        negative, positive = self.log_priors - costs / 2
+        return float(positive - negative)
+
+
+CLASSIFIER = Classifier(
+    "Gaussian naive Bayes",
+    NaiveBayesModel,
+    NaiveBayesModel.fit,
+    NaiveBayesKernel,
+    devices=("cpu", "cuda"),
+)

@@ -8,14 +8,18 @@ Both steps are sums of outer products. They are taken in tiles of 3 x 3, whose n
 in registers. Only tiles on and above the diagonal exist, stored in reading order.
 """
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import Budget, gives_up, spend
+from kscreen.engine.classifiers import Classifier
+from kscreen.engine.classifiers.kernel import LaneKernel, Members, gather_members
+from kscreen.engine.classifiers.model import Model
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import LaneKernel, Members, gather_members
 from kscreen.engine.lane_math import TANH_SCALE, scaled_tanh
 from kscreen.engine.lanes import (
     STRIP,
@@ -54,7 +58,7 @@ class _Scratch(NamedTuple):
     unit: Cells
 
 
-class Elm(LaneKernel):
+class ElmKernel(LaneKernel):
     close_call = 5e-4  # Single precision moves a decision value by about 1e-5.
 
     def __init__(self, problem: Problem, size: int) -> None:
@@ -254,3 +258,33 @@ def _store3(cells: Cells, at: int, row: Triple) -> None:
     store(cells, at, row[0])
     store(cells, at + 1, row[1])
     store(cells, at + 2, row[2])
+
+
+@dataclass(frozen=True, eq=False)
+class ElmModel(Model):
+    kind = "Elm"
+
+    weights: Floats
+    biases: Floats
+    output: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, is_positive: Mask, seed: int) -> "ElmModel":
+        weights, biases = hidden_layer(values.shape[1], seed)
+        hidden = np.tanh(values @ weights + biases)
+        gram = hidden.T @ hidden + RIDGE * np.eye(UNITS)
+        return cls(weights, biases, np.linalg.solve(gram, hidden.T @ (2.0 * is_positive - 1)))
+
+    def decide_one(self, sample: Floats) -> float:
+        return float(
+            (np.tanh((sample * self.weights.T).sum(axis=1) + self.biases) * self.output).sum()
+        )
+
+
+CLASSIFIER = Classifier(
+    f"an extreme learning machine {{elm}} of {UNITS} tanh units",
+    ElmModel,
+    ElmModel.fit,
+    ElmKernel,
+    devices=("cpu", "cuda"),
+)

@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import Budget, gives_up, spend
+from kscreen.engine.classifiers import Classifier
+from kscreen.engine.classifiers.kernel import LaneKernel, Members, gather_members
+from kscreen.engine.classifiers.model import Linear, sigmoid
+from kscreen.engine.classifiers.small_systems import dot, factor, solve
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import LaneKernel, Members, gather_members
-from kscreen.engine.kernels.small_systems import dot, factor, solve
 from kscreen.engine.lane_math import LOG2_E, maximum, minimum, scaled_sigmoid
 from kscreen.engine.lanes import (
     STRIP,
@@ -49,7 +52,7 @@ class _Scratch(NamedTuple):
     overall: Cells
 
 
-class Logistic(LaneKernel):
+class LogisticKernel(LaneKernel):
     close_call = 2e-4
 
     @property
@@ -154,3 +157,35 @@ def _find_step(work: _Scratch, weights: Cells) -> None:
         store(work.hessian, diagonal, maximum(load(work.hessian, diagonal) + penalty, 1e-6))
     factor(work.hessian, n_terms)
     solve(work.hessian, n_terms, work.step)
+
+
+def fit_logistic(values: Floats, is_positive: Mask, seed: int, penalty: float = 1.0) -> Linear:
+    """Newton's method. scikit-learn's would serve, but takes a second to import."""
+    inputs = np.column_stack([values, np.ones(len(values))])
+    ridge, found = np.diag([penalty] * values.shape[1] + [0.0]), np.zeros(inputs.shape[1])
+
+    def loss(weights: Floats) -> float:
+        odds = inputs @ weights
+        return float(
+            (np.logaddexp(0, odds) - is_positive * odds).sum() + weights @ ridge @ weights / 2
+        )
+
+    for _ in range(100):
+        chances = sigmoid(inputs @ found)
+        curvature = (inputs.T * (chances * (1 - chances) + 1e-12)) @ inputs + ridge
+        step = np.linalg.solve(curvature, inputs.T @ (chances - is_positive) + ridge @ found)
+        while loss(found - step) > loss(found) + 1e-12:
+            step /= 2
+        found -= step
+        if np.abs(step).max() < 1e-10:
+            break
+    return Linear(found[:-1], found[-1:])
+
+
+CLASSIFIER = Classifier(
+    "ridge logistic regression (C = 1)",
+    Linear,
+    fit_logistic,
+    LogisticKernel,
+    devices=("cpu", "cuda"),
+)

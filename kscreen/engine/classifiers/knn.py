@@ -5,14 +5,18 @@ Samples nearer than it have a vote each. Samples at that distance share the vote
 so the order of the file favours no class. The decision is the positive share less a half.
 """
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import Budget, gives_up, spend
+from kscreen.engine.classifiers import Classifier
+from kscreen.engine.classifiers.kernel import EXACT, LaneKernel, Members, gather_members
+from kscreen.engine.classifiers.model import Model
 from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import EXACT, LaneKernel, Members, gather_members
 from kscreen.engine.lane_math import maximum, minimum
 from kscreen.engine.lanes import (
     STRIP,
@@ -46,7 +50,7 @@ _TIES = {
 }
 
 
-class Knn(LaneKernel):
+class KnnKernel(LaneKernel):
     close_call = EXACT
 
     def __init__(self, problem: Problem, size: int) -> None:
@@ -136,3 +140,32 @@ def _count(distances: Cells, inner: Lanes, outer: Lanes) -> tuple[Lanes, Lanes]:
         nearer += where(inner > load(distances, sample), 1.0, 0.0)
         reached += where(outer > load(distances, sample), 1.0, 0.0)
     return nearer, reached - nearer
+
+
+_FEWER_NEIGHBOURS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class KnnModel(Model):
+    kind = "Knn"
+    holds_samples = True
+
+    samples: Floats
+    labels: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, is_positive: Mask, seed: int) -> "KnnModel":
+        order = np.lexsort(values.T)  # The order of the samples would give their names away.
+        return cls(values[order], is_positive[order].astype(np.float64))
+
+    def decide_one(self, sample: Floats) -> float:
+        distances = ((self.samples - sample) ** 2).sum(axis=1)
+        n_votes = NEIGHBOURS if len(distances) >= NEIGHBOURS else _FEWER_NEIGHBOURS
+        edge = np.sort(distances)[n_votes - 1]
+        is_tied = np.abs(distances - edge) <= 1e-9 * edge + 1e-24
+        nearer, tied = self.labels[(distances < edge) & ~is_tied], self.labels[is_tied]
+        votes = nearer.sum() * len(tied) + tied.sum() * (n_votes - len(nearer))
+        return float(votes / (n_votes * len(tied)) - 0.5)
+
+
+CLASSIFIER = Classifier("five nearest neighbours", KnnModel, KnnModel.fit, KnnKernel)

@@ -1,16 +1,20 @@
-"""scikit-learn's classifiers: finding one by name, fitting it, and reading its scores."""
+"""Any scikit-learn classifier. It is slow, and its panel can predict but cannot be saved."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import all_estimators
 
-from kscreen.common.arrays import Floats
+from kscreen.common.arrays import Floats, Mask
+from kscreen.engine.classifiers import Classifier
+from kscreen.engine.classifiers.kernel import RefittingKernel
+from kscreen.engine.classifiers.model import Model
+from kscreen.engine.problem import Problem
 from kscreen.errors import SettingsError
 
 
@@ -45,7 +49,7 @@ def seeded(estimator: Any, seed: int) -> Any:
     return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
 
 
-def fitted(estimator: Any, values: Floats, is_positive: NDArray[np.bool_]) -> Any:
+def fitted(estimator: Any, values: Floats, is_positive: Mask) -> Any:
     with _failure_named(estimator):
         return clone(estimator).fit(values, is_positive.astype(int))
 
@@ -75,3 +79,37 @@ def scores_of(model: Any, values: Floats) -> Floats:
     if hasattr(model, "predict_proba"):
         return np.asarray(np.diff(model.predict_proba(values))[:, 0])
     return np.asarray(model.predict(values) - 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class FittedEstimator(Model):
+    estimator: Any
+
+    @classmethod
+    def fit(cls, choice: Any, values: Floats, is_positive: Mask, seed: int) -> "FittedEstimator":
+        return cls(fitted(seeded(as_estimator(choice), seed), values, is_positive))
+
+    def decide_one(self, sample: Floats) -> float:
+        return float(self.decide_together(sample[None, :])[0])
+
+    def decide_together(self, values: Floats) -> Floats:
+        scores, is_called = scores_of(self.estimator, values), self.estimator.predict(values) == 1
+        # Where it has a threshold of its own, that decides.
+        return np.where((scores > 0) == is_called, scores, 1e-300 * is_called)
+
+
+def _kernel(estimator: Any, problem: Problem, size: int) -> RefittingKernel:
+    estimator = seeded(estimator, problem.seed)
+
+    def decide(values: Floats, is_positive: Mask, tested: Floats) -> Floats:
+        return decisions_of(fitted(estimator, values, is_positive), tested)
+
+    return RefittingKernel(decide, problem, size)
+
+
+def classifier_of(choice: object) -> Classifier | None:
+    if (estimator := as_estimator(choice)) is None:
+        return None
+    description = f"scikit-learn's {estimator}".replace("{", "{{").replace("}", "}}")
+    fit, kernel = partial(FittedEstimator.fit, estimator), partial(_kernel, estimator)
+    return Classifier(description, FittedEstimator, fit, kernel)

@@ -1,19 +1,18 @@
-"""What every model offers."""
+"""A classifier that is fitted to one panel for good."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kscreen.common.arrays import Floats
-
-Labels = NDArray[np.bool_]
 
 
 class Model(ABC):
     """A dataclass of arrays, so that it can be saved as plain numbers."""
 
+    kind: ClassVar[str | None] = None  # its name in a panel's file, if it can be saved
     holds_samples: ClassVar[bool] = False
     takes_raw_values: ClassVar[bool] = False  # as measured, gaps and all
 
@@ -24,3 +23,18 @@ class Model(ABC):
     def decide(self, values: Floats) -> Floats:
         """One sample at a time, since a matrix product rounds by the size of its batch."""
         return np.array([self.decide_one(sample) for sample in np.ascontiguousarray(values)])
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Model):
+    kind = "Linear"
+
+    weights: Floats
+    intercept: Floats
+
+    def decide_one(self, sample: Floats) -> float:
+        return float((sample * self.weights).sum() + self.intercept[0])
+
+
+def sigmoid(odds: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(odds / 2)) / 2)

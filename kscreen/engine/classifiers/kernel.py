@@ -1,13 +1,16 @@
 """The contract between a classifier's kernel and the rest of the engine."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from kscreen.common.arrays import Floats
+from kscreen.common.arrays import Floats, Mask
+from kscreen.common.stopping import check_stop
 from kscreen.engine.budget import UNLIMITED, Budget
+from kscreen.engine.classifiers import classifier_for
 from kscreen.engine.jit import inlined
 from kscreen.engine.lanes import (
     Cells,
@@ -105,6 +108,40 @@ class SerialKernel(Kernel):
         out = allocate(len(subsets) * self.problem.n_slots)
         self._decide(np.ascontiguousarray(subsets), dtype, budget, out)
         return in_lanes(out[:, 0].reshape(len(subsets), -1), out.shape[1])
+
+
+class RefittingKernel(SerialKernel):
+    """Fits afresh for each split. `decide` takes training values, their labels, and test values."""
+
+    holds_the_gil = True
+
+    def __init__(
+        self, decide: Callable[[Floats, Mask, Floats], Floats], problem: Problem, size: int
+    ) -> None:
+        super().__init__(problem, size)
+        self._fit_and_decide = decide
+
+    def _decide(self, subsets: Subsets, dtype: DTypeLike, budget: Budget, out: Cells) -> None:
+        splits = range(self.problem.n_splits)
+        decisions = [self._of_split(subset, split) for subset in subsets for split in splits]
+        out[:] = np.concatenate(decisions)[:, None]
+
+    def _of_split(self, subset: Subsets, split: int) -> Floats:
+        check_stop()
+        values, tested = self.problem.values[:, subset], self.problem.splits.tested(split)
+        labels = np.delete(self.problem.is_positive, tested)
+        return self._fit_and_decide(np.delete(values, tested, axis=0), labels, values[tested])
+
+
+def kernel_for(choice: object, problem: Problem, size: int) -> Kernel:
+    classifier = classifier_for(choice)
+    if classifier.kernel:
+        return classifier.kernel(problem, size)
+
+    def decide(values: Floats, is_positive: Mask, tested: Floats) -> Floats:
+        return classifier.fit(values, is_positive, problem.seed).decide(tested)
+
+    return RefittingKernel(decide, problem, size)
 
 
 @inlined

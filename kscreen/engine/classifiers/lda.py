@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kscreen.common.arrays import Floats
+from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import Budget
-from kscreen.engine.jit import compiled, inlined
-from kscreen.engine.kernels.base import LaneKernel, Members, gather_members
-from kscreen.engine.kernels.class_moments import (
+from kscreen.engine.classifiers import Classifier
+from kscreen.engine.classifiers.class_moments import (
     NEGATIVE,
     POSITIVE,
     ClassTotals,
@@ -24,7 +23,10 @@ from kscreen.engine.kernels.class_moments import (
     tested_sums,
     without_noise,
 )
-from kscreen.engine.kernels.small_systems import dot, factor, solve
+from kscreen.engine.classifiers.kernel import LaneKernel, Members, gather_members
+from kscreen.engine.classifiers.model import Linear
+from kscreen.engine.classifiers.small_systems import dot, factor, solve
+from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import minimum
 from kscreen.engine.lanes import (
     Cells,
@@ -60,7 +62,7 @@ class _Scratch(NamedTuple):
     spare: Cells
 
 
-class Lda(LaneKernel):
+class LdaKernel(LaneKernel):
     close_call = 5e-4
 
     def __init__(self, problem: Problem, size: int) -> None:
@@ -204,3 +206,22 @@ def _find_weights(size: int, work: _Scratch, n_training: int) -> Lanes:
         intercept -= 0.5 * weight * middle
         least = minimum(least, load(work.scatter, i * size + i) * (1 / n_training))
     return where(least > _DELICATE, intercept, np.nan) if weights.itemsize == 4 else intercept
+
+
+def fit_lda(values: Floats, is_positive: Mask, seed: int) -> Linear:
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    # As in the kernel, a feature with no spread within the classes is ignored.
+    varies = (np.ptp(values[is_positive], axis=0) + np.ptp(values[~is_positive], axis=0)) > 0
+    weights = np.zeros(values.shape[1])
+    if not varies.any():
+        return Linear(weights, np.log([is_positive.sum() / (~is_positive).sum()]))
+    with np.errstate(invalid="ignore"):
+        model = LinearDiscriminantAnalysis().fit(values[:, varies], is_positive)
+    weights[varies] = model.coef_[0]
+    return Linear(weights, model.intercept_)
+
+
+CLASSIFIER = Classifier(
+    "linear discriminant analysis", Linear, fit_lda, LdaKernel, devices=("cpu", "cuda")
+)
