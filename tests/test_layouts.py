@@ -591,3 +591,40 @@ def test_a_spreadsheet_error_in_the_first_row_of_labels_is_no_comment(load):
     labels = classes.rename_axis("Sample").reset_index()
     labels.insert(0, "BMI", ["#DIV/0!", *range(20, 19 + len(values))])
     assert len(load(values.T.to_csv(), labels.to_csv(index=False)).samples) == len(values)
+
+
+def test_a_row_that_counts_the_columns_does_not_name_them(load):
+    values, classes = study(0)
+    counter = ",".join(["No.", *map(str, range(1, len(values) + 1))])
+    data = load(f"{counter}\n{values.T.to_csv(index_label='Sample')}", classes)
+    assert data.values.equals(load(values.T.to_csv(), classes).values)
+
+
+def test_the_runs_of_a_long_table_may_be_numbers():
+    values, _ = study(0)
+    runs = values.set_axis(range(101, 101 + len(values))).rename_axis("Run")
+    data = ks.load(runs.reset_index().melt("Run", var_name="Protein", value_name="Intensity"))
+    assert data.values.to_numpy().tolist() == values.to_numpy().tolist()
+
+
+def test_a_frames_upper_level_of_titles_gives_the_classes():
+    values, classes = study(0)
+    titles = pd.MultiIndex.from_arrays([classes, values.index], names=["Class", "Sample"])
+    assert ks.load(values.T.set_axis(titles, axis=1)).samples["Class"].equals(classes)
+
+
+def test_the_mean_of_a_group_is_no_sample(load):
+    values, _ = study(0)
+    table = values.T.assign(Mean_ill=values[:4].mean().round(2))
+    assert load(table.to_csv(index_label="Protein")).values.shape == values.shape
+
+
+def test_a_sheet_about_features_is_no_sheet_of_labels(tmp_path):
+    values, classes = study(0)
+    values = values.set_axis([f"M{n + 1}" for n in range(values.shape[1])], axis=1)
+    peaks = pd.DataFrame({"Label": "compound " + values.columns, "mz": 100.5, "RT": 2.5})
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        values.T.to_excel(book, sheet_name="values")
+        classes.to_excel(book, sheet_name="samples", index_label="Name")
+        peaks.set_axis(values.columns).to_excel(book, sheet_name="peaks", index_label="Name")
+    assert ks.load(tmp_path / "book.xlsx").samples["Class"].equals(classes)

@@ -25,12 +25,13 @@ MISSING_LABELS = frozenset(
     | {"[discrepancy]"}
 )
 _UNKNOWN = re.compile(
-    r"(?i)unknown|missing(?::.*)?|\?"
+    r"(?i)unk(?:nown)?|missing(?::.*)?|\?|--+|n\.[ad]\."
     r"|not[ _](?:available|applicable|reported|provided|collected|known)"
 )
 _TECHNICAL = re.compile(
     r"(?i)(?:(?:solvent|process|extraction|method|pool|pooled|sample)[ _.-]?)?"
-    r"(?:blanks?|qcs?|quality[ _.-]control|pool(?:ed)?|calibrator|buffer|ntc|empty[ _.-]well)"
+    r"(?:blanks?|blk|[pst]?qcs?|quality[ _.-]control|pool(?:ed)?|calibrator|buffer|ntc"
+    r"|empty[ _.-]well)"
     r"(?:[ _.-]?(?:pool|samples?|level))?[ _.-]?\d*"
 )
 

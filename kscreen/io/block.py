@@ -16,7 +16,7 @@ from kscreen.io import controls, long, odd, sample_table
 from kscreen.io.cells import is_like_a_number
 from kscreen.io.decoration import bare_names
 from kscreen.io.families import BARE, families_of, with_one_measure
-from kscreen.io.names import with_best_names, without_blank_names
+from kscreen.io.names import with_best_names, with_best_titles, without_blank_names
 from kscreen.io.orientation import find_samples
 from kscreen.io.roles import (
     ANNOTATION,
@@ -45,7 +45,7 @@ def by_sample(
     elif samples_in == LONG:
         raise InputError(f"No two columns of {matrix.source.name} repeat samples and features.")
     elif not matrix.samples_in:
-        matrix = with_best_names(matrix, known.values())
+        matrix = with_best_titles(with_best_names(matrix, known.values()))
     roles.require_titles(matrix, labels)
     matrix = roles.with_names(matrix).on_rows(roles.with_names)
     if keys:

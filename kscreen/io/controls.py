@@ -33,10 +33,12 @@ _SPIKE_INS = r"^(?:ERCC-\d{5}$|(?:POS|NEG)_[A-H](?:\(|$)|(?:Inc|Det|Ext|Amp) Ctr
 _UNASSIGNED = (  # reads that HTSeq, STAR, HUMAnN or MetaPhlAn could not place
     "^(?:(?:__)?(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     "|N_(?:unmapped|multimapping|noFeature|ambiguous)"
-    r"|(?:UNMAPPED|UNINTEGRATED|UNGROUPED|UNCLASSIFIED)(?:\|.*)?)$"
+    r"|(?:UNMAPPED|UNINTEGRATED|UNGROUPED|UNCLASSIFIED|Unassigned)(?:\|.*)?)$"
 )
 _TOTALS, _MEANS = Titles("total|sum|grand total"), Titles("mean|average")
-_SPREADS = Titles("sd|std|std? dev|sem|cv|median|count|(?-i:[Mm]in|[Mm]ax)")  # MAX is a gene
+_SPREADS = Titles(
+    "sd|std|std? dev|sem|%?(?:cv|rsd) %?|median|count|(?-i:[Mm]in|[Mm]ax)"
+)  # MAX is a gene
 _DETECTION = Titles(r".*detection(?: p val(?:ue)?)?(?: \d+)?")
 _COMPANION = re.compile(
     r"(?i)^norm(?:ali[sz]ed)?[ ._]|[ ._(]+(?:norm(?:ali[sz]ed)?|%? ?cv|sd|sem|status|flag)[ %)]*$"
@@ -100,13 +102,15 @@ def without_control_features(matrix: Matrix) -> Matrix:
     """The matrix has a column for each feature."""
     names, about = as_array(matrix.columns.names), matrix.columns.about
     flags = [title for title in about if title in _DECOY_FLAGS]
-    is_named_so = pc.match_substring_regex(names, f"{_DECOYS}|{_SPIKE_INS}|{_UNASSIGNED}")
+    # Spectronaut's long report also gives that prefix to standards that were spiked in to be found.
+    decoys = _DECOYS if matrix.samples_in else f"{_DECOYS}|^CON__"
+    is_named_so = pc.match_substring_regex(names, f"{decoys}|{_SPIKE_INS}|{_UNASSIGNED}")
     if about.empty and not pc.any(is_named_so).as_py():  # One pass is quicker than three.
         return matrix
     if flags:
         is_decoy = about[flags].isin(["+", "TRUE", "True", "true", "1"]).any(axis=1).to_numpy()
     else:
-        is_decoy = np.asarray(pc.match_substring_regex(names, _DECOYS))
+        is_decoy = np.asarray(pc.match_substring_regex(names, decoys))
     found = {
         "as decoys or contaminants": is_decoy,
         "as controls": are_control_assays(about) | pc.match_substring_regex(names, _SPIKE_INS),

@@ -27,6 +27,8 @@ _PREFERRED = [  # best first: what the software itself offers for comparing samp
     re.compile(f"(?i){pattern}")
     for pattern in (
         r"^npx$|quantified.?value",
+        r"normali[sz]ed.?npx",
+        r"npx",
         r"ratio.[hm].[lm].normali",
         r"lfq",
         r"reporter.*corrected",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -30,7 +30,10 @@ class Typed(Grid):
         if frame.empty:
             raise InputError(f"{name} is empty.")
         limits.require_shape(name, *frame.shape)
-        titles = [_UNNAMED.sub("", label_text(title)) for title in frame.columns]
+        *above, titles = (
+            [_UNNAMED.sub("", label_text(title)) for title in frame.columns.get_level_values(level)]
+            for level in range(frame.columns.nlevels)
+        )
         index: Columns = []
         if not _is_default(frame.index) or not _names_rows(frame):
             titles, index = [str(frame.index.name or ""), *titles], [_array(frame.index)]
@@ -41,7 +44,9 @@ class Typed(Grid):
                 columns = (_array(column) for _, column in frame.iloc[start : start + step].items())
                 yield [*(names[start : start + step] for names in index), *columns]
 
-        return cls._of(name, titles, blocks)
+        firsts = [[str(title or "")] * len(index) for title in frame.columns.names]
+        above = [first + row for first, row in zip(firsts, above, strict=False)]
+        return replace(cls._of(name, titles, blocks), above=above)
 
     @classmethod
     def of_parquet(cls, packed: Packed) -> "Typed":

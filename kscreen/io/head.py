@@ -9,6 +9,7 @@ import pandas as pd
 
 from kscreen.common.arrays import Mask
 from kscreen.data.labels import SMALLEST_CLASS, looks_like_classes
+from kscreen.data.samples import are_row_numbers
 from kscreen.io.cells import is_gap, is_word
 from kscreen.io.decoration import is_measure, is_quantity
 from kscreen.io.grid import Grid, Row
@@ -42,7 +43,8 @@ def head_of(grid: Grid) -> Head:
     width, body = len(grid.header), grid.first_rows[n_rows:]
     over = [_titled((row + [""] * width)[:width], is_numeric) for row in grid.above if row[2:]]
     over = [row for row in map(partial(_unmerged, is_numeric), over) if _spans(row, is_numeric)]
-    rows = [_titled(row, is_numeric) for row in (grid.header, *grid.first_rows[:n_rows])]
+    header = _unmangled(grid.header) if n_rows and not grid.delimiter else grid.header
+    rows = [_titled(row, is_numeric) for row in (header, *grid.first_rows[:n_rows])]
     if over or n_rows:
         rows = [*over, *map(partial(_unmerged, is_numeric), rows)]
     places = np.flatnonzero(is_numeric).tolist()
@@ -59,6 +61,12 @@ def head_of(grid: Grid) -> Head:
         numeric = [at for at, kind in enumerate(types) if kind == "E"]
     described = [(row.title or UNTITLED, row.cells) for row in about if row.title != _COLUMN_TYPES]
     return Head(titles, n_rows, numeric, described, len(grid.above) - len(over), title)
+
+
+def _unmangled(header: Row) -> Row:
+    """pandas makes 'case', 'case.1' and 'case.2' of a row of classes."""
+    stems, own = [re.sub(r"\.\d+$", "", title) for title in header], set(header)
+    return [stem if stem in own else title for stem, title in zip(stems, header, strict=True)]
 
 
 def _extent(grid: Grid) -> tuple[int, Mask]:
@@ -84,7 +92,8 @@ def _is_heading(row: _Row, previous: _Row, is_numeric: Mask, count: int) -> bool
         return True
     is_value, are_words = (kind[0] for kind in kinds_in([row.cells]))
     n_values, n_words = is_value[is_numeric].sum(), are_words[is_numeric].sum()
-    if not n_values and (previous.is_indented or (count > 0 and not n_words)):
+    is_under_a_title = 2 * sum(map(bool, previous.cells)) < len(previous.cells)
+    if not n_values and (previous.is_indented or (not n_words and (count or is_under_a_title))):
         return True
     if n_words > _WORDS_FOR_A_VALUE * n_values:
         words = {row.cells[at] for at in np.flatnonzero(are_words & is_numeric)}
@@ -180,13 +189,14 @@ def _titles_by_one_row(
 
 
 def _naming_row(rows: list[_Row], header: _Row, places: list[int]) -> _Row | None:
-    """The header names the columns, unless it repeats itself as a row of classes does."""
+    """The header names the columns, unless it only counts them, or repeats itself as classes do."""
     places = places[:_NAMES_TRIED]
-    if len({header.cells[at] for at in places}) == len(places):
+    if len(rows) == 1 and len({header.cells[at] for at in places}) == len(places):
         return header
     cells = [pd.Series([row.cells[at] for at in places], dtype="str") for row in rows]
     own = cells[next(at for at, row in enumerate(rows) if row is header)]
-    if can_name(own):
+    is_counter = header.title not in NAME_TITLES and are_row_numbers(own)
+    if can_name(own) and not is_counter:
         return header
     best = best_of([(row.title, each) for row, each in zip(rows, cells, strict=True)][::-1])
     if best is not None:

@@ -91,7 +91,7 @@ def join(
     matrix, listed, titles = _with_labels(matrix, labels, known, chosen)
     where, title = (labels or matrix).source.name, None
     matrix = _without_typed_controls(matrix, chosen)
-    if not ignores_class:
+    if not ignores_class and (chosen.class_column or not (labels and labels.are_quantities)):
         matrix, title = _with_class(matrix, listed, titles, chosen, where, asks_for_class)
     matrix = _without_named_controls(matrix, title)
     values, is_low, is_high, notes = censored(matrix, text_means, layout)

@@ -59,6 +59,8 @@ def keys_of(matrix: Matrix, is_told: bool = False) -> Keys | None:
     """Return the columns that name each value's sample and feature, if the table is long."""
     if matrix.samples_in or len(matrix.columns) > _MOST_NUMERIC or matrix.rows.about.empty:
         return None
+    if not any(map(_is_sample_key, [matrix.rows.title, *matrix.rows.about])):  # It may be numbers.
+        matrix = matrix.as_text(np.array([_is_sample_key(each) for each in matrix.columns.names]))
     texts = matrix.rows.renamed(matrix.rows.names, "").about
     samples, features = (
         list(dict.fromkeys(title for known in keys for title in texts.columns if title in known))
@@ -82,6 +84,10 @@ def keys_of(matrix: Matrix, is_told: bool = False) -> Keys | None:
             if _cross(texts[sample], texts[feature]):
                 return Keys(sample, features[at:], texts)
     return None
+
+
+def _is_sample_key(title: str) -> bool:
+    return any(title in keys for keys in _SAMPLE_KEYS)
 
 
 def _repeats(cells: pd.Series) -> bool:
@@ -244,7 +250,7 @@ def _described(
 ) -> list[pd.DataFrame]:
     """Return the columns that are the same throughout a sample, and throughout a feature."""
     numbers = zip(matrix.columns.names, matrix.numbers().T, strict=True)
-    candidates = {**texts, **{title: pd.Series(cells) for title, cells in numbers}}
+    candidates = dict(texts) | {t: pd.Series(cells) for t, cells in numbers if t not in texts}
     firsts = [pd.Series(groups).drop_duplicates().index.to_numpy() for groups in (rows, columns)]
     found: list[list[tuple[str, object]]] = [[], []]
     for title, cells in candidates.items():

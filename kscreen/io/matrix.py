@@ -19,7 +19,7 @@ from kscreen.io.parts import Parts, grid_of
 from kscreen.io.sample_table import keyed_columns
 from kscreen.io.tables import COLUMNS, ROWS, Axis, Matrix
 from kscreen.io.text_lines import judged_whole, numeric_columns
-from kscreen.io.titles import FEATURE_TITLES
+from kscreen.io.titles import ABOUT_FEATURES, FEATURE_TITLES
 
 _FACTORS = re.compile(r"[^:|\d][^:|]*:[^|]*(?:\|[^:|]+:[^|]*)*")  # 'Diet:high | Sex:F'
 _NAME_COLUMNS = 4
@@ -59,9 +59,7 @@ def _with_other_sheets(matrix: Matrix, parts: Parts, label_sheets: list[str]) ->
                     continue
                 is_shorter = len(axis) == min(len(named.rows), len(named.columns))
                 are_samples = sheet in label_sheets or (is_shorter and listed == COLUMNS)
-                if side == listed or (
-                    not side and are_samples and grid.header[key] not in FEATURE_TITLES
-                ):
+                if side == listed or (not side and are_samples and not _of_features(grid, key)):
                     about_samples.append(sheet)
                 else:
                     matrix = _described(matrix, listed, axis.names, grid, key)
@@ -69,6 +67,11 @@ def _with_other_sheets(matrix: Matrix, parts: Parts, label_sheets: list[str]) ->
                 break
     others = [each for each in label_sheets if each != matrix.sheet] or about_samples
     return replace(matrix, labels=read_labels(parts, sheet=others[0]) if len(others) == 1 else None)
+
+
+def _of_features(grid: Grid, key: int) -> bool:
+    n_known = sum(title in ABOUT_FEATURES for at, title in enumerate(grid.header) if at != key)
+    return grid.header[key] in FEATURE_TITLES or n_known > 1
 
 
 def _listing(grid: Grid, axis: Axis) -> int | None:

@@ -10,6 +10,7 @@ import pandas as pd
 from kscreen.common.words import counted
 from kscreen.data.labels import is_unknown
 from kscreen.data.samples import are_row_numbers, is_numbering, n_alike
+from kscreen.genes.tables import known_symbols
 from kscreen.io.cells import as_array, as_numbers, is_gap, is_word
 from kscreen.io.tables import Axis, Matrix
 from kscreen.io.titles import (
@@ -20,6 +21,7 @@ from kscreen.io.titles import (
     FEATURE_TITLES,
     NAME_TITLES,
     SPECIMEN_TITLES,
+    is_like_a_molecule,
 )
 
 UNNAMED = "unnamed"
@@ -58,6 +60,7 @@ def best_of(columns: list[tuple[str, pd.Series]], least: float = 0.5) -> int | N
             shares[at] >= _NEARLY_ALL,
             title in SPECIMEN_TITLES,
             is_titled,
+            "accession" not in title.lower(),
             any(map(is_word, _some(cells))),
             shares[at] == 1,
         )
@@ -138,12 +141,27 @@ def _holds_measurements(matrix: Matrix, other: str | None, listed: Iterable[pd.S
     shapes = list(map(shape_of, titles[:3]))
     if shape_of(title) in shapes:
         return not is_numbering(names)
-    if other in NAME_TITLES:
+    if other in NAME_TITLES or is_like_a_molecule(title) or title in known_symbols():
         return True
     values = as_numbers(as_array(names), matrix.marks).values
     is_ordered = abs(np.sign(np.diff(values)).sum()) == len(values) - 1 > 2
     has_pattern = len(shapes) > 2 and len(set(shapes)) == 1 and not np.isnan(values).any()
     return bool(np.any(np.modf(values)[0] > 0) and not is_ordered and not has_pattern)
+
+
+def with_best_titles(matrix: Matrix) -> Matrix:
+    """A header that cannot name the columns gives way to a row further down that is titled so."""
+    columns = matrix.columns
+    titled = [(str(t), cells) for t, cells in columns.about.items() if t in NAME_TITLES]
+    if not titled or matrix.rows.title in NAME_TITLES:
+        return matrix
+    names = columns.names.to_series()
+    is_made_up = (
+        names.iloc[0].startswith("column ") or are_row_numbers(names) or not can_name(names)
+    )
+    if not is_made_up or (best := best_of(titled, _NEARLY_ALL)) is None:
+        return matrix
+    return replace(matrix, columns=columns.named_by(titled[best][0]))
 
 
 def without_blank_names(matrix: Matrix) -> Matrix:

@@ -13,21 +13,20 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.genes.tables import known_symbols
+from kscreen.io.cells import bound_of
 from kscreen.io.names import shape_of
 from kscreen.io.tables import Matrix
-from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, FEATURE_TITLES
+from kscreen.io.titles import ABOUT_FEATURES, ABOUT_SAMPLES, FEATURE_TITLES, is_like_a_molecule
 
 _COLUMNS_SAMPLED, _ROWS_SAMPLED, _MOST_AT_AN_END = 100, 400, 40
 _FEWEST_ROWS, _FEWEST_IN_A_COUNT = 5, 8
-_LONG_RUN, _LARGE_BLOCK = 50, 200
-_RARE, _NEARLY_ALL = 0.02, 0.9
+_LONG_RUN, _LARGE_BLOCK, _MOST_SEARCHED = 50, 200, 2000
+_RARE, _MOST, _NEARLY_ALL = 0.02, 0.75, 0.9
 _LARGEST_CODE, _LARGEST_SCORE = 9, 150
 _TITLE_TRAITS = [re.compile(each) for each in (r"^\D+$", r"[ _]", r"^[a-z]", r"^\D*[a-z]\D*$")]
 _PHRASE = re.compile(r"[a-z]{2}.*[ _][A-Za-z(]|[A-Za-z][ _][a-z]{2}|^[a-z]+$")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_LIKE_A_MOLECULE = re.compile(
-    r"(?i)(?:acid|urea|[a-z]{3}(?:in[es]?|ate|ite|[oa]se|ol|ide|one))s?(?: ?\(.*)?$"
-)
+_OF_A_GROUP = re.compile(r"(?i)(?<![a-z])(?:mean|avg|average|median|stdev)(?![a-z])")
 _OF_A_PERSON_OR_RUN = re.compile(
     r"(?i)(?<![a-z])(?:score|scale|duration|time|days|weeks|months|years|size|height|weight|dose"
     r"|pressure|fraction used|[ie]c ?50|target)(?![a-z])|^(?-i:y)$"
@@ -40,9 +39,9 @@ def describing_samples(matrix: Matrix) -> Mask:
 
     def is_odd(block: "_Block", at: int) -> bool:
         name = matrix.columns.names[at]
-        if block.has_clinical_title(at):
+        if block.has_word(_OF_A_PERSON_OR_RUN, at):
             return True
-        if _LIKE_A_MOLECULE.search(name):
+        if is_like_a_molecule(name) or _has_a_detection_limit(matrix, at):
             return False
         if block.has_odd_title(at) and block.has_odd_values(at):
             return True
@@ -62,6 +61,8 @@ def describing_features(matrix: Matrix) -> Mask:
 
     def is_odd(block: "_Block", at: int) -> bool:
         """A sample may have any name, so that alone is no reason."""
+        if block.has_word(_OF_A_GROUP, at):
+            return True
         if matrix.markers or not (block.has_odd_title(at) or block.lacks_a_number(at)):
             return False
         own, middle = matrix.columns.places[[at, block.places[len(block.places) // 2]]]
@@ -73,6 +74,11 @@ def describing_features(matrix: Matrix) -> Mask:
         )
 
     return _odd_columns(matrix, is_known, is_odd)
+
+
+def _has_a_detection_limit(matrix: Matrix, at: int) -> bool:
+    words = matrix.words_in_use()
+    return any(bound_of(words.texts[code]) for code in np.unique(words.codes[words.columns == at]))
 
 
 def _odd_columns(matrix: Matrix, is_known: Mask, is_odd: Callable[["_Block", int], bool]) -> Mask:
@@ -92,6 +98,8 @@ def _odd_columns(matrix: Matrix, is_known: Mask, is_odd: Callable[["_Block", int
             ):
                 break
             marked[at] = True
+    for at in block.among_codes():
+        marked[at] = marked[at] or block.counts_or_sums(at, marked) or is_odd(block, at)
     return marked
 
 
@@ -150,10 +158,8 @@ class _Block:
         name = self._names[at]
         if self._shapes[shape_of(name)] > (at in self._inner):
             return True
-        if _LIKE_A_MOLECULE.search(name):
-            return 2 * sum(map(bool, map(_LIKE_A_MOLECULE.search, self._titles))) > len(
-                self._titles
-            )
+        if is_like_a_molecule(name):
+            return 2 * sum(map(bool, map(is_like_a_molecule, self._titles))) > len(self._titles)
         n_alike = sum(title[-3:] == name[-3:] and title != name for title in self._titles)
         return "_" in name[-3:] and n_alike > len(self._titles) / 2  # as 'AFFX-BioB-M_at'
 
@@ -165,6 +171,17 @@ class _Block:
             return True
         return share_of_genes(self._names[self._inner]) >= _NEARLY_ALL
 
+    def among_codes(self) -> list[int]:
+        """Return the few columns among numbered names that are named otherwise."""
+        ((shape, count),) = self._shapes.most_common(1)
+        if len(self.places) > _MOST_SEARCHED or count < _MOST * len(self._titles) or count < 3:
+            return []
+        names = self._names[self.places].tolist()
+        others = [
+            at for at, name in zip(self.places, names, strict=True) if shape_of(name) != shape
+        ]
+        return [at for at in others[:_MOST_AT_AN_END] if not self.has_name_like(at)]
+
     def _is_rare(self, has_trait: Callable[[str], object], at: int) -> bool:
         name = self._names[at]
         others = [title for title in self._titles if title != name]
@@ -172,8 +189,8 @@ class _Block:
             others
         )
 
-    def has_clinical_title(self, at: int) -> bool:
-        return self._is_rare(lambda name: _OF_A_PERSON_OR_RUN.search(_HUMP.sub(" ", name)), at)
+    def has_word(self, words: re.Pattern[str], at: int) -> bool:
+        return self._is_rare(lambda name: words.search(_HUMP.sub(" ", name)), at)
 
     def lacks_a_number(self, at: int) -> bool:
         return self._is_rare(_TITLE_TRAITS[0].search, at)

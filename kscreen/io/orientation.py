@@ -22,6 +22,7 @@ from kscreen.io.titles import (
     SAMPLE_TITLES,
     SUBJECT_TITLES,
     SUMMARY_TITLES,
+    is_like_a_molecule,
 )
 
 _LIKE_A_SAMPLE = re.compile(
@@ -103,8 +104,9 @@ def _signs_of_rows(matrix: Matrix) -> int:
     # The corner may as well say what the header holds.
     signs += -3 if rows.title in FEATURE_TITLES else rows.title in SUBJECT_TITLES
     some = rows.names[:: len(rows) // _NAMES_SAMPLED + 1].tolist()
-    for pattern, sign in ((_LIKE_A_SAMPLE, 3), (_LIKE_A_FEATURE, -3)):
-        signs += sign * (2 * sum(map(bool, map(pattern.fullmatch, some))) > len(some))
+    looks = (_LIKE_A_SAMPLE.fullmatch, 3), (_LIKE_A_FEATURE.fullmatch, -3), (is_like_a_molecule, -3)
+    for is_like, sign in looks:
+        signs += sign * (2 * sum(bool(is_like(name)) for name in some) > len(some))
     return signs
 
 

@@ -14,7 +14,7 @@ from kscreen.data.samples import are_row_numbers, is_numbering, n_alike, n_match
 from kscreen.errors import InputError, SampleMismatchError
 from kscreen.io.cells import LOW, Marks, as_numbers, bound_of, is_gap, is_word, marks_of
 from kscreen.io.tables import Axis, Labels, text_table
-from kscreen.io.titles import NAME_TITLES, SAMPLE_TITLES
+from kscreen.io.titles import CLASS_TITLES, NAME_TITLES, SAMPLE_TITLES
 
 _MOST_NAME_COLUMNS = 40
 _CODE = re.compile(r"0\d.*|\d{16,}")  # It would not survive as a number.
@@ -97,8 +97,11 @@ def _by_name(
         notes.append(f"Took the sample names from column '{title}' of the labels.")
     if title not in NAME_TITLES and n_alike(measured, [title]):
         frame, title = _with_header(frame, title, labels, notes), "Sample"
-    if (frame[title] == "").any():
-        raise InputError(f"A row of {file} has a label but no sample name.")
+    if (is_unnamed := frame[title] == "").any():  # One with no class may be a row of units.
+        classes = [each for each in frame.columns if each in CLASS_TITLES] or frame.columns
+        if (frame.loc[is_unnamed, classes] != "").any(axis=None):
+            raise InputError(f"A row of {file} has a label but no sample name.")
+        frame = frame[~is_unnamed]
     return frame.set_index(title)
 
 

@@ -33,6 +33,7 @@ class Labels(Table):
     frame: pd.DataFrame
     delimiter: str = ""
     is_in_order: bool = False  # whether it names no samples, but follows the matrix
+    are_quantities: bool = False  # whether the format says that no column holds classes
 
 
 @dataclass(frozen=True, eq=False)

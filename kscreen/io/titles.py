@@ -39,7 +39,7 @@ _CLASS = (
     "(?:r |sample |study |biological |clinical )?(?:class(?:es|ification| label| name)?|labels?"
     "|condition"
     "|group(?:s|ing| name| desc(?:ription)?| hmdb(?: id)?)?"
-    "|diagnosis|phenotype|outcome|(?:disease )?status"
+    "|case control|diagnosis|phenotype|outcome|(?:disease )?status"
     "|disease(?: state)?)"
 )
 _ID = "(?:ids?|names?|no|number|identifier|identification|(?:bar )?code)"
@@ -93,6 +93,7 @@ ABOUT_SAMPLES = Titles(
     *(_CLASS, _SECOND_CLASS, _SUBJECT, _SPECIMEN, _COVARIATE, _EVENT, _TIME, _COUNTER),
     "id|(?-i:ids|IDs)|stage|grade|relapse|tissue|time point|visit|(?:body )?weight(?: kg)?|pmi",
     "(?:sample|plate|file) (?:type|volume|amount|weight|description|date|position|matrix|notes?)",
+    "mmse|moca|gleason|sofa|apache(?: ii)?|ecog|nihss|edss|[sd]bp",
     "date|file name|dilution(?: factor)?|(?:library|lib) size|rin",
     r"(?:total|mapped) (?:reads|counts|ion \w+)|(?:sequencing )?depth",
     "qc (?:warning|status|flag|deviation.*)",
@@ -106,6 +107,15 @@ ABOUT_FEATURES = Titles(
     "(?:row |average )?(?:m z|rt|retention time)(?: min| s| sec)?|(?:mz|rt) (?:med|min|max)|npeaks",
     "(?:neutral )?mass(?: to charge)?|charge|adduct|mw(?: kda)?|mol weight(?: kda)?|formula|units?",
     "(?:adj )?[pq] val(?:ue)?|padj|fdr|log2? (?:fc|fold change)|fold change|taxonomy|code class",
-    "peak|bin|bucket|ppm",
+    "peak|bin|bucket|ppm|fc|vip|t test",
     r"(?:plate |max )?[lu]?lo[dq](?:\W.*)?|missing data freq|normali[sz]ation",
 )
+_MOLECULE = re.compile(
+    r"(?i)(?:acid|urea|[a-z]{3}(?:in[es]?|ate|ite|[oa]se|ol|ide|one|ium)"
+    r"|^(?:alt|ast|alp|ggt|ldh|[hl]dl|[wr]bc|plt|platelet|esr|ck|bun|tg|na|cl|iron))s?(?: ?\(.*)?$"
+)
+
+
+def is_like_a_molecule(title: str) -> bool:
+    """Whether it ends as chemical names do, or is a common laboratory test."""
+    return bool(_MOLECULE.search(title))

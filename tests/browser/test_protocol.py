@@ -167,6 +167,8 @@ def test_errors_and_changes_keep_the_result_but_never_as_current(user, app, tmp_
     expect(user.outcome).to_contain_text("Partial result")
 
     user.click("Data")
+    user.click("Remove")  # the matrix with a word among its numbers, which still waits
+    expect(user.button("Next: screen panels")).to_be_visible()
     (tmp_path / "few.csv").write_text("id,Class\n01005,a\n01010,b\n03002,b\n04006,b\n")
     user.upload("class labels", tmp_path / "few.csv")
     user.click("Next: screen panels")

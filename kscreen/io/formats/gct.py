@@ -63,7 +63,8 @@ def read_cls(packed: Packed) -> Labels | None:
     if len(lengths := {len(cells) for _, cells in columns}) > 1:
         raise InputError(f"The profiles of {packed.name} have different numbers of values.")
     note = f"{packed.name} names no samples, so its labels follow the order of the matrix."
-    return Labels(frame=text_table(columns, lengths.pop()), is_in_order=True, notes=(note,))
+    frame, are_quantities = text_table(columns, lengths.pop()), found.re is _CLS_OF_NUMBERS
+    return Labels(frame=frame, is_in_order=True, are_quantities=are_quantities, notes=(note,))
 
 
 def _classes(packed: Packed, found: re.Match[str]) -> list[str]:
