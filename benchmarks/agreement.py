@@ -26,11 +26,11 @@ def library_decisions(classifier, problem, subset):
 def compare(classifier, data, positive):
     result = ks.screen(data, positive, classifier=classifier, top_x=30, cutoff=0)
     rows = np.random.default_rng(0).choice(len(result.scores), N_PANELS, replace=False)
-    problem, subsets = result.study.problem, result.members[rows]
+    problem, subsets = result.ranked.problem, result.members[rows]
     jobs = (delayed(library_decisions)(classifier, problem, subset) for subset in subsets)
     theirs = np.array(Parallel(n_jobs=-1)(jobs))
     is_same = ((theirs > 0) == problem.slot_is_positive).mean(axis=1) == result.scores[rows]
-    flipped = abs(theirs[(theirs > 0) != (result.study.kernel(3).decide(subsets) > 0)])
+    flipped = abs(theirs[(theirs > 0) != (result.ranked.kernel(3).decide(subsets) > 0)])
     return f"{is_same.mean():.2%}" + (f" ({flipped.max():.0e})" if len(flipped) else "")
 
 

@@ -15,8 +15,8 @@ from distributed import Client, SubprocessCluster
 
 import kscreen as ks
 from kscreen.common.threads import default_workers
-from kscreen.engine.running import runner
-from kscreen.engine.running.cluster import Cluster
+from kscreen.engine.execution import runner
+from kscreen.engine.execution.cluster import Cluster
 
 from harness import print_header, print_machine, print_row, timed
 

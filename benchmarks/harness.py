@@ -123,7 +123,7 @@ def peer_rate(result, workers, n_features=14):
 
     import naive
 
-    problem, settings = result.study.problem, result.settings
+    problem, settings = result.ranked.problem, result.settings
     tests = [problem.splits.tested(split) for split in range(problem.n_splits)]
     selector = ExhaustiveFeatureSelector(
         naive.library_model(settings.classifier, settings.size, settings.seed),

@@ -14,8 +14,8 @@ from sklearn.preprocessing import scale
 
 import kscreen as ks
 from kscreen.common.threads import default_workers
-from kscreen.learners.base import Training
-from kscreen.stats.folds import assign_folds
+from kscreen.comparing.estimators import Training
+from kscreen.outcomes.folds import assign_folds
 
 from harness import (
     NETWORKS,

@@ -8,7 +8,7 @@ import pandas as pd
 
 import kscreen as ks
 from kscreen import plots
-from kscreen.learners.catalogue import METHODS
+from kscreen.comparing.catalogue import METHODS
 
 from harness import NETWORKS, SHARED, print_header, print_machine, print_row, studies
 from simulations import module_study, study

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import kscreen as ks
 from kscreen.ranking.methods import RANKERS
-from kscreen.ranking.question import Question
+from kscreen.ranking.design import RankingDesign
 from kscreen.ranking.task import Task
 
 from harness import print_header, print_machine, print_row, timed
@@ -53,7 +53,7 @@ def peer_seconds(name, values, y):
 def measure(name, data):
     def seconds_to_score():
         """Like the peer, start from a clean matrix that is not sorted yet."""
-        task = Question.of(data, "T", None, name, {}).task
+        task = RankingDesign.of(data, "T", None, name, {}).task
 
         def score():
             scores = RANKERS[name].scores(task)
@@ -61,7 +61,7 @@ def measure(name, data):
 
         return timed(score, 1)[0]
 
-    task, random = Question.of(data, "T", None, name, {}).task, np.random.default_rng(0)
+    task, random = RankingDesign.of(data, "T", None, name, {}).task, np.random.default_rng(0)
     seconds_to_score()
     ours = median(seconds_to_score() for _ in range(5))
     whole = timed(lambda: ks.rank(data, "T", method=name), 5)[0]

@@ -13,38 +13,32 @@ from kscreen.errors import KscreenError as KscreenError
 
 if TYPE_CHECKING:
     from kscreen import plots as plots
-    from kscreen.annotation.annotate import annotate as annotate
-    from kscreen.annotation.links import panel_links as panel_links
     from kscreen.app.dashboard import dashboard as dashboard
-    from kscreen.choosing.calls import hard_samples as hard_samples
-    from kscreen.choosing.calls import sample_calls as sample_calls
-    from kscreen.choosing.confidence_set import not_worse as not_worse
-    from kscreen.choosing.members import contributions as contributions
-    from kscreen.choosing.members import substitutes as substitutes
-    from kscreen.choosing.usage import disjoint_panels as disjoint_panels
-    from kscreen.choosing.usage import marker_usage as marker_usage
-    from kscreen.choosing.usage import partners as partners
+    from kscreen.comparing.catalogue import method as method
     from kscreen.comparing.compare import compare as compare
     from kscreen.comparing.findings import network_forest as network_forest
-    from kscreen.comparing.findings import top_pairs as top_pairs
+    from kscreen.comparing.forest.estimator import NetworkForest as NetworkForest
+    from kscreen.comparing.forest.network import load_network as load_network
+    from kscreen.comparing.ktsp import KTSP as KTSP
+    from kscreen.comparing.panel_classifier import PanelClassifier as PanelClassifier
+    from kscreen.comparing.top_pairs import top_pairs as top_pairs
     from kscreen.data.dataset import Dataset as Dataset
     from kscreen.examples import example as example
+    from kscreen.explore.annotate import annotate as annotate
     from kscreen.explore.clusters import cluster as cluster
     from kscreen.explore.enrichment import enrich as enrich
     from kscreen.explore.gsea import gsea as gsea
     from kscreen.explore.heat_map import heat_map as heat_map
+    from kscreen.explore.links import panel_links as panel_links
     from kscreen.explore.projection import project as project
     from kscreen.explore.survival.ranking import rank_survival as rank_survival
     from kscreen.explore.survival.risk import survival as survival
     from kscreen.io import load as load
-    from kscreen.learners.catalogue import method as method
-    from kscreen.learners.forest.estimator import NetworkForest as NetworkForest
-    from kscreen.learners.forest.network import load_network as load_network
-    from kscreen.learners.ktsp import KTSP as KTSP
     from kscreen.locking.lock import lock as lock
     from kscreen.locking.panel import Panel as Panel
-    from kscreen.locking.saving import load_panel as load_panel
-    from kscreen.locking.testing import validate as validate
+    from kscreen.locking.panel import load_panel as load_panel
+    from kscreen.locking.validate import validate as validate
+    from kscreen.outcomes.verdict import Verdict as Verdict
     from kscreen.preprocess.preprocessor import Preprocessor as Preprocessor
     from kscreen.ranking.comparison import compare_rankers as compare_rankers
     from kscreen.ranking.noise import noise_floor as noise_floor
@@ -53,70 +47,76 @@ if TYPE_CHECKING:
     from kscreen.report.write import write_report as write_report
     from kscreen.sampling.confounding import confounders as confounders
     from kscreen.sampling.quality import qc as qc
+    from kscreen.screening.calls import hard_samples as hard_samples
+    from kscreen.screening.calls import sample_calls as sample_calls
+    from kscreen.screening.confidence_set import not_worse as not_worse
+    from kscreen.screening.members import contributions as contributions
+    from kscreen.screening.members import substitutes as substitutes
     from kscreen.screening.reduce import reduce as reduce
     from kscreen.screening.result import Result as Result
-    from kscreen.screening.saving import load_result as load_result
+    from kscreen.screening.result import load_result as load_result
     from kscreen.screening.screen import screen as screen
-    from kscreen.screening.verdict import Verdict as Verdict
+    from kscreen.screening.usage import disjoint_panels as disjoint_panels
+    from kscreen.screening.usage import marker_usage as marker_usage
+    from kscreen.screening.usage import partners as partners
     from kscreen.validation.added_value import added_value as added_value
     from kscreen.validation.analyze import add_verdict as add_verdict
     from kscreen.validation.analyze import analyze as analyze
     from kscreen.validation.analyze import estimate as estimate
-    from kscreen.validation.classifier import PanelClassifier as PanelClassifier
 
 __version__ = "0.2.0"
 
 # Names are imported on first use, so that `import kscreen` loads no heavy library.
 _HOMES = {
     "Dataset": "data.dataset",
-    "KTSP": "learners.ktsp",
-    "NetworkForest": "learners.forest.estimator",
-    "PanelClassifier": "validation.classifier",
+    "KTSP": "comparing.ktsp",
+    "NetworkForest": "comparing.forest.estimator",
+    "PanelClassifier": "comparing.panel_classifier",
     "Panel": "locking.panel",
     "Preprocessor": "preprocess.preprocessor",
     "Result": "screening.result",
-    "Verdict": "screening.verdict",
+    "Verdict": "outcomes.verdict",
     "add_verdict": "validation.analyze",
     "added_value": "validation.added_value",
     "analyze": "validation.analyze",
-    "annotate": "annotation.annotate",
+    "annotate": "explore.annotate",
     "cluster": "explore.clusters",
     "compare": "comparing.compare",
     "compare_rankers": "ranking.comparison",
     "confounders": "sampling.confounding",
-    "contributions": "choosing.members",
+    "contributions": "screening.members",
     "dashboard": "app.dashboard",
-    "disjoint_panels": "choosing.usage",
+    "disjoint_panels": "screening.usage",
     "enrich": "explore.enrichment",
     "estimate": "validation.analyze",
     "example": "examples",
     "gsea": "explore.gsea",
-    "hard_samples": "choosing.calls",
+    "hard_samples": "screening.calls",
     "heat_map": "explore.heat_map",
     "load": "io",
-    "load_network": "learners.forest.network",
-    "load_panel": "locking.saving",
-    "load_result": "screening.saving",
+    "load_network": "comparing.forest.network",
+    "load_panel": "locking.panel",
+    "load_result": "screening.result",
     "lock": "locking.lock",
-    "marker_usage": "choosing.usage",
-    "method": "learners.catalogue",
+    "marker_usage": "screening.usage",
+    "method": "comparing.catalogue",
     "network_forest": "comparing.findings",
     "noise_floor": "ranking.noise",
-    "not_worse": "choosing.confidence_set",
-    "panel_links": "annotation.links",
-    "partners": "choosing.usage",
+    "not_worse": "screening.confidence_set",
+    "panel_links": "explore.links",
+    "partners": "screening.usage",
     "power": "ranking.power",
     "project": "explore.projection",
     "qc": "sampling.quality",
     "rank": "ranking.table",
     "rank_survival": "explore.survival.ranking",
     "reduce": "screening.reduce",
-    "sample_calls": "choosing.calls",
+    "sample_calls": "screening.calls",
     "screen": "screening.screen",
-    "substitutes": "choosing.members",
+    "substitutes": "screening.members",
     "survival": "explore.survival.risk",
-    "top_pairs": "comparing.findings",
-    "validate": "locking.testing",
+    "top_pairs": "comparing.top_pairs",
+    "validate": "locking.validate",
     "write_report": "report.write",
 }
 __all__ = ["KscreenError", "plots", *_HOMES]

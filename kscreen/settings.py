@@ -10,6 +10,7 @@ from kscreen.common import checks
 from kscreen.common.checks import Names, number_within, whole_within
 from kscreen.common.words import some_of
 from kscreen.errors import SettingsError
+from kscreen.outcomes.metrics import METRICS, Metric, metric_named
 
 SEARCHES, DEVICES = ("exhaustive", "beam"), ("cpu", "cuda")
 
@@ -27,65 +28,99 @@ AS_LOADED: dict[str, Any] = {  # No step is chosen by the data.
 }
 FEWEST_SHUFFLES = 39  # enough for the band that the plot shows
 
+_PANELS, _FEATURES, _PREPROCESSING = "The panels", "Which features", "Preprocessing"
+_FOLDS, _SAMPLES, _VERDICT = "Cross-validation", "The samples", "The verdict"
+_SEARCH, MACHINE = "The search", "Where it runs"
+
 _Function = TypeVar("_Function")
 
 
-def _option(default: Any, check: Callable[..., Any], help: str, **limits: Any) -> Any:
-    return field(
-        default=default, metadata={"check": partial(check, **limits), "help": help, **limits}
-    )
+def _option(
+    default: Any, check: Callable[..., Any], topic: str, form: str, help: str, **limits: Any
+) -> Any:
+    """`topic` is where a list of options has it, and `form` how it is typed; a switch has none."""
+    about = {"check": partial(check, **limits), "topic": topic, "form": form, "help": help}
+    return field(default=default, metadata=about | limits)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Methods are held by name; the registry of each kind checks its own names."""
+    """Classifiers and rankers are held by name, which their registries check."""
 
     top_x: int | Literal["all"] = _option(
         10,
         whole_within,
+        _FEATURES,
+        "N|all",
         "How many of the best-ranked features to combine.",
         least=1,
         most=10**7,
         word="all",
     )
     size: int | tuple[int, int] = _option(
-        3, checks.as_sizes, "Features in a panel: one size, or a range."
+        3, checks.as_sizes, _PANELS, "N|N-M", "Features in a panel: one size, or a range."
     )
-    classifier: Any = _option("elm", checks.as_method, "The model that is fitted to each panel.")
+    classifier: Any = _option(
+        "elm", checks.as_method, _PANELS, "NAME", "The model that is fitted to each panel."
+    )
     metric: str = _option(
-        "acc", lambda name, value: str(value).lower(), "The measure that panels are scored by."
+        "acc",
+        lambda name, value: metric_named(str(value).lower()).name,
+        _PANELS,
+        "|".join(METRICS),
+        "The measure that panels are scored by.",
     )
     cutoff: float = _option(
-        0.70, number_within, "The least score that a panel must reach.", least=-1, most=1
+        0.70,
+        number_within,
+        _PANELS,
+        "N",
+        "The least score that a panel must reach.",
+        least=-1,
+        most=1,
     )
     specificity: float | None = _option(
         None,
         lambda name, value: None if value is None else number_within(name, value, 0.01, 1),
+        _PANELS,
+        "N",
         "The specificity that the winner's threshold is set for. The measure 'sens' is taken at "
         f"it, and makes it {USUAL_SPECIFICITY} by default.",
     )
     folds: int | Literal["loo"] = _option(
         10,
         whole_within,
+        _FOLDS,
+        "N|loo",
         "Folds; fewer are used if a class is smaller.",
         least=2,
         most=1000,
         word="loo",
     )
     repeats: int = _option(
-        1, whole_within, "How often to cross-validate on new folds.", least=1, most=100
+        1, whole_within, _FOLDS, "N", "How often to cross-validate on new folds.", least=1, most=100
     )
     seed: int = _option(
-        0, whole_within, "Fixes the folds and any random model.", least=0, most=2**32 - 1
+        0,
+        whole_within,
+        _FOLDS,
+        "N",
+        "Fixes the folds and any random model.",
+        least=0,
+        most=2**32 - 1,
     )
     ranker: str | Names = _option(
         "student",
         checks.as_rankers,
-        "How the features are ranked. Several names give their consensus.",
+        _FEATURES,
+        "NAME,…",
+        "How features are ranked, such as limma or wilcoxon. Several names give their consensus.",
     )
     min_fold_change: float = _option(
         1.0,
         number_within,
+        _FEATURES,
+        "N",
         "Drop features whose class means differ by less than this factor.",
         least=1,
         most=10**6,
@@ -93,6 +128,8 @@ class Settings:
     normalize: str | None = _option(
         AUTO,
         checks.as_word,
+        _PREPROCESSING,
+        "|".join([*NORMALIZATIONS, "none"]),
         "Put all samples on one scale. auto: as suits the kind of values.",
         words=NORMALIZATIONS,
         is_optional=True,
@@ -100,20 +137,32 @@ class Settings:
     log2: bool | Literal["auto"] = _option(
         AUTO,
         checks.or_auto(checks.as_switch),
+        _PREPROCESSING,
+        "",
         "Take logarithms, after any normalisation. auto: of counts and raw amounts.",
     )
     impute: str = _option(
         AUTO,
         checks.as_word,
+        _PREPROCESSING,
+        "|".join(IMPUTATIONS),
         "What fills a gap. auto: a low value if detection follows abundance, else the median.",
         words=IMPUTATIONS,
     )
     max_missing: float = _option(
-        1.0, number_within, "Drop features with more than this share of gaps.", least=0, most=1
+        1.0,
+        number_within,
+        _PREPROCESSING,
+        "N",
+        "Drop features with more than this share of gaps.",
+        least=0,
+        most=1,
     )
     min_present: float = _option(
         0.0,
         number_within,
+        _PREPROCESSING,
+        "N",
         "Drop features detected, and not zero, in less than this share.",
         least=0,
         most=1,
@@ -121,54 +170,87 @@ class Settings:
     min_count: float | Literal["auto"] = _option(
         AUTO,
         checks.or_auto(number_within),
+        _PREPROCESSING,
+        "auto|N",
         "Drop features with fewer reads at the depth of the shallowest samples. auto: for counts.",
         least=0,
         most=10**6,
     )
     min_sd: float = _option(
-        0.0, number_within, "Drop features whose standard deviation is less.", least=0, most=10**15
+        0.0,
+        number_within,
+        _PREPROCESSING,
+        "N",
+        "Drop features whose standard deviation is less.",
+        least=0,
+        most=10**15,
     )
     scale: str = _option(
-        AUTO, checks.as_word, "Whether the values, as loaded, are logarithms.", words=SCALES
+        AUTO,
+        checks.as_word,
+        _PREPROCESSING,
+        "|".join(SCALES),
+        "Whether the values, as loaded, are logarithms.",
+        words=SCALES,
     )
     candidates: Names | None = _option(
-        None, checks.as_candidates, "Features to combine, in place of the best ranked."
+        None,
+        checks.as_candidates,
+        _FEATURES,
+        "FILE",
+        "Features to combine, in place of the best ranked.",
     )
     include: Names = _option(
         (),
         checks.as_names,
+        _FEATURES,
+        "NAMES",
         "Features or sample columns that every panel must hold. The size counts them.",
     )
-    exclude: Names = _option((), checks.as_names, "Features that no panel may hold.")
+    exclude: Names = _option(
+        (), checks.as_names, _FEATURES, "NAMES", "Features that no panel may hold."
+    )
     one_per: tuple[tuple[str, str], ...] = _option(
         (),
         checks.as_groups,
+        _FEATURES,
+        "TABLE",
         "Each feature's group, such as its gene. A panel holds one of a group at most.",
     )
     groups: str | None = _option(
         AUTO,
         checks.as_column,
+        _SAMPLES,
+        "auto|COLUMN|none",
         "A sample column, such as the patient. Samples that share a value stay together. auto: "
         "copies of a sample do, and those with one value in a column titled as subjects.",
     )
     batch: str | None = _option(
         None,
         checks.as_column,
+        _VERDICT,
+        "COLUMN",
         "A sample column, such as the plate or site. The verdict asks for signal beyond it.",
     )
     holdout: float | Names | None = _option(
         None,
         checks.as_holdout,
+        _SAMPLES,
+        "COLUMN=VALUE|N",
         "Samples to set aside before every step: 'column=value', or a share.",
     )
     prior_list: bool | None = _option(
         None,
         lambda name, value: None if value is None else checks.as_switch(name, value),
+        _SAMPLES,
+        "",
         "Whether the features that you listed were chosen without these labels.",
     )
     shuffles: int = _option(
         199,
         whole_within,
+        _VERDICT,
+        "N",
         "The most shuffles of the labels in the verdict.",
         least=FEWEST_SHUFFLES,
         most=99_999,
@@ -176,6 +258,8 @@ class Settings:
     outer_repeats: int = _option(
         5,
         whole_within,
+        _VERDICT,
+        "N",
         "How often the verdict splits the samples into outer folds.",
         least=1,
         most=100,
@@ -183,40 +267,59 @@ class Settings:
     search: str = _option(
         "exhaustive",
         checks.as_word,
+        _SEARCH,
+        "|".join(SEARCHES),
         "Try every panel, or only grow the best (beam).",
         words=SEARCHES,
     )
     beam_width: int = _option(
-        200, whole_within, "How many panels of each size a beam search grows.", least=1, most=2000
+        200,
+        whole_within,
+        _SEARCH,
+        "N",
+        "How many panels of each size a beam search grows.",
+        least=1,
+        most=2000,
     )
     keep: int = _option(
         100_000,
         whole_within,
+        _SEARCH,
+        "N",
         "The most panels to list; all that pass are counted.",
         least=1,
         most=10**7,
     )
     time_limit: float | None = _option(
-        3600.0, checks.as_limit, "Refuse a search expected to take more seconds."
+        3600.0, checks.as_limit, MACHINE, "N|none", "Refuse a search expected to take more seconds."
     )
     early_stopping: bool = _option(
         True,
         checks.as_switch,
+        MACHINE,
+        "",
         "Drop a panel once it cannot pass. It changes no result.",
     )
     workers: int | None = _option(
         None,
         lambda name, value: None if value is None else whole_within(name, value, 1, 1024),
+        MACHINE,
+        "N",
         "Threads; by default one for each available core.",
     )
     device: str = _option(
-        "cpu", checks.as_word, "Where the panels are scored. It changes no result.", words=DEVICES
+        "cpu",
+        checks.as_word,
+        MACHINE,
+        "|".join(DEVICES),
+        "Where the panels are scored. It changes no result.",
+        words=DEVICES,
     )
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():
             object.__setattr__(self, name, option["check"](name, getattr(self, name)))
-        if self.metric == "sens" and self.specificity is None:
+        if self.measure.takes_specificity and self.specificity is None:
             object.__setattr__(self, "specificity", USUAL_SPECIFICITY)
         if len(self.include) > self.sizes[0]:
             raise SettingsError(
@@ -252,6 +355,10 @@ class Settings:
             "top_x": self.candidates and "the listed candidates take the place of the best ranked",
         }
         return {name: reason for name, reason in reasons.items() if isinstance(reason, str)}
+
+    @property
+    def measure(self) -> Metric:
+        return METRICS[self.metric]
 
     @property
     def group_column(self) -> str | None:
@@ -295,12 +402,13 @@ class Settings:
         return {name: getattr(self, name) for name in OPTIONS if name in wanted}
 
 
-# How a result is reached, and not which.
-OF_THE_MACHINE = ("time_limit", "early_stopping", "workers", "device")
 OPTIONS = {option.name: option.metadata for option in fields(Settings)}
+PREPROCESSING, OF_THE_VERDICT, OF_THE_MACHINE = (
+    tuple(name for name, option in OPTIONS.items() if option["topic"] == topic)
+    for topic in (_PREPROCESSING, _VERDICT, MACHINE)  # The machine's change no result.
+)
 LISTS = ("candidates", "include", "exclude")
 FILTERS = ("max_missing", "min_present", "min_count", "min_sd")
-PREPROCESSING = ("normalize", "log2", "impute", *FILTERS, "scale")
 RANKING = (*PREPROCESSING, "holdout", "groups", "min_fold_change", "seed", "workers")
 SHARED_BY_METHODS = (
     "device",
@@ -315,20 +423,24 @@ SHARED_BY_METHODS = (
 )
 OF_PAIRS = tuple(name for name in SHARED_BY_METHODS if name != "impute")
 _OF_ONE_SCREEN = ("folds", "repeats", "cutoff", "keep", "time_limit")
-_OF_THE_VERDICT = ("batch", "shuffles", "outer_repeats")
-OF_A_COMPARISON = tuple(name for name in OPTIONS if name not in _OF_ONE_SCREEN + _OF_THE_VERDICT)
+OF_A_COMPARISON = tuple(name for name in OPTIONS if name not in _OF_ONE_SCREEN + OF_THE_VERDICT)
 EXPLORING = (*PREPROCESSING, "holdout", "groups", "seed", "workers")
 OF_A_VIEW = (*EXPLORING, "positive", "negative")  # The classes say whom a holdout takes.
 OF_GSEA = (*EXPLORING, "batch")
 
 
+# What a stored file means by an option that it is too old to name. Each new option needs a line.
+BEFORE_IT_EXISTED: dict[str, Any] = {"min_count": 0.0}
+
+
 def as_of_version_1(options: dict[str, Any]) -> dict[str, Any]:
     """Return options as a file of version 1 means them.
 
-    Nothing but the scale was automatic, and only the measure 'sens' had a specificity.
+    Nothing but the scale was automatic, and only a measure that takes a specificity had one.
     """
     meant = {name: value for name, value in AS_LOADED.items() if options.get(name, AUTO) == AUTO}
-    if str(options.get("metric")).lower() != "sens" and "specificity" in options:
+    metric = metric_named(str(options.get("metric", "acc")).lower())
+    if "specificity" in options and not metric.takes_specificity:
         meant["specificity"] = None
     return options | meant
 

@@ -9,7 +9,7 @@ import pytest
 
 import kscreen as ks
 from kscreen.screening.design import Design
-from kscreen.screening.study import Study
+from kscreen.screening.procedure import prepare, rank
 from kscreen.settings import AS_LOADED, Settings
 
 ROOT = Path(__file__).parent.parent
@@ -67,10 +67,10 @@ def synthetic(kind="plain", seed=0, n_cases=17, n_controls=26, n_features=12, sh
     return ks.Dataset(frame, pd.Series(np.where(is_case, "case", "control"), samples))
 
 
-def study_of(data, classifier, positive="case", **options):
-    return Study.from_data(
-        data, positive, None, Settings(classifier=classifier, **AS_LOADED | options)
-    )
+def candidates_of(data, classifier, positive="case", **options):
+    settings = Settings(classifier=classifier, **AS_LOADED | options)
+    design = Design.of(data, positive, None, settings)
+    return rank(design, design.samples, prepare(design, design.samples))
 
 
 def write(data, folder):

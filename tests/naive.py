@@ -146,7 +146,7 @@ def measure_panel(data, result, features, model=None):
     values = data.values.join(data.samples).loc[folds.index, list(features)].astype(float)
     values = values.fillna(values.median()).to_numpy()
     values = (values - values.mean(axis=0)) / values.std(axis=0)
-    labels = (data.samples.loc[folds.index, "Class"] == result.study.positive).to_numpy()
+    labels = (data.samples.loc[folds.index, "Class"] == result.outcome.positive).to_numpy()
     model = twin(settings.classifier, len(features), settings.seed) if model is None else model
     decisions, aucs = np.empty(folds.T.shape), []
     for repeat, column in folds.items():

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import kscreen as ks
-from kscreen.annotation.gene_sets import go_sets, read_gene_sets
-from kscreen.annotation.links import SITES
+from kscreen.io.gene_sets import go_sets, read_gene_sets
+from kscreen.explore.links import SITES
 
 from helpers import ROOT, SHARED, needs_shared, synthetic
 
@@ -42,7 +42,7 @@ def test_the_symbols_are_the_papers(all1):
 
 
 def test_symbols_reach_search_rankings_and_saved_results(all1, tmp_path):
-    data = all1.study.data
+    data = all1.data
     assert data.find_features("cd3d") == ["38319_at"]
     assert ks.rank(data, "T")["symbol"].iloc[0] == "CD3D"
     assert len(all1.rows_with("cd3d")) == 36
@@ -151,9 +151,9 @@ def test_links_hold_what_goes_into_them_and_nothing_more():
 
 
 def test_adaptive_immunity_leads_against_the_measured_genes(all1):
-    found, measured = ks.enrich(all1), set(all1.study.data.symbols.dropna())
+    found, measured = ks.enrich(all1), set(all1.data.symbols.dropna())
     assert found.table.index[0] == "adaptive immune response"
-    chosen = set(all1.study.symbols)
+    chosen = set(all1.origin.symbols)
     theirs = gseapy.enrich(
         list(chosen),
         {name: list(go_sets()[name]) for name in found.table.index[:20]},
@@ -168,7 +168,7 @@ def test_adaptive_immunity_leads_against_the_measured_genes(all1):
     np.testing.assert_allclose(
         found.table["q_value"], stats.false_discovery_control(padded)[: len(found.table)]
     )
-    pd.testing.assert_frame_equal(ks.enrich(all1.candidates, all1.study.data).table, found.table)
+    pd.testing.assert_frame_equal(ks.enrich(all1.candidates, all1.data).table, found.table)
 
 
 def test_gsea_scores_as_gseapy_does_and_finds_a_planted_set(tmp_path):

@@ -12,7 +12,7 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 import kscreen as ks
-from kscreen.engine.running import checkpoint as checkpoints
+from kscreen.engine.execution import checkpoint as checkpoints
 from kscreen.engine.search import Search
 from kscreen.errors import InputError
 from kscreen.validation import nested
@@ -23,7 +23,7 @@ from helpers import all_found, rows_of, synthetic, write
 DOOMED = """
 import os, signal, sys, threading
 import kscreen as ks
-from kscreen.engine.running import checkpoint
+from kscreen.engine.execution import checkpoint
 checkpoint._SECONDS = checkpoint._PATIENCE = 0
 path, share, delay = sys.argv[1], *map(float, sys.argv[2:])
 def progress(done, total):

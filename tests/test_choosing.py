@@ -7,7 +7,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 
 import kscreen as ks
-from kscreen.choosing.confidence_set import bootstrap_weights, elimination_p_values
+from kscreen.screening.confidence_set import bootstrap_weights, elimination_p_values
 
 import simulations
 

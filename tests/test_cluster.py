@@ -107,7 +107,7 @@ def test_a_large_matrix_goes_to_each_worker_once(client, all2, monkeypatch):
 
     monkeypatch.setattr(Client, "register_plugin", counted)
     result = ks.analyze(all2, "relapse", client=client)
-    size = result.study.design.contrast.matrix.nbytes
+    size = result.design.samples.matrix.nbytes
     assert sum(each >= size for each in sent) == 1
 
 
@@ -124,7 +124,7 @@ def test_the_command_takes_an_address_and_a_killed_one_leaves_nothing(client, tm
 
 
 def test_what_is_no_cluster_is_named(client, monkeypatch):
-    monkeypatch.setattr("kscreen.engine.running.cluster._CONNECTING_SECONDS", 0.2)
+    monkeypatch.setattr("kscreen.engine.execution.cluster._CONNECTING_SECONDS", 0.2)
     with pytest.raises(ClusterError, match="No Dask scheduler answers"):
         ks.screen(synthetic(), "case", client=f"127.0.0.1:{free_port()}")
     with pytest.raises(ClusterError, match="must be an open"):

@@ -14,9 +14,9 @@ from sklearn.pipeline import make_pipeline
 
 import kscreen as ks
 from kscreen.comparing.contest import Contest
-from kscreen.comparing.entrants import entrant_for
+from kscreen.comparing.methods import entrant_for
 from kscreen.comparing.running import run, running
-from kscreen.learners.catalogue import METHODS
+from kscreen.comparing.catalogue import METHODS
 from kscreen.settings import Settings
 
 from helpers import synthetic
@@ -78,8 +78,8 @@ def test_no_held_out_label_or_value_reaches_a_method_and_clinical_columns_do(met
     with running(Event()):
         before = run(contest, entrant, lambda: None, Event())
         assert all(~0 in members for members in before.members)
-        assert metrics.roc_auc_score(samples.is_positive, before.scores[0]) > 0.8
-        samples.is_positive[tested] ^= True
+        assert metrics.roc_auc_score(samples.outcome.is_positive, before.scores[0]) > 0.8
+        samples.outcome.is_positive[tested] ^= True
         rest = samples.rows[tested][1:]
         data._matrix[rest] = np.random.default_rng(1).normal(0, 9, (len(rest), 30))
         after = next(entrant.test_part(contest, entrant.parts(contest)[0]))

@@ -14,15 +14,15 @@ from kscreen.engine.budget import UNLIMITED, budget_for
 from kscreen.engine.classifiers import CLASSIFIERS, odds_table
 from kscreen.engine.jit import CELL_BYTES
 from kscreen.engine.measures import score_calls
-from kscreen.engine.running import runner
-from kscreen.engine.running.crews import Threads
-from kscreen.engine.search import Known, Search
+from kscreen.engine.execution import runner
+from kscreen.engine.execution.executors import Threads
+from kscreen.engine.search import Reached, Search
 from kscreen.engine.spaces import Exhaustive, Extensions, Rules
 from kscreen.engine.subsets import expand, runs_of, subset_at
 from kscreen.screening.plan import Plan
-from kscreen.stats.metrics import METRICS
+from kscreen.outcomes.metrics import METRICS
 
-from helpers import KINDS, study_of, synthetic, write
+from helpers import KINDS, candidates_of, synthetic, write
 
 
 def summary(tally):
@@ -87,10 +87,10 @@ def test_no_passing_score_is_over_budget(metric, class_sizes):
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_chunks_of_any_size_merge_in_any_order(classifier):
-    search = Plan(study_of(synthetic(n_features=14), classifier, top_x=14, keep=50)).search(3, None)
+    search = Plan(candidates_of(synthetic(n_features=14), classifier, top_x=14, keep=50)).search(3, None)
 
     def score(numbers, block_size):
-        return search.score_chunk(numbers, block_size, Known(), lambda: False)[0]
+        return search.score_chunk(numbers, block_size, Reached(), lambda: False)[0]
 
     expected, random = summary(score(range(364), 364)), np.random.default_rng(0)
     for n_chunks in (2, 7, 60):
@@ -123,7 +123,7 @@ def test_threads_and_early_stopping_change_nothing(classifier, metric, monkeypat
 
 @pytest.mark.parametrize("classifier", ["elm", "svm", "knn", "tree", "logistic"])
 def test_a_hopeless_subset_is_given_up(classifier):
-    scorer = study_of(synthetic(shift=0), classifier).scorer(3)
+    scorer = candidates_of(synthetic(shift=0), classifier).scorer(3)
     runs = runs_of(range(120), 10, 3)
     early, whole = (scorer.score_runs(runs, below, 2, 1).scores for below in (0.99, -1))
     assert (early <= whole).all()
@@ -134,7 +134,7 @@ def test_a_hopeless_subset_is_given_up(classifier):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_narrow_pass_drops_most_subsets_but_none_that_passes(kind, n_samples):
     data = synthetic(kind, 2, n_samples // 3, n_samples - n_samples // 3, 300, shift=0.2)
-    study = study_of(data, "nb", top_x=300)
+    study = candidates_of(data, "nb", top_x=300)
     kernel, formula = study.kernel(2), study.metric.formula(*study.problem.slots_by_class)
     runs = runs_of(range(comb(300, 2)), study.problem.n_features, 2)
     _, scores = kernel.sweep(runs, formula, UNLIMITED)
@@ -188,7 +188,7 @@ def test_another_processor_and_vector_width_give_the_same_tables(tmp_path):
 
 def test_many_threads_do_not_mistake_their_queue_for_slow_work(all2):
     """Each block here waits 0.4 ms for each of 64 threads, and itself takes 1 µs a subset."""
-    search = Plan(study_of(all2, "lda", "relapse", top_x=400)).search(3, None)
+    search = Plan(candidates_of(all2, "lda", "relapse", top_x=400)).search(3, None)
     state, crew, n_blocks = runner._State(search), Threads(64), 0
     while n_blocks < 20_000 and (chunk := state.take(crew, 64 / runner.MOST_CHUNKS_A_SECOND)):
         numbers, block, _ = chunk

@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 import kscreen as ks
 from kscreen.engine.forest.drawing import draw
 from kscreen.engine.forest.shallow_trees import Sorted, Trees
-from kscreen.learners.forest.graph import Graph
+from kscreen.comparing.forest.graph import Graph
 
 from helpers import SHARED, needs_shared, synthetic
 from naive_methods import library_trees

@@ -11,17 +11,18 @@ import pandas as pd
 import pytest
 
 import kscreen as ks
-from kscreen.engine.search import Known
+from kscreen.engine.search import Reached
 from kscreen.errors import InputError, SettingsError
 from kscreen.screening.plan import Plan
 
-from helpers import KINDS, all_found, study_of, synthetic
+from helpers import KINDS, all_found, candidates_of, synthetic
 
 pytest.importorskip("numba_cuda")
 from numba import cuda
 from numba.cuda.typing.typeof import typeof
 
-from kscreen.engine.gpu import classifiers_on, lanes, pairs, passes, retarget, search
+from kscreen.engine.gpu import classifiers_on, lanes, passes, retarget, search
+from kscreen.engine.pairs import on_gpu
 
 # Lanes go on through a division by zero, which the simulator would warn of.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -103,7 +104,7 @@ def test_more_subsets_than_there_is_room_for(classifier, assert_same, monkeypatc
 @pytest.mark.parametrize("kind", ["plain", "zero-heavy"])
 def test_the_pair_scores(kind, modified, monkeypatch):
     data = data_of(kind, 9 if lanes.IS_SIMULATED else 900)
-    monkeypatch.setattr(pairs, "ROOM", 1)
+    monkeypatch.setattr(on_gpu, "ROOM", 1)
     expected = ks.top_pairs(data, "case", modified=modified)
     found = ks.top_pairs(data, "case", modified=modified, device="cuda")
     pd.testing.assert_frame_equal(found.rules, expected.rules)
@@ -145,8 +146,8 @@ def test_every_kernel_compiles_to_ptx(monkeypatch):
                 **retarget.options_for(dtype),
             )
 
-    for module in ("passes", "pairs", "search", "sieve"):
-        monkeypatch.setattr(f"kscreen.engine.gpu.{module}.launch", compile_only)
+    for module in ("gpu.passes", "pairs.on_gpu", "gpu.search", "gpu.sieve"):
+        monkeypatch.setattr(f"kscreen.engine.{module}.launch", compile_only)
     h100 = SimpleNamespace(compute_capability=(9, 0))
     monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: h100)
     monkeypatch.setattr(cuda, "is_available", lambda: True)
@@ -157,9 +158,9 @@ def test_every_kernel_compiles_to_ptx(monkeypatch):
     for classifier, metric in zip(
         classifiers_on("cuda"), ["auc", "acc", "sens", "mcc"], strict=True
     ):
-        trial = study_of(data, classifier, metric=metric, device="cuda")
+        trial = candidates_of(data, classifier, metric=metric, device="cuda")
         for best in (-np.inf, 0.9):
-            Plan(trial).search(3, None).score_block(range(20), Known(best=best))
+            Plan(trial).search(3, None).score_block(range(20), Reached(best=best))
     with suppress(InputError):  # since nothing ran, no pair is found
         ks.KTSP(k=1, device="cuda").fit(data.values, data.samples["Class"])
     assert all(".entry" in ptx for ptx in compiled.values())

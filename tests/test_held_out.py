@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 import kscreen as ks
 from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.validation import nested as nesting
-from kscreen.validation.nested import cross_validate, outer_splits
+from kscreen.validation.outer import cross_validate, outer_splits
 
 from helpers import QUICK, design_of, synthetic
 
@@ -74,7 +74,7 @@ def test_held_out_labels_and_values_reach_no_fitted_step(options, monkeypatch):
     )
     design = design_of(ks.Dataset(values, samples), **options)
     split = outer_splits(design)[3]
-    before, tested = nested_of(design, [split]), design.contrast.samples[split[2]]
+    before, tested = nested_of(design, [split]), design.samples.names[split[2]]
 
     values.loc[tested] = random.uniform(0, 1e5, (len(tested), 30)).round(-4)
     samples.loc[tested, "Class"] = samples.loc[tested, "Class"].map(
@@ -89,7 +89,7 @@ def test_held_out_labels_and_values_reach_no_fitted_step(options, monkeypatch):
 def test_the_nested_score_is_that_of_screening_each_training_set_by_hand():
     data = synthetic(n_features=25, shift=0.5)
     design = design_of(data, classifier="nb", outer_repeats=1)
-    names, labels, scores = design.contrast.samples, design.samples.is_positive, np.empty(43)
+    names, labels, scores = design.samples.names, design.samples.outcome.is_positive, np.empty(43)
     aucs = []
     for _, training, tested in outer_splits(design):
         panel = ks.screen(data.subset(names[training]), "case", classifier="nb", cutoff=0).panel(0)
@@ -126,7 +126,7 @@ def test_a_holdout_is_gone_before_every_step():
     for holdout in ("Set", "Set=test", ("Set", "Test"), {"Set": ["Test"]}):
         result = ks.analyze(data, "case", holdout=holdout, **options)
         assert result.table.equals(expected.table)
-        assert ks.rank(data, "case", holdout=holdout).equals(ks.rank(expected.study.data, "case"))
+        assert ks.rank(data, "case", holdout=holdout).equals(ks.rank(expected.data, "case"))
         assert result.verdict.sentence == expected.verdict.sentence
         assert list(result.holdout.samples.index) == list(samples.index[~is_training])
     assert ks.screen(data, "case", holdout=0.3).holdout.classes == {"control": 8, "case": 5}

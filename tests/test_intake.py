@@ -35,14 +35,14 @@ def upload(session, folder, kind, content, name=None):
 
 
 def test_a_new_study_replaces_the_old_only_once_both_files_fit(session, tmp_path):
-    old, outcome, new = session.loaded, session.outcome, synthetic(seed=5, n_features=5)
+    old, outcome, new = session.loaded, session.screened, synthetic(seed=5, n_features=5)
     upload(session, tmp_path, MATRIX, new.values.T.to_csv())
     assert "load the class labels" in session.jobs.message.text
     upload(session, tmp_path, LABELS, "id,Class\nP1,a\nP2,b\n")
     assert "No sample name" in session.jobs.message.text
     upload(session, tmp_path, LABELS, "")
     assert "is empty" in session.jobs.message.text
-    assert (session.loaded, session.outcome) == (old, outcome)
+    assert (session.loaded, session.screened) == (old, outcome)
     upload(session, tmp_path, LABELS, new.samples.to_csv())
     assert session.loaded.data.values.shape == (43, 5)
     assert session.waiting == {}
@@ -249,17 +249,17 @@ def test_a_second_cohorts_labels_may_come_before_its_matrix(session, tmp_path, p
     upload_cohort(session, tmp_path, LABELS, second.samples, "l2.csv")
     upload_cohort(session, tmp_path, MATRIX, second.values, "m2.csv")
     if prefix == "first ":  # The labels fit both, so only the user can tell.
-        assert session.trialled.validation is None
+        assert session.cohort_calls.validation is None
         do(session, offers(session)["Validate with l2.csv"])
-    assert session.trialled.validation.auc == ks.validate(session.locked, second).auc
+    assert session.cohort_calls.validation.auc == ks.validate(session.locked, second).auc
 
 
 def test_a_new_file_with_groups_of_its_own_is_called(session, tmp_path):
     do(session, Assay(session).lock)
     new = synthetic(seed=1).values.assign(Group=np.resize(["day 1", "day 7", ""], 43))
     upload_cohort(session, tmp_path, MATRIX, new, "new.csv")
-    assert session.trialled.calls["predicted"].equals(session.locked.predict(new)["predicted"])
-    assert len(session.trialled.calls) == 43
+    assert session.cohort_calls.calls["predicted"].equals(session.locked.predict(new)["predicted"])
+    assert len(session.cohort_calls.calls) == 43
 
 
 def test_labels_that_are_left_over_do_not_overrule_a_matrixs_own(studying, tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from kscreen.stats import intervals
+from kscreen.outcomes import intervals
 
 
 def test_intervals_are_scipys_and_have_a_width_when_perfect():

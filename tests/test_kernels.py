@@ -15,7 +15,7 @@ from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.engine.lanes import by_lane
 
 import naive
-from helpers import KINDS, RAW, SHARED, needs_shared, rows_of, study_of, synthetic
+from helpers import KINDS, RAW, SHARED, needs_shared, rows_of, candidates_of, synthetic
 
 # How far a decision value may be from its twin's. The SVM's solver stops at a tolerance.
 ERRORS = {"svm": 2e-3, "logistic": 1e-7, "nb": 1e-5, "lda": 1e-6}
@@ -44,14 +44,14 @@ def assert_table_is_the_twins(data, positive, **options):
 def test_awkward_features_score_as_in_the_twin(classifier, kind):
     data = synthetic(kind)
     assert_table_is_the_twins(data, "case", top_x=5, classifier=classifier, metric="bacc")
-    study = study_of(data, classifier, candidates=["g0", "g1", "g2", "g3"])
+    study = candidates_of(data, classifier, candidates=["g0", "g1", "g2", "g3"])
     assert_decides_as(naive.twin(classifier, 3), study, list(combinations(range(4), 3)))
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 10])
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_every_size_decides_as_the_twin(classifier, size):
-    study = study_of(synthetic(seed=size), classifier, top_x=12, seed=size)
+    study = candidates_of(synthetic(seed=size), classifier, top_x=12, seed=size)
     subsets = list(combinations(range(12), size))[::-1][:3]
     assert_decides_as(naive.twin(classifier, size, seed=size), study, subsets)
 
@@ -75,13 +75,13 @@ def test_random_shapes_decide_as_the_twin(classifier, seed):
         *class_sizes,
         shift=random.choice([0, 1, 4]),
     )
-    study = study_of(data, classifier, folds=int(random.integers(2, 6)), top_x="all")
+    study = candidates_of(data, classifier, folds=int(random.integers(2, 6)), top_x="all")
     subsets = [np.sort(random.choice(study.problem.n_features, size, replace=False)) for _ in "abc"]
     assert_decides_as(naive.twin(classifier, size), study, subsets)
 
 
 def test_lda_with_more_members_than_samples():
-    study = study_of(synthetic("plain", 1, 4, 4), "lda")
+    study = candidates_of(synthetic("plain", 1, 4, 4), "lda")
     assert_decides_as(naive.twin("lda", 9), study, list(combinations(range(10), 9)))
 
 
@@ -100,7 +100,7 @@ def test_all2_scores_as_with_the_librarys_own_classifier(classifier, all2):
 
 
 def test_the_tree_is_scikit_learns_wherever_no_cuts_tie():
-    study = study_of(synthetic(n_cases=12, n_controls=14, shift=1.5), "tree")
+    study = candidates_of(synthetic(n_cases=12, n_controls=14, shift=1.5), "tree")
     problem, n_compared = study.problem, 0
     subsets = np.array(list(combinations(range(10), 2)), np.int32)
     for subset, found in zip(subsets, study.kernel(2).decide(subsets), strict=True):
@@ -117,7 +117,7 @@ def test_the_tree_is_scikit_learns_wherever_no_cuts_tie():
 
 @pytest.mark.parametrize("seed", [20, 35])
 def test_the_tree_does_not_part_values_that_scikit_learn_would_not(seed):
-    study = study_of(synthetic("zero-heavy", seed, 14, 7, shift=4), "tree", top_x=12, folds=3)
+    study = candidates_of(synthetic("zero-heavy", seed, 14, 7, shift=4), "tree", top_x=12, folds=3)
     assert_decides_as(naive.Tree(), study, list(combinations(range(12), 1)))
 
 
@@ -135,7 +135,7 @@ def test_equal_distances_favour_no_class_through_sample_order():
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("classifier", ["elm", "knn", "lda", "logistic"])
 def test_single_precision_is_within_the_margin_that_is_decided_again(classifier, kind):
-    study = study_of(synthetic(kind, 0, 50, 70, 20, shift=0.3), classifier, top_x=20)
+    study = candidates_of(synthetic(kind, 0, 50, 70, 20, shift=0.3), classifier, top_x=20)
     kernel, subsets = study.kernel(3), np.array(list(combinations(range(20), 3)), np.int32)
     single = by_lane(kernel.decide_in_lanes(subsets, np.float32, UNLIMITED), 120)[: len(subsets)]
     double = kernel.decide(subsets)
@@ -151,7 +151,7 @@ def test_the_prior_decides_when_nothing_varies_in_training(classifier):
     data = synthetic(n_features=1)
     values = data.values * 0
     values.iloc[0] = 1
-    study = study_of(ks.Dataset(values, data.samples), classifier, size=1)
+    study = candidates_of(ks.Dataset(values, data.samples), classifier, size=1)
     problem = study.problem
     blind = problem.splits.tested(study.folds[0].iloc[0])
     training = np.delete(problem.is_positive, blind)

@@ -12,10 +12,10 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
 
 import kscreen as ks
-from kscreen.learners import linear, wrappers
-from kscreen.learners.base import Training
-from kscreen.learners.catalogue import METHODS
-from kscreen.learners.filtered import CLASSIFIERS
+from kscreen.comparing import linear, wrappers
+from kscreen.comparing.estimators import Training
+from kscreen.comparing.catalogue import METHODS
+from kscreen.comparing.filtered import CLASSIFIERS
 
 from helpers import synthetic
 

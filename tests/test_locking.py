@@ -12,7 +12,7 @@ import kscreen as ks
 from kscreen.engine.classifiers import CLASSIFIERS, classifier_for
 
 import simulations
-from helpers import KINDS, QUICK, ROOT, study_of, synthetic
+from helpers import KINDS, QUICK, ROOT, candidates_of, synthetic
 
 
 def amounts(seed, n_samples=60):
@@ -25,7 +25,7 @@ def amounts(seed, n_samples=60):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_a_kept_model_is_the_one_that_the_kernel_cross_validates(classifier, kind):
-    study = study_of(synthetic(kind, seed=2), classifier, seed=4)
+    study = candidates_of(synthetic(kind, seed=2), classifier, seed=4)
     problem, members = study.problem, [0, 2, 5]
     expected, found = study.decisions(members)[0], []
     for tested in map(problem.splits.tested, range(problem.n_splits)):

@@ -5,11 +5,11 @@ import pytest
 
 import kscreen as ks
 from kscreen.engine.classifiers import CLASSIFIERS
-from kscreen.stats import folds
-from kscreen.stats.metrics import METRICS
+from kscreen.outcomes import folds
+from kscreen.outcomes.metrics import METRICS
 
 import naive
-from helpers import rows_of, study_of, synthetic
+from helpers import rows_of, candidates_of, synthetic
 
 SCHEMES = {"folds": {"folds": 5}, "repeats": {"folds": 3, "repeats": 3}, "loo": {"folds": "loo"}}
 
@@ -38,7 +38,7 @@ def test_each_kernel_under_each_scheme(classifier, scheme):
 def test_on_noise_a_fixed_panels_auc_averages_a_half(classifier, scheme):
     n_panels = 1500
     data = synthetic(n_cases=8, n_controls=14, n_features=2 * n_panels, shift=0)
-    study = study_of(data, classifier, top_x="all", metric="auc", **SCHEMES[scheme])
+    study = candidates_of(data, classifier, top_x="all", metric="auc", **SCHEMES[scheme])
     # Neighbours in the file are independent of the labels; neighbours in rank are not.
     panels = np.sort(study.candidates.get_indexer(data.values.columns).reshape(-1, 2))
     aucs = study.scorer(2).measure(panels.astype(np.int32))[:, 0]

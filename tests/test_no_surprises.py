@@ -52,7 +52,7 @@ def test_a_specificity_sets_the_locked_threshold_whatever_the_measure(tmp_path):
     expected = ks.lock(result, specificity=0.9).fitted.threshold
     assert ks.load_panel(path).fitted.threshold == pytest.approx(expected)
     assert expected != ks.lock(result).fitted.threshold
-    verdict = ks.analyze(result.study.data, "case", specificity=0.9, **QUICK).verdict
+    verdict = ks.analyze(result.data, "case", specificity=0.9, **QUICK).verdict
     assert "at a specificity of 0." in verdict.sentence
 
 

@@ -7,7 +7,7 @@ from sklearn.base import clone
 
 import kscreen as ks
 from kscreen.engine.pairs import pool, search
-from kscreen.stats.folds import assign_folds
+from kscreen.outcomes.folds import assign_folds
 
 import naive_methods as naive
 from helpers import KINDS, SHARED, needs_shared, synthetic

@@ -7,7 +7,7 @@ import pytest
 import kscreen as ks
 from kscreen import plots
 from kscreen.data.labels import OTHERS
-from kscreen.genes.symbols import brief, briefs
+from kscreen.data.symbols import brief, briefs
 from kscreen.io.export import table_bytes, write_bytes
 
 from helpers import QUICK, SHARED, all_found, needs_shared, synthetic

@@ -28,7 +28,7 @@ def session():
 
 
 def test_the_rarer_class_is_positive_and_choosing_the_other_swaps_them(session):
-    assert session.outcome.result.table.equals(ks.screen(synthetic(), "case").table)
+    assert session.screened.result.table.equals(ks.screen(synthetic(), "case").table)
     do(session, session.choose_class, "positive", "control")
     assert session.request[1:3] == ("control", "case")
 
@@ -44,7 +44,7 @@ def test_a_result_is_stale_exactly_while_its_settings_or_data_differ(session):
 
 
 def test_refining_never_goes_below_the_run_and_a_pick_lifts_the_filter(session):
-    scores = session.outcome.result.scores
+    scores = session.screened.result.scores
     do(session, session.refine, cutoff=0.1)
     assert session.refinement.cutoff == 0.7
     do(session, session.refine, cutoff=scores[3])
@@ -56,19 +56,19 @@ def test_refining_never_goes_below_the_run_and_a_pick_lifts_the_filter(session):
 
 
 def test_reduce_can_be_undone_and_its_code_reproduces_it(session):
-    before = session.outcome
+    before = session.screened
     do(session, session.change_settings, classifier="nb", top_x=6)
     do(session, analysis.analyze, session)
-    whole = session.outcome.result
+    whole = session.screened.result
     do(session, analysis.reduce_panels, session)
     names = {"data": synthetic()}
     do(session, session.refine, cutoff=round(whole.scores[9], 4), keyword=whole.panel(0)[0])
-    exec(code_for(session.outcome, session.refinement), names)
-    assert names["table"].equals(session.outcome.result.rows(session.listed_rows()))
-    assert 0 < len(names["table"]) < len(session.outcome.result.table)
+    exec(code_for(session.screened, session.refinement), names)
+    assert names["table"].equals(session.screened.result.rows(session.listed_rows()))
+    assert 0 < len(names["table"]) < len(session.screened.result.table)
     assert not whole.table.equals(before.result.table)
     do(session, session.undo_reduce)
-    assert session.outcome.result is whole
+    assert session.screened.result is whole
 
 
 @pytest.mark.parametrize("control", ["Contrôle", "no_relapse", "healthy donor", "0"])
@@ -80,9 +80,9 @@ def test_a_control_is_not_the_positive_class_by_default(control):
 
 def test_a_refused_search_can_be_insisted_on(session):
     do(session, analysis.analyze, session, time_limit=0, top_x=5)
-    assert session.outcome.result.n_screened == 120
+    assert session.screened.result.n_screened == 120
     do(session, dict(session.jobs.message.offers)["Run anyway"])
-    assert (session.outcome.result.n_screened, session.staleness) == (10, None)
+    assert (session.screened.result.n_screened, session.staleness) == (10, None)
 
 
 def test_a_full_disk_is_reported_and_the_page_goes_on(tmp_path):
@@ -112,7 +112,7 @@ def test_each_tab_keeps_its_own_state_and_a_new_tab_starts_from_the_last(tmp_pat
     do(first, first.use, Loaded(synthetic()))
     do(first, analysis.analyze, first)
     second, second_id = open_tab("../elsewhere")
-    assert second.outcome.result.table.equals(first.outcome.result.table)
+    assert second.screened.result.table.equals(first.screened.result.table)
     do(second, second.use, Loaded(synthetic(n_features=4)))
     assert open_tab(first_id)[0].staleness is None
     assert open_tab(second_id)[0].loaded.data.values.shape[1] == 4
@@ -140,7 +140,7 @@ def test_two_studies_of_one_name_do_not_share_their_tries(session):
 
 
 def test_the_verdict_follows_the_table_and_counts_the_settings_tried(session):
-    assert repr(session.outcome.result) == repr(ks.analyze(synthetic(), "case"))
+    assert repr(session.screened.result) == repr(ks.analyze(synthetic(), "case"))
     for changes, n_tried in (
         ({"cutoff": 0.6}, 1),
         ({"top_x": 6}, 2),
@@ -148,9 +148,9 @@ def test_the_verdict_follows_the_table_and_counts_the_settings_tried(session):
         ({"seed": 1}, 3),
     ):
         do(session, analysis.analyze, session, verdict=False, **changes)
-        assert (session.n_tried, session.outcome.result.verdict) == (n_tried, None)
+        assert (session.n_tried, session.screened.result.verdict) == (n_tried, None)
     do(session, analysis.judge, session)
-    assert session.outcome.result.verdict.signal
+    assert session.screened.result.verdict.signal
 
 
 def test_each_panel_tested_on_a_holdout_is_counted(session):
@@ -160,8 +160,8 @@ def test_each_panel_tested_on_a_holdout_is_counted(session):
         do(session, session.pick, row)
         do(session, assay.lock)
         do(session, assay.test, True)
-        assert (session.locked.members, session.trialled.n_looks) == (
-            session.outcome.result.panel(row),
+        assert (session.locked.members, session.cohort_calls.n_looks) == (
+            session.screened.result.panel(row),
             n_looks,
         )
 
@@ -175,9 +175,9 @@ def test_a_changed_list_is_asked_about_again(session):
         prior_list=True,
         shuffles=39,
     )
-    assert session.outcome.result.verdict.n_shuffles == 39
+    assert session.screened.result.verdict.n_shuffles == 39
     do(session, analysis.analyze, session, candidates=["g0", "g1", "g2", "g4"])
-    assert session.outcome.result.verdict.kind == "untestable"
+    assert session.screened.result.verdict.kind == "untestable"
 
 
 def test_an_opened_result_finds_its_data_and_its_settings(session, tmp_path):
@@ -194,7 +194,7 @@ def test_an_opened_result_finds_its_data_and_its_settings(session, tmp_path):
         "control",
         5,
     )
-    assert session.locked.members == session.outcome.result.panel(0)
+    assert session.locked.members == session.screened.result.panel(0)
 
 
 def test_lists_that_the_new_data_lack_do_not_carry_over(session):
@@ -209,7 +209,7 @@ def test_all_others_can_only_be_the_negative_class():
     session = ks.dashboard(ks.Dataset(data.values, labels)).session
     do(session, session.choose_class, "negative", "others")
     do(session, analysis.analyze, session, verdict=False)
-    assert len(session.outcome.result.folds) == 43
+    assert len(session.screened.result.folds) == 43
     do(session, session.choose_class, "negative", session.request.positive)
     assert (session.request[1:3], session.jobs.message) == (("a", "b"), None)
 

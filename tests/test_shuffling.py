@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import kscreen as ks
-from kscreen.stats.folds import assign_folds
+from kscreen.outcomes.folds import assign_folds
 from kscreen.validation.permutation import Outcome, Permutations
 from kscreen.validation.shuffling import Shuffler
 
@@ -21,7 +21,7 @@ def test_each_shuffle_is_a_whole_new_screen_whatever_the_threads():
     shuffler, screens = Shuffler(design.samples), []
     for number in range(39):
         labels = shuffler.shuffled(np.random.default_rng([0, 8, number])).is_positive
-        shuffled = pd.Series(np.where(labels, "case", "control"), design.contrast.samples)
+        shuffled = pd.Series(np.where(labels, "case", "control"), design.samples.names)
         screens.append(ks.screen(ks.Dataset(data.values, shuffled), "case", **options))
     assert verdict.shuffled_best == tuple(screen.best_score for screen in screens)
     for cutoff, band in verdict.noise_counts.iloc[::3].iterrows():
@@ -67,7 +67,7 @@ def test_a_batch_keeps_its_classes_in_shuffles_and_is_left_out_whole():
     labels = shuffler.shuffled(np.random.default_rng(0)).is_positive
     batches = design.samples.batches
     assert np.array_equal(
-        np.bincount(batches, labels), np.bincount(batches, design.samples.is_positive)
+        np.bincount(batches, labels), np.bincount(batches, design.samples.outcome.is_positive)
     )
     verdict = ks.analyze(data, "case", batch="plate", **QUICK).verdict
     assert "Leaving out one plate at a time (4 could be)" in " ".join(verdict.details)

@@ -63,10 +63,10 @@ def test_the_dashboard_reports_what_was_locked_whichever_row_is_picked():
     session = ks.dashboard(DATA).session
     do(session, analysis.analyze, session, verdict=False, holdout=0.3)
     do(session, session.pick, 2)
-    old, assay = session.outcome.result.panel(2)[0], Assay(session)
+    old, assay = session.screened.result.panel(2)[0], Assay(session)
     do(session, assay.lock, replace={old: "g77"})
     do(session, assay.test, True)
     do(session, session.pick, 0)
     content = reporting._content(session)
     assert (content.row, content.panel.replaced) == (2, ((old, "g77"),))
-    assert content.validation is session.trialled.validation
+    assert content.validation is session.cohort_calls.validation

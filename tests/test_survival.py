@@ -98,7 +98,7 @@ def test_curves_test_and_concordance_are_scipys_on_the_nested_calls(result):
     ]
     assert found.concordance == pytest.approx(np.mean(pairs))
     inputs = np.column_stack(
-        [table["score"] / table["score"].std(), result.study.data.samples["age"][table.index]]
+        [table["score"] / table["score"].std(), result.data.samples["age"][table.index]]
     )
     fit = PHReg(table["time"].to_numpy(), inputs, table["event"].to_numpy(int), ties="efron").fit()
     expected = np.column_stack([np.exp(fit.params), np.exp(fit.conf_int()), fit.pvalues])
@@ -110,7 +110,7 @@ def test_curves_test_and_concordance_are_scipys_on_the_nested_calls(result):
 
 
 def test_risk_groups_never_come_from_a_fit_to_the_same_samples(result):
-    data, panel = result.study.data, ks.lock(result)
+    data, panel = result.data, ks.lock(result)
     with pytest.raises(ks.KscreenError, match="out-of-fold calls"):
         ks.survival(ks.screen(data, "case"), "months", "died")
     with pytest.raises(ks.KscreenError, match="was trained on"):

@@ -1,22 +1,17 @@
 """The jobs of the Screen tab: the screen, its verdict, and Reduce."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from kscreen.app.jobs import Action, Activity, Message
-from kscreen.app.records import (
-    Outcome,
-    Running,
-)
+from kscreen.app.records import Request, Running, Screened
 from kscreen.app.session import Session
 from kscreen.errors import TooSlowError
-from kscreen.screening.plan import Workload
 from kscreen.screening.reduce import reduce
-from kscreen.screening.screen import carry_out, venue_for
-from kscreen.screening.study import Study
+from kscreen.screening.result import Result
+from kscreen.screening.screen import screen
 from kscreen.settings import OPTIONS
-from kscreen.validation.analyze import add_verdict, workload_of
+from kscreen.validation import analyze as library
 
 # They pick no other winner.
 _IDLE_OPTIONS = {"cutoff", "keep", "prior_list"}
@@ -31,7 +26,7 @@ def resume(session: Session, running: Running) -> None:
         analyze(session, insist=True, **running.arguments)  # It is timed only once.
     elif running.kind != "verdict":
         session.interrupted = running
-    elif session.outcome and session.outcome.request == running.request:
+    elif session.screened and session.screened.request == running.request:
         judge(session)
 
 
@@ -40,73 +35,64 @@ def analyze(session: Session, insist: bool = False, verdict: bool = True, **chan
         return
     session.change_settings(**changes)
     jobs, loaded, request = session.jobs, session.loaded, session.request
-    settings = replace(request.settings, time_limit=None) if insist else request.settings
+    options = request.settings.changed()
+    if insist:
+        options["time_limit"] = None
+    shown: list[Screened] = []
+
+    def show_table(result: Result) -> None:
+        shown.append(Screened(request, result, loaded.code))
+        jobs.go_on(_judging(request), partial(_show_new, session, shown[0]))
 
     def job() -> Action:
-        study = Study.from_data(loaded.data, request.positive, request.negative, settings)
+        call = partial(library.analyze, on_table=show_table) if verdict else screen
+        how = session.how_to_run(request)
         try:
-            with venue_for(study, session.client, session.checkpoint_for(request)):
-                more = workload_of(study) if verdict else Workload()
-                result = carry_out(study, more, jobs.report, jobs.cancelled)
+            result = call(
+                loaded.data, request.positive, negative=request.negative, **how, **options
+            )
         except TooSlowError as refusal:
             return partial(_offer_ways_on, session, refusal)
+        if shown:
+            return partial(_show_verdict, session, shown[0], result)
         if not result.n_screened:
             return partial(jobs.inform, result.headline)
-        return partial(_show_new, session, Outcome(request, result, loaded.code), verdict)
+        return partial(_show_new, session, Screened(request, result, loaded.code))
 
     jobs.overtake()
     running = Running("screen", request, {"verdict": verdict})
     jobs.start(Activity("Screening panels", can_cancel=True, running=running), job)
 
 
-def _show_new(session: Session, outcome: Outcome, verdict: bool) -> None:
-    study = outcome.result.study
-    options = study.settings.recorded(OPTIONS.keys() - _IDLE_OPTIONS)
-    session.tried |= {
-        (
-            study.data_hash,
-            study.positive,
-            study.negative,
-            repr(options),
-        )
-    }
-    if verdict and not outcome.result.partial:
-        _start_judging(session, outcome)
-    session.show(outcome)
-
-
 def judge(session: Session) -> None:
-    if session.outcome and not session.jobs.activity:
-        _start_judging(session, session.outcome)
-
-
-def _start_judging(session: Session, outcome: Outcome) -> None:
-    jobs = session.jobs
+    if not (screened := session.screened) or session.jobs.activity:
+        return
 
     def job() -> Action:
-        judged = add_verdict(
-            outcome.result,
-            progress=jobs.report,
-            cancel=jobs.cancelled,
-            client=session.client,
-            checkpoint=session.checkpoint_for(outcome.request),
-        )
+        judged = library.add_verdict(screened.result, **session.how_to_run(screened.request))
+        return partial(_show_verdict, session, screened, judged)
 
-        def show() -> None:
-            if session.outcome is outcome:
-                session.outcome = outcome._replace(result=judged)
+    session.jobs.start(_judging(screened.request), job)
 
-        return show
 
-    jobs.start(
-        Activity(
-            "Testing on shuffled labels and held-out samples",
-            can_cancel=True,
-            is_background=True,
-            running=Running("verdict", outcome.request, {}),
-        ),
-        job,
+def _judging(request: Request) -> Activity:
+    title, running = (
+        "Testing on shuffled labels and held-out samples",
+        Running("verdict", request, {}),
     )
+    return Activity(title, can_cancel=True, is_background=True, running=running)
+
+
+def _show_new(session: Session, screened: Screened) -> None:
+    result = screened.result
+    options = result.settings.recorded(OPTIONS.keys() - _IDLE_OPTIONS)
+    session.tried |= {(result.origin.hash, *result.outcome.names, repr(options))}
+    session.show(screened)
+
+
+def _show_verdict(session: Session, screened: Screened, judged: Result) -> None:
+    if session.screened is screened:
+        session.screened = screened._replace(result=judged)
 
 
 def _offer_ways_on(session: Session, refusal: TooSlowError) -> None:
@@ -122,19 +108,19 @@ def _offer_ways_on(session: Session, refusal: TooSlowError) -> None:
 
 
 def lower_cutoff(session: Session) -> None:
-    if session.outcome:
-        analyze(session, cutoff=session.outcome.result.reachable_cutoff)
+    if session.screened:
+        analyze(session, cutoff=session.screened.result.reachable_cutoff)
 
 
 def reduce_panels(session: Session) -> None:
     if session.jobs.is_busy:
         return
 
-    def job() -> Action:  # It reads the outcome late, so that Undo keeps a verdict on its way.
-        if not (outcome := session.outcome):
+    def job() -> Action:  # It reads the result late, so that Undo keeps a verdict on its way.
+        if not (screened := session.screened):
             return lambda: None
         return partial(
-            session.show, outcome._replace(result=reduce(outcome.result)), keeps_refinement=True
+            session.show, screened._replace(result=reduce(screened.result)), keeps_refinement=True
         )
 
     session.jobs.start(Activity("Reducing panels"), job)

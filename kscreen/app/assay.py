@@ -1,4 +1,4 @@
-"""The jobs of the Panel tab: added value, locking, and a cohort."""
+"""The jobs of the Panel tab: locking, and a cohort."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,16 +8,15 @@ from typing import Any
 
 from kscreen.app.jobs import Action, Activity, offer
 from kscreen.app.loading import LABELS, MATRIX, Choices, File, Files
-from kscreen.app.records import Origin, Rivals, Trialled
+from kscreen.app.records import CohortCalls, LockedFrom
 from kscreen.app.session import LOCKING, PANEL_TAB, Session
 from kscreen.data.dataset import Dataset
+from kscreen.data.samples import Samples
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.locking.cohort import join_cohort
 from kscreen.locking.lock import lock
-from kscreen.locking.panel import Panel
-from kscreen.locking.saving import load_panel
-from kscreen.locking.testing import validate
-from kscreen.validation.added_value import added_value
+from kscreen.locking.panel import Panel, load_panel
+from kscreen.locking.validate import validate
 
 _OF_THE_CLASSES = ("class_column", "positive", "negative")
 
@@ -33,31 +32,18 @@ class Assay:
         self._session, self._jobs = session, session.jobs
         self.prevalence: float | None = None
 
-    def compare(self, clinical: list[str]) -> None:
-        jobs, outcome = self._jobs, self._session.outcome
-        if jobs.is_busy or not outcome:
-            return
-
-        def job() -> Action:
-            table = added_value(
-                outcome.result, clinical, progress=jobs.report, cancel=jobs.cancelled
-            )
-            return partial(setattr, self._session, "rivals", Rivals(outcome.request, table))
-
-        jobs.start(Activity("Estimating the rivals", can_cancel=True), job)
-
     def lock(self, markers_only: bool = False, replace: dict[str, str] | None = None) -> None:
         session, row = self._session, self._session.picked or 0
-        if self._jobs.is_busy or not (picked := session.outcome):
+        if self._jobs.is_busy or not (picked := session.screened):
             return
         if markers_only and session.locked and session.locked_row == row:
             replace = dict(session.locked.replaced)
 
         def job() -> Action:
-            latest = session.outcome or picked  # It may have gained its verdict meanwhile.
+            latest = session.screened or picked  # It may have gained its verdict meanwhile.
             result = (latest if latest.result.tally is picked.result.tally else picked).result
             panel = lock(result, row, replace=replace, markers_only=markers_only)
-            return partial(self._use, panel, Origin.of(result, row))
+            return partial(self._use, panel, LockedFrom.of(result, row))
 
         self._jobs.start(Activity("Locking the panel"), job)
 
@@ -74,9 +60,9 @@ class Assay:
 
         self._jobs.start(Activity(f"Opening {name}"), job)
 
-    def _use(self, panel: Panel, origin: Origin | None = None) -> None:
+    def _use(self, panel: Panel, origin: LockedFrom | None = None) -> None:
         with self._session.hold_trait_notifications():
-            self._session.locked, self._session.trialled = panel, None
+            self._session.locked, self._session.cohort_calls = panel, None
             self._session.locked_from = origin
         self._session.open_section(PANEL_TAB, LOCKING)
 
@@ -100,15 +86,15 @@ class Assay:
         """A new matrix is a new cohort, and so are labels that do not fit the matrix."""
         session, former = self._session, self._session.cohort
         starts_anew = kind == MATRIX and MATRIX in former
-        session.cohort, session.trialled = ({} if starts_anew else former) | {kind: file}, None
+        session.cohort, session.cohort_calls = ({} if starts_anew else former) | {kind: file}, None
         if MATRIX in session.cohort:
             self._test(False, {}, former.get(LABELS) if starts_anew else None, kind)
 
     def remove(self, kind: str) -> None:
         session = self._session
         session.cohort = {other: file for other, file in session.cohort.items() if other != kind}
-        if not (session.trialled and session.trialled.on_holdout):
-            session.trialled = None
+        if not (session.cohort_calls and session.cohort_calls.on_holdout):
+            session.cohort_calls = None
         if MATRIX in session.cohort:
             self.test(on_holdout=False)
 
@@ -142,10 +128,10 @@ class Assay:
                 return partial(self._keep_only, newest, error)
             # The labels would leave out the samples that they lack, but may hold a member.
             needed = files if panel.columns else {MATRIX: files[MATRIX]}
-            called = Trialled(False, choices, panel.calls(cohort(needed, False)), None)
+            called = CohortCalls(False, choices, panel.calls(cohort(needed, False)), None)
 
             def show_calls() -> None:
-                self._session.trialled = called
+                self._session.cohort_calls = called
                 news()
 
             return show_calls
@@ -157,7 +143,7 @@ class Assay:
         validation = validate(
             panel, cohort, prevalence=self.prevalence, training=self._training(panel), **classes
         )
-        found = Trialled(cohort is None, choices, validation.calls, validation)
+        found = CohortCalls(cohort is None, choices, validation.calls, validation)
         tested = cohort or panel.holdout
         return partial(self._show, found, tested.hash if tested else "", repr(panel))
 
@@ -183,22 +169,24 @@ class Assay:
 
     def _training(self, panel: Panel) -> Dataset | None:
         """Return the samples that trained a panel from a file, if they are in use here."""
-        loaded, outcome = self._session.loaded, self._session.outcome
+        loaded, screened = self._session.loaded, self._session.screened
         if panel.witnesses is not None or not loaded or loaded.data.hash != panel.data_hash:
             return None
-        known = [loaded.data.contrast(panel.positive, panel.negative).samples]
-        if outcome and outcome.result.study.data_hash == panel.data_hash:  # It may have a holdout.
-            known.append(outcome.result.study.samples.index)
+        known = [Samples.of_two_classes(loaded.data, panel.positive, panel.negative).names]
+        if screened and screened.result.origin.hash == panel.data_hash:  # It may have a holdout.
+            known.append(screened.result.origin.samples)
         names = next((each for each in known if len(each) == sum(panel.class_sizes)), None)
         return None if names is None else loaded.data.subset(names)
 
-    def _show(self, found: Trialled, cohort: str, panel: str) -> None:
+    def _show(self, found: CohortCalls, cohort: str, panel: str) -> None:
         session = self._session
         if found.validation:
             session.looks |= {(cohort, panel)}
-        session.trialled = found._replace(n_looks=sum(each == cohort for each, _ in session.looks))
+        session.cohort_calls = found._replace(
+            n_looks=sum(each == cohort for each, _ in session.looks)
+        )
 
     def set_prevalence(self, prevalence: float | None) -> None:
         self.prevalence = prevalence
-        if trialled := self._session.trialled:
-            self.test(trialled.on_holdout, **trialled.choices)
+        if cohort_calls := self._session.cohort_calls:
+            self.test(cohort_calls.on_holdout, **cohort_calls.choices)

@@ -76,22 +76,22 @@ class Dashboard(w.Box):
         header = row(brand, *self._tabs, self._subtitle, *self._reports, page, classes="ks-header")
         super().__init__([header, Status(context).widget, *(view.widget for view in self._views)])
         styled(self, "ks-app ks-column")
-        session.watch("tab loaded outcome", self._show)
+        session.watch("tab loaded screened", self._show)
 
     @property
     def result(self) -> "Result | None":
         """The result on the Screen tab, to go on with in a notebook."""
-        return self.session.outcome.result if self.session.outcome else None
+        return self.session.screened.result if self.session.screened else None
 
     def _show(self) -> None:
         loaded = self.session.loaded
         purpose = "Find every small biomarker panel that separates two classes"
         self._subtitle.value = escape(f"Data: {loaded.data.name}" if loaded else purpose)
         for button in self._reports:
-            show(button, self.session.outcome)
+            show(button, self.session.screened)
         for place, (tab, view) in enumerate(zip(self._tabs, self._views, strict=True)):
             is_current = place == self.session.tab
-            tab.disabled = place == SCREEN_TAB and not (loaded or self.session.outcome)
+            tab.disabled = place == SCREEN_TAB and not (loaded or self.session.screened)
             toggle_class(tab, "ks-current", is_current)
             view.show(is_current)
 

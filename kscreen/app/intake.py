@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from kscreen.app.code import call_code
 from kscreen.app.jobs import Action, Activity, offer
 from kscreen.app.loading import LABELS, MATRIX, File, Loaded
 from kscreen.app.pairing import MOST_CLINICAL_COLUMNS, Pairing
-from kscreen.app.records import Outcome, Request
+from kscreen.app.records import Request, Screened
 from kscreen.app.session import SCREEN_TAB, Session
 from kscreen.errors import ChoiceError, InputError
 from kscreen.io.lists import read_groups, read_names
@@ -52,28 +53,29 @@ class Intake:
 
     def open_result(self, path: Path, name: str) -> None:
         def job() -> Action:
-            from kscreen.screening.saving import load_result  # The first page shows without it.
+            from kscreen.screening.result import load_result  # The first page shows without it.
 
             try:
                 result = load_result(path, name=name)
             finally:
                 path.unlink()
             settings = replace(result.settings, device=self._session.request.settings.device)
-            request = Request("", result.study.positive, result.study.negative, settings)
+            request = Request("", result.outcome.positive, result.outcome.negative, settings)
             return partial(
-                self._show_opened, Outcome(request, result, f"result = ks.load_result({name!r})")
+                self._show_opened,
+                Screened(request, result, f"result = {call_code('load_result', repr(name))}"),
             )
 
         self._jobs.overtake()
         self._jobs.start(Activity(f"Opening {name}"), job)
 
-    def _show_opened(self, outcome: Outcome) -> None:
+    def _show_opened(self, screened: Screened) -> None:
         session = self._session
-        session.show(outcome)
+        session.show(screened)
         session.attach_data()
         session.tab = SCREEN_TAB
-        if session.outcome and not session.outcome.result.study.has_data:
-            name = outcome.result.study.data_name
+        if session.screened and not session.screened.result.origin.has_data:
+            name = screened.result.origin.name
             self._jobs.inform(
                 f"Opened without its data. To lock a panel or analyze again, load {name} on the "
                 "Data tab."

@@ -88,6 +88,12 @@ class Jobs(traitlets.HasTraits):
         self.activity = self.activity or activity
         self._thread.submit(self._run, activity, job)
 
+    def go_on(self, activity: Activity, change: Action) -> None:
+        """From within a job: show what it has so far, and say what it does next."""
+        with self.changing():
+            self.activity = activity
+            change()
+
     def inform(self, text: str, offers: tuple[tuple[str, Action], ...] = ()) -> None:
         """Show news, unless that would hide an error that the user has had no time to see."""
         if not self.message or self.message.kind == "info":

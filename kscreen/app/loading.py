@@ -12,7 +12,7 @@ from uuid import uuid4
 import pandas as pd
 
 from kscreen import io
-from kscreen.common.words import keywords
+from kscreen.app.code import call_code
 from kscreen.data.dataset import Dataset
 from kscreen.data.labels import of_the_study, with_others
 from kscreen.errors import InputError
@@ -101,7 +101,7 @@ class Loaded:
     def code(self) -> str:
         if self.annotation is None:
             return self._loading_code
-        genes = f"ks.annotate(data, {self.annotation.attrs['name']!r})"
+        genes = call_code("annotate", "data", repr(self.annotation.attrs["name"]))
         return f"{self._loading_code}\ndata = data.with_annotation({genes})"
 
     @property
@@ -109,14 +109,14 @@ class Loaded:
         if self.made_by:
             return self.made_by
         if self.example:
-            return f"data = ks.example({self.example!r})"
+            return f"data = {call_code('example', repr(self.example))}"
         if not self.files:
             return "# data is the Dataset that the dashboard was given"
         options = self.files[MATRIX].options | self.choices
         if LABELS in self.files and "sheet" in self.files[LABELS].options:
             options["labels_sheet"] = self.files[LABELS].options["sheet"]
-        arguments = [*(repr(source.name) for source in self.data.sources), keywords(options)]
-        return f"data = ks.load({', '.join(filter(None, arguments))})"
+        names = [repr(source.name) for source in self.data.sources]
+        return f"data = {call_code('load', *names, options=options)}"
 
     def class_sizes(self, positive: str) -> dict[str, int]:
         """The classes and, where there are over two, all but the positive one as one more."""

@@ -12,7 +12,7 @@ from kscreen.app.jobs import Action, Activity, Message, offer
 from kscreen.app.loading import LABELS, MATRIX, Choices, File, Files, Loaded
 from kscreen.app.session import Session
 from kscreen.data.labels import CLASS, MISSING_LABELS
-from kscreen.data.samples import n_alike
+from kscreen.data.names import n_alike
 from kscreen.errors import ChoiceError, InputError, SampleMismatchError
 from kscreen.settings import PREPROCESSING, Settings
 

@@ -8,8 +8,7 @@ import pandas as pd
 from kscreen.settings import EXPLORING, OF_A_COMPARISON, Settings
 
 if TYPE_CHECKING:  # The first page shows before these are loaded.
-    from kscreen.locking.testing import Validation
-    from kscreen.ranking.comparison import RankerComparison
+    from kscreen.locking.validate import Validation
     from kscreen.screening.result import Result
 
 
@@ -40,7 +39,7 @@ class Request(NamedTuple):
         return self.options([name for name in EXPLORING if name != "groups"])
 
     def of_comparison(self, methods: list[str]) -> dict[str, Any]:
-        from kscreen.comparing.entrants import unused_by  # It loads scikit-learn.
+        from kscreen.comparing.methods import unused_by  # It loads scikit-learn.
 
         unused = unused_by(methods)
         return self.arguments([name for name in OF_A_COMPARISON if name not in unused])
@@ -62,7 +61,7 @@ class Answer(NamedTuple):
     code: str
 
 
-class Outcome(NamedTuple):
+class Screened(NamedTuple):
     request: Request
     result: "Result"
     loading_code: str
@@ -81,24 +80,7 @@ class Refinement(NamedTuple):
     keyword: str = ""
 
 
-class Compared(NamedTuple):
-    data_key: str
-    arguments: dict[str, Any]
-    comparison: "RankerComparison"
-    code: str
-
-
-class Planned(NamedTuple):
-    method: str
-    table: pd.DataFrame
-
-
-class Rivals(NamedTuple):
-    request: Request
-    table: pd.DataFrame
-
-
-class Trialled(NamedTuple):
+class CohortCalls(NamedTuple):
     """The locked panel's calls on a cohort."""
 
     on_holdout: bool
@@ -108,7 +90,7 @@ class Trialled(NamedTuple):
     n_looks: int = 0  # how many panels have been validated on it
 
 
-class Origin(NamedTuple):
+class LockedFrom(NamedTuple):
     """Where a panel was locked from."""
 
     question: tuple[str, ...]
@@ -116,7 +98,6 @@ class Origin(NamedTuple):
     members: list[str]
 
     @classmethod
-    def of(cls, result: "Result", row: int) -> "Origin":
-        study = result.study
-        question = study.data_hash, study.positive, study.negative, repr(study.settings)
+    def of(cls, result: "Result", row: int) -> "LockedFrom":
+        question = result.origin.hash, *result.outcome.names, repr(result.settings)
         return cls(question, row, result.panel(row))

@@ -61,7 +61,7 @@ def save_report(
         )
         return partial(page.draw_svgs, content.figures, drawn)
 
-    if session.outcome and not jobs.is_busy:
+    if session.screened and not jobs.is_busy:
         jobs.start(Activity("Writing the report"), job)
 
 
@@ -80,20 +80,20 @@ def _surprises(session: Session, content: Content) -> Iterator[str]:
 def _content(session: Session) -> Content:
     """Add what the other tabs hold of this result, and of its locked or else its picked panel."""
 
-    assert session.outcome
-    result, request = session.outcome.result, session.outcome.request
+    assert session.screened
+    result, request = session.screened.result, session.screened.request
     is_own = session.locked_row is not None
     row = (session.locked_row if is_own else session.picked) or 0
-    panel, trialled = session.locked, session.trialled
-    validation = trialled.validation if is_own and trialled else None
+    panel, cohort_calls = session.locked, session.cohort_calls
+    validation = cohort_calls.validation if is_own and cohort_calls else None
     remarks = (
         [about_tries(session.n_tried, result.verdict)]
         if result.verdict and session.n_tried > 1
         else []
     )
-    if trialled and validation and trialled.n_looks > 1:
+    if cohort_calls and validation and cohort_calls.n_looks > 1:
         remarks.append(
-            f"{trialled.n_looks} panels were tested on the validation samples, so the best is "
+            f"{cohort_calls.n_looks} panels were tested on the validation samples, so the best is "
             "optimistic."
         )
     methods, risk = session.methods, session.survival

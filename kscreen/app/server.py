@@ -25,8 +25,8 @@ from kscreen.app.hosting import (
     configure_voila,
     open_store,
 )
+from kscreen.engine.execution.context import running_on
 from kscreen.engine.gpu import require_device
-from kscreen.engine.running.venue import running_on
 from kscreen.examples import example_named
 from kscreen.settings import Settings
 

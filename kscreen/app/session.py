@@ -15,15 +15,12 @@ from kscreen.app.jobs import Action, Jobs, Message, holding
 from kscreen.app.loading import MATRIX, Files, Loaded
 from kscreen.app.records import (
     Answer,
-    Compared,
-    Origin,
-    Outcome,
-    Planned,
+    CohortCalls,
+    LockedFrom,
     Refinement,
     Request,
-    Rivals,
     Running,
-    Trialled,
+    Screened,
 )
 from kscreen.data.labels import CIRCULAR
 from kscreen.errors import InputError
@@ -46,19 +43,19 @@ class Session(traitlets.HasTraits):
     draft: Loaded | None = holding()  # what is known of those, while they have no classes
     draft_choices: dict[str, Any] = holding({})  # to make it anew after a reload
     request: Request = holding(Request())
-    outcome: Outcome | None = holding()
+    screened: Screened | None = holding()
     refinement: Refinement = holding(Refinement())
     picked: int | None = holding()
-    compared: Compared | None = holding()
-    planned: Planned | None = holding()
+    rankers: Answer | None = holding()
+    power: Answer | None = holding()
     tried: frozenset[tuple[str, ...]] = holding(frozenset())
     looks: frozenset[tuple[str, str]] = holding(frozenset())  # cohorts, and panels tested on them
-    rivals: Rivals | None = holding()
+    rivals: Answer | None = holding()
     locked: "Panel | None" = holding()
-    locked_from: Origin | None = holding()  # if it was locked here
+    locked_from: LockedFrom | None = holding()  # if it was locked here
     cohort: Files = holding({})
-    trialled: Trialled | None = holding()
-    knowledge: dict[str, Any] = holding({})
+    cohort_calls: CohortCalls | None = holding()
+    extra_files: dict[str, Any] = holding({})
     methods: Answer | None = holding()
     rules: Answer | None = holding()
     forest: Answer | None = holding()
@@ -78,7 +75,12 @@ class Session(traitlets.HasTraits):
         self.checkpoints: Path | None = None  # a folder, where a reload would find them
         self.interrupted: Running | None = None
 
-    def checkpoint_for(self, question: object) -> Path | None:
+    def how_to_run(self, question: object) -> dict[str, Any]:
+        """Return the keywords of a long call that can be spread and resumed."""
+        where = {"client": self.client, "checkpoint": self._checkpoint_for(question)}
+        return {"progress": self.jobs.report, "cancel": self.jobs.cancelled} | where
+
+    def _checkpoint_for(self, question: object) -> Path | None:
         """Only the latest run is kept."""
         if not self.checkpoints:
             return None
@@ -115,8 +117,8 @@ class Session(traitlets.HasTraits):
         """Forget what was known of the samples, and return the settings that still hold."""
         settings, known = self.request.settings, loaded.data.column_names if loaded else set()
         lists = [name for name in LISTS if not known.issuperset(getattr(settings, name) or ())]
-        self.knowledge = {
-            kind: file for kind, file in self.knowledge.items() if kind not in _OF_SAMPLES
+        self.extra_files = {
+            kind: file for kind, file in self.extra_files.items() if kind not in _OF_SAMPLES
         }
         return replace(
             settings, **{name: getattr(Settings, name) for name in (*_OF_ONE_STUDY, *lists)}
@@ -129,13 +131,13 @@ class Session(traitlets.HasTraits):
 
     def way_back(self) -> Action:
         """Return the action that puts the data and the settings back as they are now."""
-        loaded, request, knowledge = self.loaded, self.request, self.knowledge
+        loaded, request, extra_files = self.loaded, self.request, self.extra_files
 
         def go_back() -> None:
             self.jobs.overtake()
             self.jobs.message = None
             with self.hold_trait_notifications():
-                self.loaded, self.request, self.knowledge = loaded, request, knowledge
+                self.loaded, self.request, self.extra_files = loaded, request, extra_files
                 self.waiting, self.draft = {}, None
 
         return go_back
@@ -164,17 +166,17 @@ class Session(traitlets.HasTraits):
     @property
     def current_panels(self) -> "Result | None":
         """The result, if it has panels and is of the data in use."""
-        outcome, loaded = self.outcome, self.loaded
-        is_current = outcome and loaded and outcome.request.data_key == loaded.key
-        return outcome.result if outcome and is_current and len(outcome.result.scores) else None
+        screened, loaded = self.screened, self.loaded
+        is_current = screened and loaded and screened.request.data_key == loaded.key
+        return screened.result if screened and is_current and len(screened.result.scores) else None
 
     @property
     def locked_row(self) -> int | None:
         """The row of the result on screen that the locked panel came from, if any."""
-        outcome, origin = self.outcome, self.locked_from
-        if not outcome or not origin or origin.row >= len(outcome.result.scores):
+        screened, origin = self.screened, self.locked_from
+        if not screened or not origin or origin.row >= len(screened.result.scores):
             return None
-        return origin.row if origin == Origin.of(outcome.result, origin.row) else None
+        return origin.row if origin == LockedFrom.of(screened.result, origin.row) else None
 
     def use_clusters(self, clusters: Loaded) -> None:
         go_back = self.use_for_now(clusters, holdout=None)
@@ -183,22 +185,22 @@ class Session(traitlets.HasTraits):
 
     def use_for_now(self, made: Loaded, **changes: Any) -> Callable[[], None]:
         """Take data that were made from those in use. Keep the settings; return the way back."""
-        go_back, settings, knowledge = self.way_back(), self.request.settings, self.knowledge
+        go_back, settings, extra_files = self.way_back(), self.request.settings, self.extra_files
         self.jobs.overtake()
         self.jobs.message = None
         self.use(made)
-        self.knowledge = knowledge
+        self.extra_files = extra_files
         self.request = self.request._replace(settings=replace(settings, **changes))
         return go_back
 
     def annotate(self, loaded: Loaded) -> None:
         """Take the same data with other symbols."""
-        outcome = self.outcome
+        screened = self.screened
         with self.hold_trait_notifications():
             self.loaded = loaded
-            if outcome and outcome.request.data_key == loaded.key:
-                self.outcome = Outcome(
-                    outcome.request, outcome.result.with_data(loaded.data), loaded.code
+            if screened and screened.request.data_key == loaded.key:
+                self.screened = Screened(
+                    screened.request, screened.result.with_data(loaded.data), loaded.code
                 )
 
     def choose_class(self, role: str, name: str) -> None:
@@ -221,41 +223,45 @@ class Session(traitlets.HasTraits):
 
     @property
     def n_tried(self) -> int:
-        """How many different analyses the outcome's data have had."""
-        data = self.outcome and self.outcome.result.study.data_hash
+        """How many different analyses the result's data have had."""
+        data = self.screened and self.screened.result.origin.hash
         return sum(tried[0] == data for tried in self.tried)
 
     def attach_data(self) -> None:
         """Give a result that was opened from a file its data, if they are the ones in use."""
-        outcome, loaded = self.outcome, self.loaded
+        screened, loaded = self.screened, self.loaded
         if (
-            outcome
+            screened
             and loaded
-            and not outcome.result.study.has_data
-            and outcome.result.study.data_hash == loaded.data.hash
+            and not screened.result.origin.has_data
+            and screened.result.origin.hash == loaded.data.hash
         ):
-            request = outcome.request._replace(data_key=loaded.key)
+            request = screened.request._replace(data_key=loaded.key)
             with self.hold_trait_notifications():
-                self.request = request if outcome.request.data_key != loaded.key else self.request
-                self.outcome = Outcome(request, outcome.result.with_data(loaded.data), loaded.code)
+                self.request = request if screened.request.data_key != loaded.key else self.request
+                self.screened = Screened(
+                    request, screened.result.with_data(loaded.data), loaded.code
+                )
 
     def undo_reduce(self) -> None:
-        if self.outcome and self.outcome.result.reduced_from:
-            whole = self.outcome._replace(result=self.outcome.result.reduced_from)
+        if self.screened and self.screened.result.reduced_from:
+            whole = self.screened._replace(result=self.screened.result.reduced_from)
             self.show(whole, keeps_refinement=True)
 
-    def show(self, outcome: Outcome, keeps_refinement: bool = False) -> None:
+    def show(self, screened: Screened, keeps_refinement: bool = False) -> None:
         with self.hold_trait_notifications():
-            self.outcome, self.picked = outcome, None
+            self.screened, self.picked = screened, None
             if not keeps_refinement:
-                self.refinement = Refinement(outcome.result.settings.cutoff, self.refinement.n_best)
+                self.refinement = Refinement(
+                    screened.result.settings.cutoff, self.refinement.n_best
+                )
                 self.sections = self.sections | {PANEL_TAB: CHOOSING}
 
     def refine(self, **changes: Any) -> None:
-        if not self.outcome:
+        if not self.screened:
             return
         refinement = self.refinement._replace(**changes)
-        cutoff = max(refinement.cutoff, self.outcome.result.settings.cutoff)
+        cutoff = max(refinement.cutoff, self.screened.result.settings.cutoff)
         with self.hold_trait_notifications():
             self.refinement = refinement._replace(cutoff=cutoff)
             if self.picked is not None and self.picked not in self.listed_rows():
@@ -263,18 +269,18 @@ class Session(traitlets.HasTraits):
 
     def pick(self, row: int) -> None:
         """Pick a panel, lifting whichever filter would hide it in the table."""
-        if not self.outcome or not 0 <= row < len(self.outcome.result.scores):
+        if not self.screened or not 0 <= row < len(self.screened.result.scores):
             return
         if row not in self.listed_rows():
-            score = float(self.outcome.result.scores[row])
+            score = float(self.screened.result.scores[row])
             self.refine(keyword="", cutoff=min(score, self.refinement.cutoff))
         self.picked = row
 
     def listed_rows(self) -> NDArray[np.intp]:
         """Return the rows of the result that the table lists."""
-        if not self.outcome:
+        if not self.screened:
             return np.arange(0)
-        result, (cutoff, _, keyword) = self.outcome.result, self.refinement
+        result, (cutoff, _, keyword) = self.screened.result, self.refinement
         rows = result.rows_with(keyword)
         # Unrefined, it also lists the reduced panels that fell below the run's cutoff.
         return (
@@ -285,10 +291,10 @@ class Session(traitlets.HasTraits):
     def staleness(self) -> str | None:
         """Why the result does not belong to the data and settings on screen, if it does not."""
         if (
-            not self.outcome
-            or self.outcome.request == self.request
-            or not self.outcome.request.data_key
+            not self.screened
+            or self.screened.request == self.request
+            or not self.screened.request.data_key
         ):
             return None
-        same_data = self.outcome.request.data_key == self.request.data_key
+        same_data = self.screened.request.data_key == self.request.data_key
         return f"The {'settings' if same_data else 'data'} have changed since this result."

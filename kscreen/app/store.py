@@ -20,7 +20,7 @@ from kscreen.app.hosting import STORE_VARIABLE, is_voila_page
 from kscreen.app.jobs import Message
 from kscreen.app.loading import MATRIX, Loaded
 from kscreen.app.pairing import Pairing
-from kscreen.app.records import Answer, Outcome
+from kscreen.app.records import Answer, Screened
 from kscreen.app.session import Session
 from kscreen.io.export import replacing
 
@@ -29,17 +29,17 @@ _KEPT = (
     "waiting",
     "draft_choices",
     "request",
-    "outcome",
+    "screened",
     "refinement",
-    "compared",
-    "planned",
+    "rankers",
+    "power",
     "tried",
     "looks",
     "rivals",
     "locked",
     "cohort",
-    "trialled",
-    "knowledge",
+    "cohort_calls",
+    "extra_files",
     "methods",
     "rules",
     "forest",
@@ -155,7 +155,7 @@ class Store:
                     pickle.dump(activity.running, stream)
 
     def _save(self, session: Session, name: str, value: object) -> None:
-        if isinstance(value, Outcome):  # The data are kept once, as what is loaded.
+        if isinstance(value, Screened):  # The data are kept once, as what is loaded.
             value = value._replace(result=value.result.with_data(None))
         try:
             with replacing(self._folder / f"{name}.pickle") as stream:

@@ -1,30 +1,37 @@
 """The arguments that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
-from inspect import Signature, signature
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from kscreen.settings import AUTO, DEVICES, IMPUTATIONS, NORMALIZATIONS, OPTIONS, SCALES, Settings
+from kscreen.engine.classifiers import CLASSIFIERS
+from kscreen.settings import MACHINE, OPTIONS, Settings
 
-FEATURES, VALIDATION, SEARCH = "Which features", "Cross-validation", "The search"
-_READING, _PREPROCESSING = "Only where a file leaves it open", "Preprocessing"
+_READING = "Only where a file leaves it open"
+_CHOICES = {"classifier": f" {', '.join(CLASSIFIERS)}, or a scikit-learn class name."}
 
 
-def option(name: str, panel: str | None = None, metavar: str | None = None, more: str = "") -> Any:
-    return typer.Option(
-        help=f"{OPTIONS[name]['help']} {more}", metavar=metavar, rich_help_panel=panel
+def option(name: str) -> Any:
+    """Return the annotation of an option of Settings. It is None unless it was typed."""
+    about, default = OPTIONS[name], getattr(Settings, name)
+    kinds: dict[str, Any] = {"": bool | None, "NAMES": list[str] | None}
+    described = typer.Option(
+        help=about["help"] + _CHOICES.get(name, ""),
+        metavar=about["form"] or None,
+        rich_help_panel=about["topic"],
+        show_default=default not in (None, ()) and str(default),
     )
+    return Annotated[kinds.get(about["form"], str | None), described]
 
 
 def _reading(help: str, metavar: str | None = None) -> Any:
     return typer.Option(help=help, metavar=metavar, rich_help_panel=_READING)
 
 
-VERDICT = "The verdict"
 Panel = Annotated[Path, typer.Argument(help="A locked panel, from analyze --lock.")]
 Matrix = Annotated[
     Path, typer.Argument(help="The values: text, Excel, GEO, GCT, Parquet and more.")
@@ -37,19 +44,13 @@ Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="A .csv or .tsv file; by default, standard output."),
 ]
-Ranker = Annotated[
-    str, option("ranker", FEATURES, "NAME,…", "Such as limma, wilcoxon, dtgini, mrmr.")
-]
-FoldChange = Annotated[float, option("min_fold_change", FEATURES)]
-Groups = Annotated[str, option("groups", None, "auto|COLUMN|none")]
 ClassColumn = Annotated[str | None, _reading("The column or row of labels.")]
-_WHERE = "Where it runs"
 Scheduler = Annotated[
     str | None,
     typer.Option(
         metavar="ADDRESS",
         help="A Dask scheduler. The data go to its workers.",
-        rich_help_panel=_WHERE,
+        rich_help_panel=MACHINE,
     ),
 ]
 Checkpoint = Annotated[
@@ -57,10 +58,9 @@ Checkpoint = Annotated[
     typer.Option(
         metavar="FILE",
         help="Keep what is done; the same command goes on from it.",
-        rich_help_panel=_WHERE,
+        rich_help_panel=MACHINE,
     ),
 ]
-Device = Annotated[str, option("device", _WHERE, "|".join(DEVICES))]
 
 
 def of_files(
@@ -96,36 +96,17 @@ def of_a_layout(
 ) -> None: ...
 
 
-def of_a_study(
-    normalize: Annotated[
-        str, option("normalize", _PREPROCESSING, "|".join([*NORMALIZATIONS, "none"]))
-    ] = AUTO,
-    log2: Annotated[
-        bool | None,
-        typer.Option(
-            help="Take logarithms, after any normalisation. By default, of counts and raw amounts.",
-            rich_help_panel=_PREPROCESSING,
-        ),
-    ] = None,
-    impute: Annotated[
-        str, option("impute", _PREPROCESSING, "|".join(IMPUTATIONS))
-    ] = Settings.impute,
-    max_missing: Annotated[float, option("max_missing", _PREPROCESSING)] = Settings.max_missing,
-    min_present: Annotated[float, option("min_present", _PREPROCESSING)] = Settings.min_present,
-    min_count: Annotated[str, option("min_count", _PREPROCESSING, "auto|N")] = AUTO,
-    min_sd: Annotated[float, option("min_sd", _PREPROCESSING)] = Settings.min_sd,
-    scale: Annotated[str, option("scale", _PREPROCESSING, "|".join(SCALES))] = Settings.scale,
-    seed: Annotated[int, option("seed")] = Settings.seed,
-    workers: Annotated[int | None, option("workers", _WHERE)] = None,
-) -> None: ...
+def taking(*groups: Callable[..., None], options: Iterable[str] = ()) -> Callable[[Any], Any]:
+    """Give a command options of Settings, and those in the groups' signatures.
 
-
-def taking(*groups: Callable[..., None]) -> Callable[[Any], Any]:
-    """Give a command the options in the groups' signatures. It finds them in `context.params`."""
+    It finds them in `context.params`.
+    """
 
     def extend(command: Any) -> Any:
         own = signature(command).parameters
-        shared = [each for group in groups for each in signature(group).parameters.values()]
+        kind = Parameter.POSITIONAL_OR_KEYWORD
+        shared = [Parameter(name, kind, default=None, annotation=option(name)) for name in options]
+        shared += [each for group in groups for each in signature(group).parameters.values()]
 
         @wraps(command)
         def extended(**given: Any) -> None:

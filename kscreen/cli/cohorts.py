@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from kscreen.cli import arguments
-from kscreen.cli.steps import column_or_none, load_cohort, say, write
-from kscreen.settings import AUTO
+from kscreen.cli.steps import load_cohort, options_of, say, write
 
 
 @arguments.taking(arguments.of_files)
@@ -27,7 +26,7 @@ def predict(
     write(calls.reset_index(), output)
 
 
-@arguments.taking(arguments.of_files)
+@arguments.taking(arguments.of_files, options=["groups"])
 def validate(
     context: typer.Context,
     panel: arguments.Panel,
@@ -39,7 +38,6 @@ def validate(
     ] = None,
     positive: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
     negative: Annotated[str | None, typer.Option(help="If the cohort names it otherwise.")] = None,
-    groups: arguments.Groups = AUTO,
     training: Annotated[
         Path | None,
         typer.Option(
@@ -59,8 +57,8 @@ def validate(
         prevalence=prevalence,
         positive=positive,
         negative=negative,
-        groups=column_or_none(groups),
         training=as_cohort(training, locked.members, has_classes=False) if training else None,
+        **options_of(context.params, cohort, ["groups"]),
     )
     say(found.headline, *found.notes)
     write(found.table.reset_index(), output)

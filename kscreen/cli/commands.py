@@ -9,16 +9,15 @@ import typer
 
 from kscreen import __version__
 from kscreen.cli import arguments, outputs
-from kscreen.cli.arguments import FEATURES, SEARCH, VALIDATION, VERDICT, option
 from kscreen.cli.cohorts import predict, validate
 from kscreen.cli.methods import compare
-from kscreen.cli.steps import INTERRUPTED, load, options_of, say, shared_options, with_a_bar, write
+from kscreen.cli.steps import INTERRUPTED, load, options_of, say, with_a_bar, write
 from kscreen.common.remedies import worded_for
-from kscreen.engine.classifiers import CLASSIFIERS
 from kscreen.errors import ChoiceError, KscreenError, SamplesInFileError, TooSlowError
 from kscreen.examples import EXAMPLES
-from kscreen.settings import AUTO, SEARCHES, Settings
-from kscreen.stats.metrics import METRICS
+from kscreen.settings import DEVICES, OPTIONS, RANKING, Settings
+
+_OF_A_RANKING = ("ranker", *RANKING)
 
 commands = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -45,7 +44,9 @@ def app(
     ] = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The first port to try.")] = 8866,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
-    device: arguments.Device = Settings.device,
+    device: Annotated[
+        str, typer.Option(metavar="|".join(DEVICES), help=OPTIONS["device"]["help"])
+    ] = Settings.device,
     scheduler: arguments.Scheduler = None,
 ) -> None:
     """Start the dashboard, for this computer only."""
@@ -58,7 +59,7 @@ def app(
 
 
 @commands.command()
-@arguments.taking(arguments.of_a_layout, arguments.of_a_study, arguments.of_files)
+@arguments.taking(arguments.of_a_layout, arguments.of_files, options=OPTIONS)
 def analyze(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -87,43 +88,12 @@ def analyze(
         bool,
         typer.Option("--sample-names", help="Name the samples in the report, not number them."),
     ] = False,
-    classifier: Annotated[
-        str, option("classifier", more=f"{', '.join(CLASSIFIERS)}, or a scikit-learn class name.")
-    ] = Settings.classifier,
-    metric: Annotated[str, option("metric", more=f"{', '.join(METRICS)}.")] = Settings.metric,
-    specificity: Annotated[float | None, option("specificity")] = None,
-    cutoff: Annotated[float, option("cutoff")] = Settings.cutoff,
     reduce: Annotated[bool, typer.Option("--reduce", help="Remove redundant members.")] = False,
-    top_x: Annotated[str, option("top_x", FEATURES, "N|all")] = str(Settings.top_x),
-    size: Annotated[str, option("size", FEATURES, "N|N-M")] = str(Settings.size),
-    candidates: Annotated[Path | None, option("candidates", FEATURES, "FILE")] = None,
-    include: Annotated[list[str] | None, option("include", FEATURES, "NAMES")] = None,
-    exclude: Annotated[list[str] | None, option("exclude", FEATURES, "NAMES")] = None,
-    one_per: Annotated[Path | None, option("one_per", FEATURES, "FILE")] = None,
-    ranker: arguments.Ranker = str(Settings.ranker),
-    min_fold_change: arguments.FoldChange = Settings.min_fold_change,
-    folds: Annotated[str, option("folds", VALIDATION, "N|loo")] = str(Settings.folds),
-    repeats: Annotated[int, option("repeats", VALIDATION)] = Settings.repeats,
-    verdict: Annotated[
-        bool, typer.Option(help="Test whether to believe the panels.", rich_help_panel=VERDICT)
-    ] = True,
-    groups: Annotated[str, option("groups", VERDICT, "auto|COLUMN|none")] = AUTO,
-    batch: Annotated[str | None, option("batch", VERDICT, "COLUMN")] = None,
-    holdout: Annotated[str | None, option("holdout", VERDICT, "COLUMN=VALUE|SHARE")] = None,
-    prior_list: Annotated[bool | None, option("prior_list", VERDICT)] = None,
-    shuffles: Annotated[int, option("shuffles", VERDICT)] = Settings.shuffles,
-    outer_repeats: Annotated[int, option("outer_repeats", VERDICT)] = Settings.outer_repeats,
-    search: Annotated[str, option("search", SEARCH, "|".join(SEARCHES))] = Settings.search,
-    beam_width: Annotated[int, option("beam_width", SEARCH)] = Settings.beam_width,
-    keep: Annotated[int, option("keep", SEARCH)] = Settings.keep,
-    time_limit: Annotated[str, option("time_limit", SEARCH, "N|none")] = f"{Settings.time_limit:g}",
-    early_stopping: Annotated[bool, option("early_stopping", SEARCH)] = Settings.early_stopping,
-    device: arguments.Device = Settings.device,
+    verdict: Annotated[bool, typer.Option(help="Test whether to believe the panels.")] = True,
     scheduler: arguments.Scheduler = None,
     checkpoint: arguments.Checkpoint = None,
     dry_run: Annotated[
-        bool,
-        typer.Option("--dry-run", help="Only say how long it would take.", rich_help_panel=SEARCH),
+        bool, typer.Option("--dry-run", help="Only say how long it would take.")
     ] = False,
 ) -> None:
     """Score every panel of the best-ranked features, and say whether to believe them."""
@@ -137,11 +107,14 @@ def analyze(
     data = load(
         context.params,
         [output, save, lock, report, checkpoint],
-        [matrix, labels, candidates, one_per],
+        [matrix, labels],
     )
-    options = options_of(context.params, data) | {"negative": negative, "client": scheduler}
-    is_listed = options["candidates"] or set(options["include"] or ()) - set(data.samples.columns)
-    if verdict and is_listed and prior_list is None and sys.stdin.isatty():
+    options = options_of(context.params, data)
+    options.update(negative=negative, client=scheduler)
+    is_listed = "candidates" in options or set(options.get("include", ())) - set(
+        data.samples.columns
+    )
+    if verdict and is_listed and "prior_list" not in options and sys.stdin.isatty():
         question = "Were the features that you listed chosen without these samples' labels?"
         options["prior_list"] = typer.confirm(question, err=True)
     say(f"{kscreen.estimate(data, positive, verdict=verdict, **options)}.")
@@ -165,7 +138,7 @@ def analyze(
 
 
 @commands.command()
-@arguments.taking(arguments.of_a_layout, arguments.of_a_study, arguments.of_files)
+@arguments.taking(arguments.of_a_layout, arguments.of_files, options=_OF_A_RANKING)
 def rank(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -175,24 +148,18 @@ def rank(
     ] = None,
     negative: arguments.Negative = None,
     output: arguments.Output = None,
-    ranker: arguments.Ranker = str(Settings.ranker),
-    min_fold_change: arguments.FoldChange = Settings.min_fold_change,
-    groups: arguments.Groups = AUTO,
-    holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE|SHARE")] = None,
 ) -> None:
     """Rank the features, and write their scores, p-values and fold changes."""
     import kscreen
 
     data = load(context.params, [output], [matrix, labels])
-    options = shared_options(context.params) | {
-        "negative": negative,
-        "min_fold_change": min_fold_change,
-    }
-    methods = ranker.split(",")
+    options = options_of(context.params, data, _OF_A_RANKING)
+    options["negative"] = negative
+    methods = options.pop("ranker", [Settings.ranker])
     table = kscreen.rank(data, positive, method=methods, **options)
     say(*table.attrs["notes"])
     if len(methods) == 1:
-        say(kscreen.noise_floor(data, positive, method=ranker, **options))
+        say(kscreen.noise_floor(data, positive, method=methods[0], **options))
     write(table.reset_index(), output)
 
 

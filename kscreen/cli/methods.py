@@ -6,27 +6,26 @@ from typing import Annotated, Any
 import typer
 
 from kscreen.cli import arguments
-from kscreen.cli.arguments import option
 from kscreen.cli.steps import (
     INTERRUPTED,
     load,
     number_or_word,
+    options_of,
     say,
-    shared_options,
     with_a_bar,
     write,
 )
-from kscreen.learners.catalogue import FOLDS, METHODS, REPEATS, USUAL_FEATURES, USUAL_METHODS
-from kscreen.settings import AUTO, Settings
+from kscreen.comparing.catalogue import FOLDS, METHODS, REPEATS, USUAL_FEATURES, USUAL_METHODS
+from kscreen.settings import OF_A_COMPARISON
 
-_NETWORK, _SCREEN = "The network forest", "The panel screen"
+_NETWORK = "The network forest"
 
 
 def _file(help: str) -> Any:
     return typer.Option(help=help, metavar="FILE", rich_help_panel=_NETWORK)
 
 
-@arguments.taking(arguments.of_a_layout, arguments.of_a_study, arguments.of_files)
+@arguments.taking(arguments.of_a_layout, arguments.of_files, options=OF_A_COMPARISON)
 def compare(
     context: typer.Context,
     matrix: arguments.Matrix,
@@ -46,19 +45,10 @@ def compare(
         USUAL_FEATURES
     ),
     cv1: Annotated[bool, typer.Option("--cv1", help="Show the bias of selecting first.")] = False,
-    groups: arguments.Groups = AUTO,
-    holdout: Annotated[str | None, option("holdout", None, "COLUMN=VALUE|SHARE")] = None,
-    ranker: arguments.Ranker = str(Settings.ranker),
-    top_x: Annotated[int, option("top_x", _SCREEN)] = int(Settings.top_x),
-    size: Annotated[
-        int, typer.Option(help="Features in a panel.", rich_help_panel=_SCREEN)
-    ] = Settings().sizes[0],
-    classifier: Annotated[str, option("classifier", _SCREEN)] = Settings.classifier,
     interactions: Annotated[Path | None, _file("Two columns of genes; by default from GO.")] = None,
     targets: Annotated[Path | None, _file("Two columns: a miRNA and a gene.")] = None,
     candidate_genes: Annotated[Path | None, _file("Where the trees start.")] = None,
     mirna: Annotated[Path | None, _file("A miRNA matrix of the same samples.")] = None,
-    device: arguments.Device = Settings.device,
     scheduler: arguments.Scheduler = None,
     checkpoint: arguments.Checkpoint = None,
 ) -> None:
@@ -69,16 +59,14 @@ def compare(
     files = [interactions, targets, candidate_genes]
     data = load(context.params, [output, checkpoint], [matrix, labels, mirna, *files])
     data = data.with_features(kscreen.load(mirna)) if mirna else data
-    plain = ("negative", "folds", "repeats", "cv1", "top_x", "size", "classifier")
-    options = shared_options(context.params) | {name: context.params[name] for name in plain}
+    options = options_of(context.params, data, OF_A_COMPARISON)
+    options |= {name: context.params[name] for name in ("negative", "folds", "repeats", "cv1")}
     options |= {
         "methods": list(METHODS) if methods.lower() == "all" else methods.split(","),
         "clinical": split_names("\n".join(clinical or ()), data.column_names),
         "n_features": number_or_word(n_features),
-        "device": device,
         "client": scheduler,
         "checkpoint": checkpoint,
-        "ranker": ranker.split(","),
     }
     if any(files):
         options["network"] = kscreen.load_network(

@@ -9,7 +9,7 @@ import typer
 
 from kscreen.cli.steps import INTERRUPTED, say, write
 from kscreen.errors import KscreenError, SamplesInFileError, SettingsError
-from kscreen.settings import Settings
+from kscreen.settings import OF_THE_VERDICT, Settings
 
 if TYPE_CHECKING:
     from kscreen.locking.panel import Panel
@@ -19,17 +19,21 @@ if TYPE_CHECKING:
 def refuse_idle_options(given: dict[str, Any]) -> None:
     """Fail before a long screen, rather than ignore an option or fail after it."""
     locks, judges = given["lock"] or given["report"], given["verdict"] or given["save"]
+    metric = Settings(metric=given["metric"] or Settings.metric).measure
     needs = {
         "markers_only": (given["markers_only"] and not locks, "--lock or --report"),
         "with_samples": (given["with_samples"] and not locks, "--lock or --report"),
         "sample_names": (given["sample_names"] and not given["report"], "--report"),
         "specificity": (
-            given["specificity"] and not (locks or judges or given["metric"].lower() == "sens"),
+            given["specificity"] and not (locks or judges or metric.takes_specificity),
             "the verdict, --lock or --metric sens",
         ),
         **{
-            name: (given[name] != getattr(Settings, name) and not judges, "the verdict")
-            for name in ("batch", "prior_list", "shuffles", "outer_repeats")
+            name: (
+                given[name] not in (None, str(getattr(Settings, name))) and not judges,
+                "the verdict",
+            )
+            for name in (*OF_THE_VERDICT, "prior_list")
         },
     }
     for name, (is_idle, needed) in needs.items():
@@ -38,7 +42,7 @@ def refuse_idle_options(given: dict[str, Any]) -> None:
     if given["lock"] and not given["with_samples"]:
         from kscreen.engine.classifiers import classifier_for, is_built_in
 
-        name = given["classifier"].lower()
+        name = (given["classifier"] or Settings.classifier).lower()
         if is_built_in(name) and classifier_for(name).model.holds_samples:
             raise SamplesInFileError(name)
 

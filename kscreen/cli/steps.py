@@ -1,7 +1,7 @@
 """What the commands do before and after their analysis."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from kscreen.common.remedies import worded_for
 from kscreen.errors import InputError
-from kscreen.settings import AUTO, OPTIONS, PREPROCESSING
+from kscreen.settings import OPTIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +24,8 @@ INTERRUPTED = 130
 def load(given: dict[str, Any], outputs: list[Path | None], inputs: list[Path | None]) -> "Dataset":
     import kscreen
 
-    inputs = [*inputs, given["annotation"] and Path(given["annotation"])]
+    files = [name for name in OPTIONS if OPTIONS[name]["form"] in ("FILE", "TABLE")]
+    inputs = [*inputs, *(Path(given[name]) for name in ("annotation", *files) if given.get(name))]
     written = [str(path.resolve()).casefold() for path in outputs if path]  # as on macOS
     if len(set(written)) < len(written):
         raise InputError("Two outputs have the same name. Give each its own.")
@@ -79,36 +80,28 @@ def say(*lines: object) -> None:
     sys.stderr.writelines(worded_for("shell", f"{line}\n") for line in lines)
 
 
-def shared_options(given: dict[str, Any]) -> dict[str, Any]:
-    """Turn what was typed for the samples and their preprocessing into values of Settings."""
-    return {name: given[name] for name in (*PREPROCESSING, "seed", "workers")} | {
-        "log2": AUTO if given["log2"] is None else given["log2"],
-        "min_count": number_or_word(given["min_count"]),
-        "groups": column_or_none(given["groups"]),
-        "holdout": number_or_word(given["holdout"] or "none"),
-    }
-
-
-def column_or_none(text: str) -> str | None:
-    return None if text.lower() == "none" else text
-
-
-def options_of(given: dict[str, Any], data: "Dataset") -> dict[str, Any]:
-    """Turn what was typed into the values that Settings takes."""
+def options_of(
+    given: dict[str, Any], data: "Dataset", among: Iterable[str] = OPTIONS
+) -> dict[str, Any]:
+    """Turn the options that were typed into values of Settings, each by its form."""
     from kscreen.io.lists import read_groups, read_names, split_names
 
-    options = {name: given[name] for name in OPTIONS} | shared_options(given)
-    for name in ("top_x", "folds", "time_limit"):
-        options[name] = number_or_word(options[name] or "none")
-    options["ranker"] = options["ranker"].split(",")
-    options["size"] = [number_or_word(end) for end in options["size"].split("-")]
-    for name in ("include", "exclude"):
-        options[name] = split_names("\n".join(options[name] or ()), data.column_names)
-    if options["candidates"]:
-        options["candidates"] = read_names(Path(options["candidates"]), data.column_names)
-    if options["one_per"]:
-        options["one_per"] = read_groups(Path(options["one_per"]))
-    return options
+    readers: dict[str, Callable[[Any], object]] = {
+        "FILE": lambda path: read_names(Path(path), data.column_names),
+        "TABLE": lambda path: read_groups(Path(path)),
+        "NAMES": lambda typed: split_names("\n".join(typed), data.column_names),
+        "NAME,…": lambda text: text.split(","),
+        "N|N-M": lambda text: list(map(number_or_word, text.split("-"))),
+        "auto|COLUMN|none": lambda text: None if text.lower() == "none" else text,
+    }
+
+    def value_of(typed: Any, form: str) -> object:
+        if form in readers:
+            return readers[form](typed)
+        return number_or_word(typed) if "N" in form.split("|") else typed
+
+    typed = [name for name in among if given[name] not in (None, (), [])]
+    return {name: value_of(given[name], OPTIONS[name]["form"]) for name in typed}
 
 
 def number_or_word(text: str) -> object:

@@ -1,6 +1,6 @@
 """Numbers and names as they read in a sentence."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 
 def some_of(names: Iterable[object], most: int = 5) -> str:
@@ -20,11 +20,6 @@ def shortened(text: str, most: int) -> str:
     """Fit a name to a length. Both ends stay, since long names often differ only at one."""
     tail = (most - 1) // 2
     return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[-tail:]}"
-
-
-def keywords(options: Mapping[str, object]) -> str:
-    """Return the arguments of a call, as Python."""
-    return ", ".join(f"{name}={value!r}" for name, value in options.items())
 
 
 def counted(count: int, noun: str) -> str:

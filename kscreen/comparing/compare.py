@@ -2,7 +2,8 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from threading import Event
 from typing import Any
 
@@ -11,17 +12,25 @@ import numpy as np
 from kscreen.common.checks import as_switch, whole_within
 from kscreen.common.progress import Progress, Ticker
 from kscreen.common.words import some_of
-from kscreen.comparing.comparison import Comparison, Entry
-from kscreen.comparing.contest import Contest
-from kscreen.comparing.entrants import Entrant, entrant_for, unused_by
-from kscreen.comparing.running import STOPS, run, running
-from kscreen.data.dataset import Dataset
+from kscreen.comparing.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
+from kscreen.comparing.comparison import Comparison
+from kscreen.comparing.methods import method_for, text_of_method, unused_by
+from kscreen.comparing.outer_folds import (
+    STOPS,
+    design_of,
+    running,
+    with_clinical,
+    with_splits,
+)
+from kscreen.data.dataset import Dataset, require_dataset
+from kscreen.engine.execution.context import running_on
 from kscreen.engine.gpu import require_device
-from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import ClusterError, KscreenError, SettingsError
-from kscreen.learners.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
-from kscreen.screening.identity import annotation_of, as_begun, identity_of
+from kscreen.screening.design import Design
+from kscreen.screening.identity import CheckpointPath, annotation_of, as_begun, checkpoint_at
+from kscreen.screening.procedure import prepare, rank
 from kscreen.settings import OF_A_COMPARISON, with_options
+from kscreen.validation.outer import CrossValidation, Method, PanelScreen, cross_validate
 
 _log = logging.getLogger("kscreen")
 _USUAL = {"n_features": USUAL_FEATURES, "network": "go"}
@@ -77,37 +86,44 @@ def compare(
     n_features = whole_within("n_features", n_features, 1, 10**7, "all")
     shared = {"n_features": n_features, "network": network, "ranker": settings.ranker}
     pairs = _titled(methods)
-    entrants = _entrants(pairs, shared | {"seed": settings.seed})
+    require_dataset(data)
+    by_title = _methods(pairs, shared | {"seed": settings.seed}, data)
     given = [*settings.changed(), *(name for name in _USUAL if shared[name] != _USUAL[name])]
     if unused := [name for name in unused_by([each for _, each in pairs]) if name in given]:
         raise SettingsError(
             f"{some_of(unused)} would have no effect: none of these methods takes it. An estimator "
             "that you built keeps its own parameters."
         )
-    contest = Contest.of(data, positive, negative, folds, repeats, clinical, settings)
-    n_runs = [len(contest.splits) * (1 + (cv1 and each.selects)) for each in entrants.values()]
-    ticker, entries, failures = Ticker(sum(n_runs), progress), {}, {}
+    plain = design_of(data, positive, negative, repeats, settings)
+    design, splits = with_splits(with_clinical(data, plain, clinical), folds)
+    n_runs = [len(splits) * (2 if cv1 and each.selects else 1) for each in by_title.values()]
+    ticker, notes = Ticker(sum(n_runs), progress), list[str]()
+    honest, biased, failures = {}, {}, {}
 
     def identity() -> dict[str, str]:
-        design = contest.design
-        own = {
+        texts = (f"{title}: {text_of_method(each)}" for title, each in by_title.items())
+        return {
             "outer folds": str(folds),
-            "clinical": repr(contest.clinical),
+            "clinical": repr(tuple(column.name for column in design.columns)),
             "annotation": annotation_of(data),
+            "methods": "; ".join(texts),
         }
-        own["methods"] = "; ".join(
-            f"{title}: {entrant.text}" for title, entrant in entrants.items()
-        )
-        return (
-            identity_of(data, design.contrast.positive, design.contrast.negative, contest.settings)
-            | own
-        )
 
-    with running_on(client, checkpoint, identity), running(stop):
+    def run(method: Method, own: Design, name: str) -> CrossValidation:
+        found = cross_validate(method, _sized(method, own, plain), splits, stop, ticker.step, name)
+        if np.isnan(found.scores).any():
+            raise SettingsError("It gave scores that are no numbers.")
+        return found
+
+    with running_on(client, checkpoint_at(checkpoint, data, plain, identity)), running(stop):
         require_device(settings.device)
-        for (title, entrant), end in zip(entrants.items(), np.cumsum(n_runs), strict=True):
+        for (title, method), end in zip(by_title.items(), np.cumsum(n_runs), strict=True):
             try:
-                entries[title] = _entry(contest, entrant, cv1, ticker.step, stop, title)
+                found = run(method, design, f"{title}/cv2")
+                if cv1 and method.selects and (chosen := _chosen_first(method, found.design)):
+                    biased[title] = run(method, chosen, f"{title}/cv1")
+                honest[title] = found
+                notes += _about_guesses(found, title) if isinstance(method, PanelScreen) else []
             except STOPS:
                 stop.set()
                 break
@@ -118,8 +134,9 @@ def compare(
                 kind = "" if isinstance(error, KscreenError) else f"{type(error).__name__}: "
                 failures[title] = f"{kind}{error}"
             ticker.step(int(end) - ticker.done)
-    undone = [title for title in entrants if title not in entries and title not in failures]
-    comparison = Comparison.of(contest, entries, failures, undone)
+    undone = [title for title in by_title if title not in honest and title not in failures]
+    design = replace(design, notes=(*notes, *design.notes))
+    comparison = Comparison.of(data, design, splits, honest, biased, failures, undone)
     if undone and cancel is None:
         warnings.warn(comparison.notes[0], stacklevel=2)
     return comparison
@@ -132,31 +149,45 @@ def _titled(methods: Any) -> list[tuple[Any, Any]]:
     return [(None, each) for each in ([methods] if is_one else methods)]
 
 
-def _entrants(pairs: list[tuple[Any, Any]], shared: dict[str, Any]) -> dict[str, Entrant]:
-    entrants: dict[str, Entrant] = {}
+def _methods(
+    pairs: list[tuple[Any, Any]], shared: dict[str, Any], data: Dataset
+) -> dict[str, Method]:
+    by_title: dict[str, Method] = {}
     for given, choice in pairs:
-        usual, entrant = entrant_for(choice, shared)
+        usual, method = method_for(choice, shared, data)
         title = first = usual if given is None else str(given)
         for number in range(2, len(pairs) + 2):
-            title = f"{first} ({number})" if title in entrants else title
-        entrants[title] = entrant
-    if not entrants:
+            title = f"{first} ({number})" if title in by_title else title
+        by_title[title] = method
+    if not by_title:
         raise SettingsError("Name at least one method to compare.")
-    return entrants
+    return by_title
 
 
-def _entry(
-    contest: Contest,
-    entrant: Entrant,
-    cv1: bool,
-    step: Callable[[], None],
-    cancel: Event,
-    title: str,
-) -> Entry:
-    honest = run(contest, entrant, step, cancel, f"{title}/cv2")
-    if not cv1 or not entrant.selects:
-        return Entry(honest, None)
-    chosen = entrant.on_all_samples(contest).members
-    if not (chosen >= 0).any():  # It chose no feature.
-        return Entry(honest, None)
-    return Entry(honest, run(contest.only(chosen), entrant, step, cancel, f"{title}/cv1"))
+def _sized(method: Method, design: Design, plain: Design) -> Design:
+    """The screen's panels hold the clinical columns on top of their own size."""
+    if not isinstance(method, PanelScreen):
+        return design
+    n_added, sizes = len(design.forced) - len(plain.forced), plain.settings.sizes
+    most = np.inf if design.is_allowed is None else design.is_allowed.sum() + len(design.forced)
+    return design.changed(size=[int(min(end + n_added, most)) for end in (sizes[0], sizes[-1])])
+
+
+def _chosen_first(method: Method, design: Design) -> Design | None:
+    """Return the design as if only the features chosen on all samples had been measured."""
+    members = method.test(design, design.samples, design.samples).members
+    if not (members >= 0).any():
+        return None
+    is_allowed = np.isin(np.arange(len(design.features)), np.setdiff1d(members, design.forced))
+    return replace(design, is_allowed=is_allowed)
+
+
+def _about_guesses(found: CrossValidation, title: str) -> list[str]:
+    """If no fold had a panel, all the samples may tell why."""
+    notes, design = [f"{title}: {note}" for note in found.about_guesses], found.design
+    try:
+        if not any(map(len, found.members)):
+            rank(design, design.samples, prepare(design, design.samples))
+    except KscreenError as error:
+        notes.append(str(error))
+    return notes

@@ -3,35 +3,28 @@
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
+from statsmodels.stats.multitest import multipletests
 
-from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.common.arrays import Floats, Places
 from kscreen.common.summary import Summarized
 from kscreen.common.words import some_of
-from kscreen.comparing.contest import Contest
+from kscreen.comparing.outer_folds import warnings_on
+from kscreen.data.dataset import Dataset
 from kscreen.errors import SettingsError
-from kscreen.stats import intervals
-from kscreen.stats.intervals import LEVEL, Range
-from kscreen.stats.metrics import METRICS
-from kscreen.stats.paired import corrected_t, holm
-from kscreen.validation.nested import Nested
+from kscreen.outcomes.intervals import LEVEL, Range
+from kscreen.outcomes.metrics import ACCURACY, AUC, BALANCED_ACCURACY, MCC
+from kscreen.outcomes.performance import Performance
+from kscreen.screening.design import Design
+from kscreen.validation.outer import CrossValidation, Split
 
-MEASURES = {METRICS[name].column: name for name in ("acc", "bacc", "auc", "mcc")}
+MEASURES = {metric.column: metric for metric in (ACCURACY, BALANCED_ACCURACY, AUC, MCC)}
 _MOST_CHOSEN = 0.5  # A method that uses more of the features has chosen none.
 
-
-class Run(NamedTuple):
-    scores: Floats  # repeats x samples
-    members: list[Places]  # for each split
-    seconds: float
-
-
-class Entry(NamedTuple):
-    honest: Run
-    selected_first: Run | None
+Runs = dict[str, CrossValidation]  # by method
 
 
 def question_of(
@@ -43,10 +36,6 @@ def question_of(
         *classes,
         sha256(repr((samples.tolist(), units.tolist())).encode()).hexdigest(),
     )
-
-
-def estimate_of(contest: Contest, run: Run, metric: str) -> Range:
-    return Nested(contest.design.changed(metric=metric), contest.splits, [], run.scores).measure()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,15 +73,17 @@ class Comparison(Summarized):
     @classmethod
     def of(
         cls,
-        contest: Contest,
-        entries: dict[str, Entry],
+        data: Dataset,
+        design: Design,
+        splits: list[Split],
+        runs: Runs,
+        selected_first: Runs,
         failures: dict[str, str],
         undone: list[str],
     ) -> "Comparison":
-        design, runs = contest.design, {title: entry.honest for title, entry in entries.items()}
-        contrast, repeats = design.contrast, design.settings.outer_repeats
+        samples, repeats = design.samples, design.settings.outer_repeats
         ranges = {
-            (title, column): estimate_of(contest, run, metric)
+            (title, column): metric.estimate(run.performance)
             for title, run in runs.items()
             for column, metric in MEASURES.items()
         }
@@ -101,22 +92,16 @@ class Comparison(Summarized):
             + [float(np.mean(list(map(len, run.members)))), run.seconds]
             for title, run in runs.items()
         }
-        biased = {
-            title: [estimate_of(contest, first, metric).estimate for metric in MEASURES.values()]
-            for title, (_, first) in entries.items()
-            if first
-        }
-        most = max(_MOST_CHOSEN * len(contrast.features), 100)
+        biased = {title: _scores(run.performance) for title, run in selected_first.items()}
+        most = max(_MOST_CHOSEN * len(design.features), 100)
         choosers = {title: run for title, run in runs.items() if rows[title][-2] <= most}
-        features, n_folds = _features(contest, choosers), len(contest.splits) // repeats
-        folds = np.reshape([split[2] for split in contest.splits], (repeats, n_folds, -1))
+        features, n_folds = _features(design, choosers), len(splits) // repeats
+        folds = np.reshape([split[2] for split in splits], (repeats, n_folds, -1))
         notes = [f"Partial result: it was stopped before {some_of(undone)}."] * bool(undone)
         notes += [f"{title} failed: {reason}" for title, reason in failures.items()]
         return cls(
-            question_of(
-                contest.data.hash, contrast.classes, contrast.samples, design.samples.units
-            ),
-            _description(contest, n_folds),
+            question_of(data.hash, samples.outcome.names, samples.names, samples.units),
+            _description(data.name, design, n_folds),
             _by_method(rows, [*MEASURES, "Features", "Seconds"]),
             _by_method(biased, list(MEASURES)),
             pd.DataFrame(
@@ -124,22 +109,22 @@ class Comparison(Summarized):
                 pd.MultiIndex.from_tuples(ranges, names=["Method", "Measure"]),
                 list(Range._fields),
             ),
-            _by_fold(contest, runs, n_folds),
+            _by_fold(runs, n_folds),
             pd.DataFrame(
                 {
                     (title, at): row
                     for title, run in runs.items()
                     for at, row in enumerate(run.scores)
                 },
-                contrast.samples,
+                samples.names,
             ),
-            pd.DataFrame(folds.argmax(axis=1).T, contrast.samples).rename_axis(columns="Repeat"),
+            pd.DataFrame(folds.argmax(axis=1).T, samples.names).rename_axis(columns="Repeat"),
             features,
-            contest.data.symbols.reindex(features.index),
+            data.symbols.reindex(features.index),
             _overlap(choosers),
             failures,
             bool(undone),
-            (*contest.warnings, *notes, *contest.notes),
+            (*warnings_on(data, design), *notes, *design.notes),
         )
 
     @property
@@ -161,10 +146,10 @@ class Comparison(Summarized):
         n_folds, against = int(self.folds[0].max()) + 1, against or next(iter(scores), "")
         pairs = [pair[:: -1 if pair[0] == against else 1] for pair in combinations(scores, 2)]
         step = n_folds / len(self.folds)
-        rows = [corrected_t(scores[one] - scores[other], n_folds, step) for one, other in pairs]
+        rows = [_corrected_t(scores[one] - scores[other], n_folds, step) for one, other in pairs]
         names = pd.Index([one for one, _ in pairs], name="Method")
         table = pd.DataFrame(rows, names, ["difference", "low", "high", "p_value"], float)
-        table["p_adjusted"] = holm(table["p_value"].to_numpy())
+        table["p_adjusted"] = multipletests(table["p_value"], method="holm")[1] if rows else []
         return table.loc[np.array([other == against for _, other in pairs], bool)]
 
     def headline(self, measure: str = "bAcc", against: str | None = None) -> str:
@@ -172,7 +157,7 @@ class Comparison(Summarized):
             return "No method was finished."
         column, tests = measure_named(measure), self.tests(measure, against)
         own, low, high = self.intervals.loc[(first := against or self.methods[0], column), :]
-        words = f"{first} has {METRICS[MEASURES[column]].phrase} of {own:.2f}"
+        words = f"{first} has {MEASURES[column].phrase} of {own:.2f}"
         words += f" (95% interval {low:.2f} to {high:.2f})."
         differ = tests[tests["p_adjusted"] <= LEVEL]["difference"]
         for verb, names in (
@@ -212,12 +197,12 @@ def measure_named(measure: str) -> str:
     raise SettingsError(f"The measure must be one of {some_of(MEASURES)}, not {measure!r}.")
 
 
-def _description(contest: Contest, n_folds: int) -> str:
-    contrast, settings = contest.design.contrast, contest.settings
-    parts = [f"{contest.data.name}: {contrast.positive} against {contrast.negative}"]
+def _description(name: str, design: Design, n_folds: int) -> str:
+    settings, clinical = design.settings, " and ".join(column.name for column in design.columns)
+    parts = [f"{name}: {design.samples.outcome}"]
     parts += [f"{settings.outer_repeats} x {n_folds} folds"]
     parts += [f"grouped by {settings.group_title}"] * bool(settings.groups)
-    parts += [f"always with {' and '.join(contest.clinical)}"] * bool(contest.clinical)
+    parts += [f"always with {clinical}"] * bool(clinical)
     return ", ".join(parts) + ". Every step was fitted anew in each fold."
 
 
@@ -225,36 +210,34 @@ def _by_method(rows: dict[str, list[float]], columns: list[str]) -> pd.DataFrame
     return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="Method"), columns, float)
 
 
-def _by_fold(contest: Contest, runs: dict[str, Run], n_folds: int) -> pd.DataFrame:
-    labels = contest.design.samples.is_positive
+def _by_fold(runs: Runs, n_folds: int) -> pd.DataFrame:
     rows = {
-        (title, repeat, at % n_folds): _measures(run.scores[repeat, tested], labels[tested])
+        (title, repeat, at % n_folds): _scores(
+            run.design.samples.outcome.take(tested).performance(run.scores[repeat, tested])
+        )
         for title, run in runs.items()
-        for at, (repeat, _, tested) in enumerate(contest.splits)
+        for at, (repeat, _, tested) in enumerate(run.splits)
     }
     index = pd.MultiIndex.from_tuples(rows, names=["Method", "Repeat", "Fold"])
     return pd.DataFrame(list(rows.values()), index, list(MEASURES))
 
 
-def _measures(scores: Floats, is_positive: Mask) -> list[float]:
-    is_right = (scores > 0) == is_positive
-    rates = is_right[is_positive].mean(), is_right[~is_positive].mean()
-    correlation = intervals.correlation(*rates, is_positive.mean())
-    return [is_right.mean(), sum(rates) / 2, intervals.auc_of(scores, is_positive), correlation]
+def _scores(performance: Performance) -> list[float]:
+    return [metric.estimate(performance).estimate for metric in MEASURES.values()]
 
 
-def _features(contest: Contest, runs: dict[str, Run]) -> pd.DataFrame:
+def _features(design: Design, runs: Runs) -> pd.DataFrame:
     shares = {
         title: pd.Series(np.concatenate(run.members)).value_counts() / len(run.members)
         for title, run in runs.items()
     }
     table = pd.DataFrame(shares).sort_index().fillna(0)
     table = table.take(np.argsort(-table.sum(axis=1).to_numpy(), kind="stable"))
-    names = contest.design.names_of(table.index.to_numpy(np.intp))
+    names = design.names_of(table.index.to_numpy(np.intp))
     return table.set_axis(pd.Index(names, name="Feature", dtype="str"))
 
 
-def _overlap(runs: dict[str, Run]) -> pd.DataFrame:
+def _overlap(runs: Runs) -> pd.DataFrame:
     shares = np.eye(len(runs))
     for (row, one), (column, other) in combinations(enumerate(runs.values()), 2):
         sizes = [
@@ -263,3 +246,20 @@ def _overlap(runs: dict[str, Run]) -> pd.DataFrame:
         ]
         shares[row, column] = shares[column, row] = np.mean([a / max(b, 1) for a, b in sizes])
     return pd.DataFrame(shares, list(runs), list(runs))
+
+
+def _corrected_t(
+    differences: Floats, n_folds: int, step: float
+) -> tuple[float, float, float, float]:
+    """Return the mean difference of all folds and repeats, its 95% limits, and p.
+
+    This is Nadeau and Bengio's (2003) corrected resampled t-test: the variance of the mean gains
+    the ratio of test to training samples, which no number of repeats removes. `step` is what one
+    call changes a fold's score by. Its rounding is the least variance, so that a few folds with
+    the same difference prove nothing.
+    """
+    count, mean = len(differences), float(differences.mean())
+    variance = max(float(differences.var(ddof=1)), step**2 / 12)
+    error = (variance * (1 / count + 1 / (n_folds - 1))) ** 0.5
+    half = special.stdtrit(count - 1, 0.975) * error
+    return mean, mean - half, mean + half, float(2 * special.stdtr(count - 1, -abs(mean) / error))

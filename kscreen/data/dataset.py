@@ -14,22 +14,14 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from kscreen.common.words import counted, some_of
-from kscreen.data import samples as naming
-from kscreen.data.contrast import Contrast
+from kscreen.data import names as naming
 from kscreen.data.labels import (
     CLASS,
-    OTHERS,
-    SMALLEST_CLASS,
-    against_others,
     label_text,
-    of_the_study,
-    with_others,
 )
 from kscreen.data.measurements import checked_matrix, names_of
+from kscreen.data.symbols import MORE, brief, symbols_of, with_symbols
 from kscreen.errors import InputError, SettingsError
-from kscreen.genes.symbols import MORE, brief, symbols_of, with_symbols
-
-MOST_CLASSES = 100
 
 
 class Source(NamedTuple):
@@ -338,68 +330,6 @@ class Dataset:
         ]
         columns = ["Measured", "Missing", "Mean", "SD", "Min", "Median", "Max"]
         return pd.DataFrame(rows, index=[*self.classes, "All samples"], columns=columns)
-
-    def contrast(self, positive: object, negative: object = None) -> Contrast:
-        """Select two classes. `negative` may be "others", or left out if there is one other."""
-        positive, negative = self._two_classes(positive, negative)
-        labels = against_others(self._samples[CLASS], positive, negative)
-        return self._contrast((negative, positive), labels)
-
-    def all_classes(self) -> Contrast:
-        """Select every class that is large enough to compare."""
-        self._require_classes()
-        sizes = self.classes
-        names = [name for name in of_the_study(sizes) if sizes[name] >= SMALLEST_CLASS]
-        if not 2 <= len(names) <= MOST_CLASSES:
-            raise SettingsError(
-                f"It takes 2 to {MOST_CLASSES} classes of at least {SMALLEST_CLASS} samples, "
-                f"but there are {len(names):,}."
-            )
-        return self._contrast(tuple(names), self._samples[CLASS])
-
-    def _contrast(self, classes: tuple[str, ...], labels: pd.Series) -> Contrast:
-        names = sorted(labels.index[labels.isin(classes)].tolist(), key=naming.sorting_name)
-        rows = labels.index.get_indexer(pd.Index(names))
-        codes = np.array([classes.index(name) for name in labels.to_numpy()[rows]], np.uint8)
-        return Contrast(classes, labels.index[rows], self._feature_names, self.matrix, rows, codes)
-
-    def _require_classes(self) -> None:
-        if not (classes := self.classes):
-            columns = self._samples.columns
-            choice = f", or name one of {some_of(columns, 12)} as the class column" * len(
-                columns[:1]
-            )
-            raise SettingsError(f"{self.name} has no class labels. Load a file of labels{choice}.")
-        if len(classes) < 2:
-            raise SettingsError(f"Two classes are needed, but every sample is {some_of(classes)}.")
-
-    def _two_classes(self, positive: object, negative: object) -> tuple[str, str]:
-        self._require_classes()
-        classes = self.classes
-        if str(negative) == OTHERS:
-            classes = with_others(classes, str(positive))
-        rest = f", or '{OTHERS}' as the negative, for all but the positive" * (len(classes) > 2)
-        for name in (positive,) if negative is None else (positive, negative):
-            if str(name) not in classes:
-                raise SettingsError(
-                    f"There is no class {some_of([name])}. Choose from {some_of(classes)}{rest}."
-                )
-        others = [name for name in of_the_study(classes) if name != str(positive)]
-        if negative is None and len(others) > 1:
-            raise SettingsError(
-                f"There are {len(classes)} classes, so name the negative class too: "
-                f"one of {some_of(others)}, or '{OTHERS}' for all of them."
-            )
-        pair = str(positive), others[0] if negative is None else str(negative)
-        if pair[0] == pair[1]:
-            raise SettingsError(f"The positive and the negative class are both '{positive}'.")
-        for name in pair:
-            if classes[name] < SMALLEST_CLASS:
-                raise SettingsError(
-                    f"Class '{name}' is too small to cross-validate: it has "
-                    f"{counted(classes[name], 'sample')}, and needs at least {SMALLEST_CLASS}."
-                )
-        return pair
 
     def __repr__(self) -> str:
         n_samples, n_features = self._matrix.shape

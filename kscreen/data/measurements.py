@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from kscreen.common.words import counted, some_of
-from kscreen.data.samples import names_as_text, require_unique
+from kscreen.data.names import names_as_text, require_unique
 from kscreen.errors import InputError
 
 LARGEST_VALUE = 1e100

@@ -9,7 +9,7 @@ from kscreen.engine.jit import inlined
 from kscreen.engine.lanes import Cells, Lanes, any_lane, full, load, store, where
 from kscreen.engine.measures import score_calls
 from kscreen.engine.problem import Splits
-from kscreen.stats.metrics import Formula
+from kscreen.outcomes.metrics import Formula
 
 _DEAREST_ERROR = 8
 _SURELY_WRONG = 1e-3  # well past the rounding of single precision

@@ -15,7 +15,7 @@ from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import maximum, minimum
 from kscreen.engine.lanes import Cells, Lanes, absolute, allocate, full, load, sqrt, store, where
 from kscreen.engine.problem import Problem, Splits
-from kscreen.stats.metrics import Formula
+from kscreen.outcomes.metrics import Formula, Metric
 
 # Sums of fractions are rounded, so that equal scores tie.
 STEPS = 1e12
@@ -60,6 +60,12 @@ class Counting(NamedTuple):
         *counts, doubts = self.results(decisions, n_slots, close)
         total = sum(count / size for count, size in zip(counts, self.sizes, strict=True))
         return np.rint(total / self.divisor * STEPS) / STEPS, doubts
+
+
+def counting_for(metric: Metric, problem: Problem, specificity: float) -> Counting:
+    if metric.formula:
+        return hits(problem)
+    return auc(problem) if metric.compares_pairs else sensitivity_at(specificity, problem)
 
 
 def hits(problem: Problem) -> Counting:

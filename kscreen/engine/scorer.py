@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,12 @@ from numpy.typing import NDArray
 from kscreen.common.arrays import Floats
 from kscreen.engine import measures
 from kscreen.engine.budget import UNLIMITED, Budget, budget_for
-from kscreen.engine.classifiers.kernel import EXACT, Kernel, kernel_for
+from kscreen.engine.classifiers import classifier_for
+from kscreen.engine.classifiers.kernel import EXACT, Kernel
 from kscreen.engine.lanes import Cells
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Runs, Subsets, as_runs, expand, pick
-from kscreen.stats.metrics import metric_named
+from kscreen.outcomes.metrics import Metric
 
 DETAILS = ("Sensitivity", "Specificity", "AUC")
 _DECISIONS_AT_ONCE = 2**20
@@ -39,41 +39,33 @@ class Scored:
         return cls(as_runs(subsets), measured[:, 0].copy(), subsets, measured)
 
 
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """All that a scorer is made from. It is small, and the same on any processor."""
-
-    classifier: Any
-    problem: Problem
-    pairs: Splits | None  # for the AUC, where the problem leaves out one sample at a time
-    size: int
-    metric: str
-    specificity: float
-
-
 class Scorer:
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe, metric = recipe, recipe.metric
-        make = partial(kernel_for, recipe.classifier)
-        self.kernel = self._pair_kernel = kernel = make(recipe.problem, recipe.size)
-        if recipe.pairs:
-            self._pair_kernel = make(replace(recipe.problem, splits=recipe.pairs), recipe.size)
-        self.main = self._pair_kernel if metric == "auc" else kernel
-        formula = metric_named(metric).formula
-        self.formula = formula(*kernel.problem.slots_by_class) if formula else None
-        self.counting = measures.hits(kernel.problem)
-        if metric == "auc":
-            self.counting = measures.auc(self.main.problem)
-        elif metric == "sens":
-            self.counting = measures.sensitivity_at(recipe.specificity, kernel.problem)
+    def __init__(
+        self,
+        classifier: Any,
+        problem: Problem,
+        pairs: Splits | None,
+        size: int,
+        metric: Metric,
+        specificity: float,
+    ) -> None:
+        """`pairs` serve the AUC, where the problem leaves out one sample at a time."""
+        self._arguments = classifier, problem, pairs, size, metric, specificity
+        kernel_for = classifier_for(classifier).kernel_for
+        self.kernel = self._pair_kernel = kernel = kernel_for(problem, size)
+        if pairs:
+            self._pair_kernel = kernel_for(replace(problem, splits=pairs), size)
+        self.main = self._pair_kernel if metric.compares_pairs else kernel
+        self.formula = metric.formula(*problem.slots_by_class) if metric.formula else None
+        self.counting = measures.counting_for(metric, self.main.problem, specificity)
         self.tries_single = (
             kernel.close_call is not None
             and (kernel.close_call == EXACT or self.main.problem.n_slots <= _MOST_SLOTS_IN_SINGLE)
-            and (kernel.single_compares_across_splits or metric != "sens")
+            and (kernel.single_compares_across_splits or not metric.takes_specificity)
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scorer, (self._recipe,)
+        return Scorer, self._arguments  # They are small, and the same on any processor.
 
     def budget(self, reject_below: float) -> Budget:
         return budget_for(self.formula, reject_below) if self.formula else UNLIMITED

@@ -17,7 +17,7 @@ from kscreen.engine.tally import Tally
 from kscreen.errors import Cancelled
 
 
-class Known(NamedTuple):
+class Reached(NamedTuple):
     """What earlier subsets have reached. It saves work, and changes no result."""
 
     bar: float = -np.inf  # `keep` of them have at least this score
@@ -50,8 +50,8 @@ class Search:
         kernel = self.scorer.kernel
         return Limits(kernel.fewest_subsets, 2**21, 0.02, 1 if kernel.holds_the_gil else None)
 
-    def __call__(self, chunk: tuple[range, int, Known], stop: Event) -> tuple[Tally, int, float]:
-        """As `score_chunk`, for a crew. Also return the seconds that it took."""
+    def __call__(self, chunk: tuple[range, int, Reached], stop: Event) -> tuple[Tally, int, float]:
+        """As `score_chunk`, for an executor. Also return the seconds that it took."""
         started = time.perf_counter()
         return *self.score_chunk(*chunk, stop.is_set), time.perf_counter() - started
 
@@ -59,22 +59,22 @@ class Search:
         return Tally.empty(self.scorer.kernel.problem.n_features, self.scorer.kernel.size)
 
     def score_chunk(
-        self, numbers: range, block_size: int, known: Known, stopped: Callable[[], bool]
+        self, numbers: range, block_size: int, reached: Reached, stopped: Callable[[], bool]
     ) -> tuple[Tally, int]:
         """Tally a range of subsets in blocks. Also return how many of its numbers were reached."""
-        gathered, reached = Gathering(self, known), 0
+        gathered, n_done = Gathering(self, reached), 0
         with heeding(stopped), suppress(Cancelled):
-            while (block := numbers[reached : reached + block_size]) and not stopped():
-                gathered.add(self.score_block(block, gathered.known))
-                reached += len(block)
-        return gathered.total(), reached
+            while (block := numbers[n_done : n_done + block_size]) and not stopped():
+                gathered.add(self.score_block(block, gathered.reached))
+                n_done += len(block)
+        return gathered.total(), n_done
 
-    def score_block(self, numbers: range, known: Known) -> Tally:
+    def score_block(self, numbers: range, reached: Reached) -> Tally:
         runs, in_order = self.space.runs(numbers), self.space.in_table_order
         # In table order, a subset that only ties with the bar comes too late to be kept.
-        floor = max(self.keep_from, np.nextafter(known.bar, np.inf) if in_order else known.bar)
+        floor = max(self.keep_from, np.nextafter(reached.bar, np.inf) if in_order else reached.bar)
         # Until a subset passes, the best so far is the one to beat, so the best is always known.
-        wanted_from = min(self.cutoff, max(self.keep_from, known.bar), known.best)
+        wanted_from = min(self.cutoff, max(self.keep_from, reached.bar), reached.best)
         reject_below = wanted_from if self.stops_early else -np.inf
         most = self.keep if in_order else len(numbers)
         return self._tally(runs, reject_below, floor, most)
@@ -88,8 +88,8 @@ class Search:
 class Gathering:
     """Merges tallies as they come. New rows wait until there are enough to be worth a sort."""
 
-    def __init__(self, search: Search, known: Known) -> None:
-        self.known, self._keep, self._empty = known, search.keep, search.empty_tally()
+    def __init__(self, search: Search, reached: Reached) -> None:
+        self.reached, self._keep, self._empty = reached, search.keep, search.empty_tally()
         self._settled = self._recent = self._empty
 
     @property
@@ -97,11 +97,11 @@ class Gathering:
         return self._settled.n_screened + self._recent.n_screened
 
     def add(self, part: Tally) -> None:
-        self._recent, bar = self._recent.merged(part, self._keep), self.known.bar
+        self._recent, bar = self._recent.merged(part, self._keep), self.reached.bar
         if len(self._recent.subsets) > self._keep // 4:
             self._settled, self._recent = self.total(), self._empty
             bar = max(bar, self._settled.bar(self._keep))
-        self.known = Known(bar, max(self.known.best, part.best_score))
+        self.reached = Reached(bar, max(self.reached.best, part.best_score))
 
     def total(self) -> Tally:
         return self._settled.merged(self._recent, self._keep)

@@ -10,17 +10,17 @@ import pandas as pd
 from scipy import sparse
 from scipy.stats import hypergeom
 
-from kscreen.annotation.gene_sets import go_sets, read_gene_sets
-from kscreen.choosing.calls import n_good
 from kscreen.common.checks import as_names
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset, require_dataset
+from kscreen.data.symbols import brief, kinds_among, look_up
 from kscreen.errors import InputError, SettingsError
-from kscreen.genes.symbols import brief, kinds_among, look_up
+from kscreen.io.gene_sets import go_sets, read_gene_sets
+from kscreen.outcomes.intervals import LEVEL
 from kscreen.ranking.table import q_values
+from kscreen.screening.calls import n_good
 from kscreen.screening.result import Result
-from kscreen.stats.intervals import LEVEL
 
 SMALLEST_SET, LARGEST_SET = 5, 500
 
@@ -114,7 +114,7 @@ def enrich(source: Any, data: Dataset | None = None, *, gene_sets: Any = None) -
     notes: list[str] = []
     if isinstance(source, Result):
         source = source if data is None else source.with_data(data)
-        data, count = source.study.data, n_good(source)
+        data, count = source.data, n_good(source)
         places = np.unique(source.members[:count])
         places = places[
             (places >= len(source.settings.include)) & (places < len(source.candidates))

@@ -21,8 +21,8 @@ from kscreen.engine.running_sums import Memberships, enrichment_scores
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.explore.enrichment import Collection, Enrichment, genes_of, headline_of
 from kscreen.preprocess.scaling import standardize
-from kscreen.screening.candidates import prepare
 from kscreen.screening.design import Design
+from kscreen.screening.procedure import prepare
 from kscreen.settings import AUTO, OF_GSEA, Settings, with_options
 from kscreen.validation.shuffling import Shuffler
 
@@ -78,12 +78,12 @@ def gsea(
     """
     design = Design.of(data, positive, negative, Settings.of(options, OF_GSEA))
     shuffles = whole_within("shuffles", shuffles, 100, 10**5)
-    contrast = design.contrast
+    samples = design.samples
     notes = list(design.notes)
-    if are_clusters(contrast.classes):
+    if are_clusters(samples.outcome.names):
         raise SettingsError(f"{CIRCULAR} Rank its features instead.")
     genes, values = _by_gene(data, design, gene_sets, notes)
-    observed = _t(values, design.samples.is_positive[None])[0]
+    observed = _t(values, design.samples.outcome.is_positive[None])[0]
     order = np.argsort(-observed, kind="stable")
     ranking, values = pd.Series(observed[order], genes[order], name="t"), values[:, order]
     sets = Collection.of(gene_sets, ranking.index)
@@ -98,7 +98,7 @@ def gsea(
     shuffler, random = Shuffler(design.samples), np.random.default_rng([design.settings.seed, 10])
     if shuffler.log_arrangements < np.log(100) and design.settings.groups != AUTO:
         raise SettingsError("There are under 100 ways to shuffle these labels, too few for a test.")
-    labels = np.array([shuffler.shuffled(random).is_positive for _ in range(shuffles)])
+    labels = np.array([shuffler.shuffled(random).outcome.is_positive for _ in range(shuffles)])
 
     def work(part: Mask) -> list[Floats]:
         return [enrichment_scores(row, memberships) for row in _t(values, part)]
@@ -117,7 +117,7 @@ def gsea(
     table = pd.DataFrame({"size": sizes, "score": scores} | _significance(scores, null), sets.names)
     # Half of the labellings have each sign, and the true one is among them.
     table["p_value"] = table["p_value"].clip(lower=2 * np.exp(-shuffler.log_arrangements))
-    table["higher_in"] = np.where(scores > 0, contrast.positive, contrast.negative)
+    table["higher_in"] = np.where(scores > 0, samples.outcome.positive, samples.outcome.negative)
     names, weights = ranking.index.to_numpy(), np.abs(ranking.to_numpy())
     table["genes"] = [
         ", ".join(names[_leading_edge(np.sort(sets.members(row)), weights, score > 0)])
@@ -125,8 +125,8 @@ def gsea(
     ]
     table = table.take(np.lexsort((-table["normalized"].abs(), table["q_value"])))
     notes.append(f"Tested {sets.description}, against {shuffles:,} shuffles of the labels.")
-    how = f"shifted between {contrast.positive} and {contrast.negative}"
-    return Gsea(table, headline_of(table, how), tuple(notes), ranking, contrast.classes, sets)
+    how = f"shifted between {samples.outcome.positive} and {samples.outcome.negative}"
+    return Gsea(table, headline_of(table, how), tuple(notes), ranking, samples.outcome.names, sets)
 
 
 def _by_gene(

@@ -11,7 +11,7 @@ from kscreen.common.arrays import Floats
 from kscreen.common.checks import as_names, whole_within
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset, require_dataset
-from kscreen.data.samples import sorting_name
+from kscreen.data.names import sorting_name
 from kscreen.errors import SettingsError
 from kscreen.preprocess.automatic import resolved
 from kscreen.preprocess.prepared import Prepared

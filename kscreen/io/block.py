@@ -10,7 +10,7 @@ import pandas as pd
 from kscreen.common.arrays import Mask
 from kscreen.common.words import some_of
 from kscreen.data.labels import MISSING_LABELS
-from kscreen.data.samples import loose_name, n_alike
+from kscreen.data.names import loose_name, n_alike
 from kscreen.errors import InputError, SettingsError
 from kscreen.io import controls, long, odd, sample_table
 from kscreen.io.cells import is_like_a_number

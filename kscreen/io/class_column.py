@@ -3,7 +3,7 @@
 import pandas as pd
 
 from kscreen.data.labels import CLASS, MISSING_LABELS, looks_like_classes
-from kscreen.data.samples import loose_name
+from kscreen.data.names import loose_name
 from kscreen.errors import ChoiceError, InputError
 from kscreen.io.cells import is_word
 from kscreen.io.titles import (

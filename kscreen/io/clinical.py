@@ -4,7 +4,7 @@ import pandas as pd
 
 from kscreen.common.words import counted, some_of
 from kscreen.data.labels import CLASS
-from kscreen.data.samples import n_matching, table_for
+from kscreen.data.names import n_matching, table_for
 from kscreen.errors import InputError
 from kscreen.io.labels import read_labels
 from kscreen.io.sample_table import typed

@@ -2,7 +2,7 @@
 
 import re
 
-from kscreen.data.samples import file_stem
+from kscreen.data.names import file_stem
 
 _GAP = r"[ ._:()\[\]+-]"
 _NOUN = (

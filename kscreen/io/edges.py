@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from kscreen.data.samples import is_numbering
+from kscreen.data.names import is_numbering
 from kscreen.errors import InputError
 from kscreen.io.lists import read_as_text
 from kscreen.io.odd import share_of_genes

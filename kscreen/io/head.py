@@ -9,7 +9,7 @@ import pandas as pd
 
 from kscreen.common.arrays import Mask
 from kscreen.data.labels import SMALLEST_CLASS, looks_like_classes
-from kscreen.data.samples import are_row_numbers
+from kscreen.data.names import are_row_numbers
 from kscreen.io.cells import is_gap, is_word
 from kscreen.io.decoration import is_measure, is_quantity
 from kscreen.io.grid import Grid, Row

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from kscreen.data.samples import n_alike
+from kscreen.data.names import n_alike
 from kscreen.errors import ChoiceError, InputError
 from kscreen.io.formats import FORMATS, h5ad
 from kscreen.io.grid import Grid

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.words import counted
+from kscreen.data.gene_tables import known_symbols
 from kscreen.data.labels import is_unknown
-from kscreen.data.samples import are_row_numbers, is_numbering, n_alike
-from kscreen.genes.tables import known_symbols
+from kscreen.data.names import are_row_numbers, is_numbering, n_alike
 from kscreen.io.cells import as_array, as_numbers, is_gap, is_word
 from kscreen.io.tables import Axis, Matrix
 from kscreen.io.titles import (

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask, Places
-from kscreen.genes.tables import known_symbols
+from kscreen.data.gene_tables import known_symbols
 from kscreen.io.cells import bound_of
 from kscreen.io.names import shape_of
 from kscreen.io.tables import Matrix

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 import pandas as pd
 
 from kscreen.data.labels import looks_like_classes
-from kscreen.data.samples import n_alike, n_matching
+from kscreen.data.names import n_alike, n_matching
 from kscreen.errors import ChoiceError
 from kscreen.io.decoration import is_from_software
 from kscreen.io.families import Families

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from kscreen.common.words import some_of
+from kscreen.data.symbols import SYMBOL_TITLE, symbols_of
 from kscreen.errors import InputError
-from kscreen.genes.symbols import SYMBOL_TITLE, symbols_of
 from kscreen.io.limits import MOST_NAMES
 from kscreen.io.lists import only_part, read_as_text
 from kscreen.io.packed import Packed

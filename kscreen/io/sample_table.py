@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from kscreen.common.arrays import Places
 from kscreen.data.labels import CLASS, MISSING_LABELS, is_unknown
-from kscreen.data.samples import are_row_numbers, is_numbering, n_alike, n_matching, rows_for
+from kscreen.data.names import are_row_numbers, is_numbering, n_alike, n_matching, rows_for
 from kscreen.errors import InputError, SampleMismatchError
 from kscreen.io.cells import LOW, Marks, as_numbers, bound_of, is_gap, is_word, marks_of
 from kscreen.io.tables import Axis, Labels, text_table

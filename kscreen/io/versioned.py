@@ -8,6 +8,23 @@ from typing import Any
 from kscreen.errors import InputError, KscreenError
 
 
+class Schema:
+    """The keys that a record has in a file. They never change, whatever becomes of its class.
+
+    A field that gets another name is given as `key="new_name"`.
+    """
+
+    def __init__(self, *keys: str, **renamed: str) -> None:
+        self.keys = dict(zip(keys, keys, strict=True)) | renamed
+
+    def stored(self, record: object) -> dict[str, Any]:
+        return {key: getattr(record, field) for key, field in self.keys.items()}
+
+    def fields(self, stored: dict[str, Any]) -> dict[str, Any]:
+        """A key that an older file lacks is left to the field's default."""
+        return {field: stored[key] for key, field in self.keys.items() if key in stored}
+
+
 def heading(kind: str, version: int) -> dict[str, Any]:
     return {"format": f"kscreen {kind}", "version": version, "written_by": version_of("kscreen")}
 

@@ -4,27 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from kscreen.common.arrays import Floats, Mask
+from kscreen.common.arrays import Floats
 from kscreen.data.dataset import Dataset
 from kscreen.engine.classifiers.logistic import fit_logistic
 from kscreen.errors import SettingsError
 from kscreen.locking.overlap import witnesses_of
 from kscreen.locking.panel import Panel
+from kscreen.outcomes.outcome import Classes
 from kscreen.preprocess.ratios import Ratios
 from kscreen.sampling.selection import Selection, held_out_data
 from kscreen.screening.design import Design
-from kscreen.screening.fitted import Fitted, threshold_at
+from kscreen.screening.fitted import Fitted
 
 
-def threshold_of(design: Design, decisions: Floats, is_positive: Mask) -> float:
+def threshold_of(design: Design, decisions: Floats, outcome: Classes) -> float:
     settings = design.settings
     if not settings.specificity:
         return 0.0
-    threshold = threshold_at(settings.specificity, decisions, is_positive)
-    if not (decisions[is_positive] > threshold).any():
+    threshold = outcome.threshold_at(settings.specificity, decisions)
+    if not (decisions[outcome.is_positive] > threshold).any():
         raise SettingsError(
             f"At a specificity of {settings.specificity:g} this panel would call no sample "
-            f"{design.contrast.positive}. Ask for less, or use a classifier with finer scores."
+            f"{outcome.positive}. Ask for less, or use a classifier with finer scores."
         )
     return threshold
 
@@ -38,11 +39,11 @@ def panel_of(
     calibration: tuple[float, float],
     expectation: str,
 ) -> Panel:
-    settings, samples, contrast = design.settings, design.samples, design.contrast
+    settings, samples, outcome = design.settings, design.samples, design.samples.outcome
     members, markers = fitted.members, fitted.steps.features
-    needed = fitted.steps.inputs(len(contrast.features))
+    needed = fitted.steps.inputs(len(design.features))
     # Number the features as they will stand in a cohort.
-    places = np.empty(len(contrast.features), np.intp)
+    places = np.empty(len(design.features), np.intp)
     places[needed] = np.arange(len(needed))
     steps = replace(fitted.steps, features=places[markers])
     if isinstance(ratios := steps.normalization, Ratios):
@@ -50,20 +51,20 @@ def panel_of(
     own = np.where(members < 0, members, places[members.clip(0)])
     fitted, holdout = replace(fitted, members=own, steps=steps), None
     if settings.holdout:
-        selection = Selection.of(data, contrast.positive, contrast.negative, settings)
+        selection = Selection.of(data, outcome.positive, outcome.negative, settings)
         holdout = held_out_data(data, selection)
     return Panel(
-        contrast.positive,
-        contrast.negative,
+        outcome.positive,
+        outcome.negative,
         classifier,
-        tuple(contrast.features[needed].tolist()),
+        tuple(design.features[needed].tolist()),
         design.columns,
         fitted,
         calibration,
-        (int((~samples.is_positive).sum()), int(samples.is_positive.sum())),
-        np.array([values[samples.is_positive == side].mean(axis=0) for side in (False, True)]),
+        (outcome.sizes[0], outcome.sizes[1]),
+        np.array([values[outcome.labels == label].mean(axis=0) for label in (0, 1)]),
         expectation,
-        tuple(name for name in design.names_of(members) if f"{name} (2)" in contrast.features),
+        tuple(name for name in design.names_of(members) if f"{name} (2)" in design.features),
         holdout,
         settings.group_column,
         data_hash=data.hash,
@@ -71,8 +72,10 @@ def panel_of(
     )
 
 
-def calibration_of(scores: Floats, is_positive: Mask) -> tuple[float, float]:
+def calibration_of(scores: Floats, outcome: Classes) -> tuple[float, float]:
     """Platt's scaling. The penalty keeps a panel that made no error short of certainty."""
     unit = float(np.median(np.abs(scores))) or 1.0
-    line = fit_logistic(np.clip(scores / unit, -10, 10)[:, None], is_positive, 0, penalty=0.1)
+    line = fit_logistic(
+        np.clip(scores / unit, -10, 10)[:, None], outcome.is_positive, 0, penalty=0.1
+    )
     return float(line.weights[0] / unit), float(line.intercept[0])

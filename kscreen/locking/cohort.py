@@ -6,7 +6,7 @@ import pandas as pd
 
 from kscreen import io
 from kscreen.data.dataset import Dataset
-from kscreen.data.samples import names_as_text
+from kscreen.data.names import names_as_text
 from kscreen.io.tables import Labels, Matrix
 
 

@@ -2,25 +2,29 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from kscreen.errors import SettingsError
+from kscreen.engine.classifiers import title_of
+from kscreen.errors import InputError, SettingsError
 from kscreen.locking.assembly import calibration_of, panel_of, threshold_of
 from kscreen.locking.panel import Panel
-from kscreen.screening.candidates import prepare, rules_for, values_of
 from kscreen.screening.fitted import Fitted
+from kscreen.screening.procedure import as_candidates, prepare
 from kscreen.screening.result import Result
 from kscreen.screening.substitution import exact_swaps, substituted
-from kscreen.screening.trial import Trial, folds_for
 
-if TYPE_CHECKING:
-    from kscreen.comparing.findings import PairRules
+
+@runtime_checkable
+class Lockable(Protocol):
+    """What another method found, if it can be a panel."""
+
+    def as_panel(self, row: int, specificity: float | None) -> Panel: ...
 
 
 def lock(
-    result: "Result | PairRules",
+    result: Result | Lockable,
     row: int = 0,
     *,
     replace: Mapping[str, str] | None = None,
@@ -43,34 +47,28 @@ def lock(
         >>> panel.predict(data)["predicted"].iloc[0]
         'B'
     """
-    if not isinstance(result, Result):
-        from kscreen.locking.rules import lock_rules  # It loads scikit-learn.
-
+    if isinstance(result, Lockable):
         if replace:
             raise SettingsError("Rules of pairs take no substitutes.")
-        return lock_rules(result, row, specificity)
+        return result.as_panel(row, specificity)
+    if not isinstance(result, Result):
+        raise InputError(
+            "This takes the result of analyze, screen or top_pairs, not its table or an estimator."
+        )
     if replace:
         swaps = exact_swaps(result, row, replace)
         alone = dataclasses.replace(substituted(result, row, swaps), verdict=result.screen_verdict)
         panel = lock(alone, markers_only=markers_only, specificity=specificity)
         return dataclasses.replace(panel, replaced=tuple(swaps.items()))
-    names, design = result.panel(row), result.study.design
+    names, design = result.panel(row), result.design
     is_refitted = markers_only and bool(design.settings.normalize)
     if specificity is not None:
         design = design.changed(specificity=specificity)
     design = design.changed(normalize=None, min_count=0) if is_refitted else design
     settings, samples = design.settings, design.samples
     prepared, members = prepare(design, samples), design.members_named(names)
-    values = values_of(members, samples, prepared)
-    trial = Trial.of(
-        settings,
-        rules_for(design, members),
-        values,
-        samples.is_positive,
-        folds_for(samples, settings),
-        has_details=False,
-    )
-    decisions, labels = trial.decisions(np.arange(len(members)))[0], trial.problem.slot_is_positive
+    candidates = as_candidates(design, samples, prepared, members)
+    decisions, labels = candidates.out_of_fold(np.arange(len(members)))
     threshold = threshold_of(design, decisions, labels)
     fitted = Fitted.of(design, samples, prepared, members, threshold)
     verdict, is_changed = result.verdict, is_refitted or specificity is not None
@@ -83,6 +81,6 @@ def lock(
     elif result.screen_verdict:
         expectation = f"{result.screen_verdict.about_any_panel} {expectation}".strip()
     calibration = calibration_of(decisions - threshold, labels)
-    title = result.study.classifier_title
-    panel = panel_of(result.study.data, design, title, fitted, values, calibration, expectation)
+    title, values = title_of(settings.classifier), candidates.values
+    panel = panel_of(result.data, design, title, fitted, values, calibration, expectation)
     return dataclasses.replace(panel, skips_normalizing=is_refitted)

@@ -7,7 +7,7 @@ from hashlib import sha256
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +16,12 @@ from kscreen.common.arrays import Floats, Mask
 from kscreen.common.remedies import LOCK_MARKERS_ONLY
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
+from kscreen.data.symbols import brief, briefs
 from kscreen.engine.classifiers.model import Linear, sigmoid
 from kscreen.engine.pairs.votes import PairVotes
 from kscreen.errors import InputError
-from kscreen.genes.symbols import brief, briefs
 from kscreen.io.export import write_bytes
+from kscreen.locking import panel_file
 from kscreen.locking.cohort import as_cohort
 from kscreen.preprocess.normalization import TITLES
 from kscreen.preprocess.ratios import Ratios
@@ -30,12 +31,6 @@ from kscreen.settings import AUTO
 
 LARGE_SHIFT, _UNSEEN, _FAR_ALONE = 1.0, 3.0, 5.0  # training standard deviations
 _LEAST_MEASURED = 1 / 6  # of a sample's features
-
-
-class Scored(NamedTuple):
-    scores: Floats  # NaN for a sample with no marker measured
-    inputs: Floats  # samples x members, preprocessed
-    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -198,7 +193,8 @@ class Panel:
         """The chance of the positive class, where it is as common as it was in training."""
         return sigmoid(self.calibration[0] * np.asarray(scores) + self.calibration[1])
 
-    def score(self, cohort: Dataset) -> Scored:
+    def score(self, cohort: Dataset) -> tuple[Floats, Floats, list[str]]:
+        """Return the scores, with NaN for no call; the preprocessed members; and notes."""
         self._require_members(cohort)
         matrix, rows = self._numbers(cohort), np.arange(len(cohort.matrix))
         columns = np.array([column.numbers(_cells(cohort, column.name)) for column in self.columns])
@@ -225,9 +221,7 @@ class Panel:
                 f"Made no call, since too little is measured, for "
                 f"{counted(int(is_blank.sum()), 'sample')}: {some_of(names[is_blank])}."
             )
-        return Scored(
-            np.where(is_blank, np.nan, self.fitted.score(matrix, rows, columns)), inputs, notes
-        )
+        return np.where(is_blank, np.nan, self.fitted.score(matrix, rows, columns)), inputs, notes
 
     @property
     def _takes_gaps_for_low(self) -> bool:
@@ -288,9 +282,10 @@ class Panel:
             path: The file.
             with_samples: Allow a kNN or SVM panel, which consists of patients' marker values.
         """
-        from kscreen.locking.saving import panel_bytes
+        write_bytes(self.as_bytes(with_samples), Path(path).expanduser())
 
-        write_bytes(panel_bytes(self, with_samples), Path(path).expanduser())
+    def as_bytes(self, with_samples: bool = False) -> bytes:
+        return panel_file.to_bytes(self, with_samples)
 
     def summary(self) -> list[str]:
         title = (
@@ -309,3 +304,15 @@ class Panel:
 
 def _cells(cohort: Dataset, name: str) -> pd.Series:
     return cohort.samples[name] if name in cohort.samples else cohort.values[name]
+
+
+def load_panel(path: str | PathLike[str], *, name: str | None = None) -> Panel:
+    """Open a panel that `save` wrote. `name` is what to call the file in an error.
+
+    Example:
+        >>> ks.lock(ks.screen(ks.example("ALL1"), "T")).save("panel.json")
+        >>> ks.load_panel("panel.json").positive
+        'T'
+    """
+    path = Path(path).expanduser()
+    return Panel(**panel_file.read(path, name or path.name))

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from kscreen.outcomes.performance import auc_of
 from kscreen.plots import style
 from kscreen.plots.style import short_text
-from kscreen.stats.intervals import auc_of, roc_points
 
 UNIT = {"range": [-0.03, 1.03]}
 _N_CALL_COLUMNS = 3
@@ -106,9 +106,11 @@ def _fixed_axis(title: str, values: np.ndarray) -> dict[str, Any]:
 
 def roc_curve(calls: pd.DataFrame, positive: str, title: str = "ROC curve") -> go.Figure:
     """Draw sensitivity against false positives, with a ring at the panel's own threshold."""
+    from sklearn import metrics
+
     actual, _, scores = calls.iloc[:, :_N_CALL_COLUMNS].to_numpy().T
     is_positive, scores = actual == positive, scores.astype(float)
-    false, true = roc_points(scores, is_positive)
+    false, true, _ = metrics.roc_curve(is_positive, scores, drop_intermediate=False)
     traces = [
         go.Scatter(
             x=false,

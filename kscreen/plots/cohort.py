@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from kscreen.locking.panel import LARGE_SHIFT
-from kscreen.locking.testing import Validation
+from kscreen.locking.validate import Validation
 from kscreen.plots import style
 from kscreen.plots.calls import UNIT, diagonal
 from kscreen.plots.style import short_text

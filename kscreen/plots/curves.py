@@ -36,7 +36,7 @@ def cutoff_curve(result: Result) -> go.Figure:
     counts = result.cutoff_counts
     hover = "%{y:,} at or above %{x:.4f}<extra></extra>"
     line = _line(counts.index.to_numpy(), counts.to_numpy(float), hover, line_shape="vh")
-    across = style.axis(f"Cutoff on the screening {result.study.metric.column}")
+    across = style.axis(f"Cutoff on the screening {result.metric.column}")
     upward = style.axis("Panels", rangemode="tozero")
     figure = _figure(result, "Panels at or above each cutoff", line, across, upward)
     if not result.verdict or (band := result.verdict.noise_counts).empty:

@@ -4,10 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from kscreen.comparing.comparison import MEASURES, Comparison, measure_named
-from kscreen.genes.symbols import with_symbols
+from kscreen.data.symbols import with_symbols
 from kscreen.plots import style
 from kscreen.plots.style import short_text
-from kscreen.stats.metrics import METRICS
 
 _FEATURES_DRAWN = 20
 _GUESSING = {"line": {"color": style.PICKED, "dash": "dash", "width": 1.5}, "layer": "above"}
@@ -35,7 +34,7 @@ def method_boxes(comparison: Comparison, measure: str = "bAcc") -> go.Figure:
     )
     level = {"Acc": None, "MCC": 0}.get(column, 0.5)
     layout = style.layout(
-        f"{METRICS[MEASURES[column]].title} in each fold",
+        f"{MEASURES[column].heading} in each fold",
         xaxis=style.listed_axis(list(map(short_text, methods))),
         yaxis=style.axis(column + " (red dashes: guessing)" * (level is not None)),
         shapes=[] if level is None else [style.level_line(level) | _GUESSING],

@@ -10,7 +10,7 @@ from kscreen.plots import style
 from kscreen.plots.style import short_text
 
 if TYPE_CHECKING:  # It loads scikit-learn.
-    from kscreen.comparing.findings import PairRules
+    from kscreen.comparing.top_pairs import PairRules
 
 _NEGATIVE, _POSITIVE = style.CLASS_COLOURS[:2]
 
@@ -40,7 +40,7 @@ def pair_scatter(rules: "PairRules", pair: int | tuple[str, str] = 0) -> go.Figu
             hovertemplate="%{text}<extra></extra>",
         )
         for name, colour, symbol in zip(
-            rules.contest.design.contrast.classes,
+            rules.design.samples.outcome.names,
             (_NEGATIVE, _POSITIVE),
             ("circle", "diamond"),
             strict=True,
@@ -63,7 +63,7 @@ def pair_scatter(rules: "PairRules", pair: int | tuple[str, str] = 0) -> go.Figu
 
 def vote_map(rules: "PairRules") -> go.Figure:
     """Draw each rule's vote on each of the samples that chose it, under their actual class."""
-    votes, (negative, positive) = rules.votes, rules.contest.design.contrast.classes
+    votes, (negative, positive) = rules.votes, rules.design.samples.outcome.names
     actual = np.where(rules.actual == positive, 1, -1)
     order = np.lexsort((votes.sum(axis=1), actual))
     rows = np.vstack([actual, np.full(len(actual), np.nan), votes.T])[:, order]

@@ -32,9 +32,7 @@ def best_panels(result: Result, count: int = 10, cutoff: float = -1.0) -> go.Fig
 def panels_above(result: Result, cutoff: float = -1.0) -> go.Figure:
     """Draw every panel at or above a cutoff."""
     reached = counted(result.n_passed_at(cutoff), "panel")
-    title = (
-        f"{reached} with {result.study.metric.column} ≥ {max(cutoff, result.settings.cutoff):.4g}"
-    )
+    title = f"{reached} with {result.metric.column} ≥ {max(cutoff, result.settings.cutoff):.4g}"
     return _draw(result, result.n_at_or_above(cutoff), cutoff, title)
 
 
@@ -79,7 +77,7 @@ def _membership_map(result: Result, rows: Rows, marker: dict[str, Any], title: s
     lines = np.minimum(np.argsort(commonest), _MOST_NAMED_MEMBERS)[which]
     names = [
         style.short_text(name)
-        for name in result.study.labels.iloc[features[commonest[:_MOST_NAMED_MEMBERS]]]
+        for name in result.origin.labels.iloc[features[commonest[:_MOST_NAMED_MEMBERS]]]
     ]
     if (n_others := len(features) - len(names)) > 0:
         names.append(f"<i>{counted(n_others, 'other')}</i>")
@@ -118,7 +116,7 @@ def _rank_axis(result: Result, place: int) -> dict[str, Any]:
     step = _tick_step(last)
     ticks = {n_forced + rank: str(rank) for rank in range(step, last - n_forced + 1, step)}
     if place < n_forced:
-        ticks = {place + 1: style.short_text(result.study.labels.iloc[place])}
+        ticks = {place + 1: style.short_text(result.origin.labels.iloc[place])}
     if result.reduced_from or len(result.settings.sizes) > 1:
         last += step
         ticks[last] = "None"

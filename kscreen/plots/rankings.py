@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
+from kscreen.data.symbols import with_symbols
 from kscreen.errors import SettingsError
-from kscreen.genes.symbols import with_symbols
+from kscreen.outcomes.intervals import LEVEL
 from kscreen.plots import style
-from kscreen.stats.intervals import LEVEL
 
 _BEST_POINTS, _OTHER_POINTS = 1500, 2500
 _MOST_LABELLED_METHODS = 9

@@ -13,7 +13,7 @@ Position = dict[str, list[float]]
 
 
 def score_title(result: Result) -> str:
-    return f"Screening {result.study.metric.column}"
+    return f"Screening {result.metric.column}"
 
 
 def titled(result: Result, title: str) -> str:
@@ -23,9 +23,9 @@ def titled(result: Result, title: str) -> str:
 def hover_labels(result: Result, rows: NDArray[np.int32]) -> NDArray[Any]:
     members = result.members[rows]
     used, places = np.unique(members, return_inverse=True)
-    features = result.study.labels.iloc[used[used < len(result.candidates)]].tolist()
+    features = result.origin.labels.iloc[used[used < len(result.candidates)]].tolist()
     names = np.array([f"{style.as_text(name)}<br>" for name in features] + [""], object)
-    scores = [f"{result.study.metric.column} {score:.4f}" for score in result.scores[rows].tolist()]
+    scores = [f"{result.metric.column} {score:.4f}" for score in result.scores[rows].tolist()]
     return np.asarray(names[places].sum(axis=1) + np.array(scores, object))
 
 

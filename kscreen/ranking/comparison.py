@@ -11,8 +11,9 @@ import pandas as pd
 
 from kscreen.common.checks import whole_within
 from kscreen.data.dataset import Dataset
+from kscreen.data.symbols import beside
 from kscreen.errors import InputError
-from kscreen.genes.symbols import beside
+from kscreen.ranking.design import RankingDesign
 from kscreen.ranking.methods import RANKERS
 from kscreen.ranking.noise import beats, best_of, n_by_chance, thresholds_of
 from kscreen.ranking.order import (
@@ -21,7 +22,6 @@ from kscreen.ranking.order import (
     names_of,
     places_in,
 )
-from kscreen.ranking.question import Question
 from kscreen.ranking.table import statistics
 from kscreen.settings import RANKING, with_options
 
@@ -39,7 +39,6 @@ class RankerComparison:
     floors: dict[str, float]
     n_by_chance: dict[str, float]  # how many features beat each floor on shuffled labels
     notes: tuple[str, ...]
-    options: dict[str, Any]  # those in force, with what the data decided
 
     @property
     def methods(self) -> list[str]:
@@ -115,8 +114,8 @@ def compare_rankers(
     """
     is_open = methods is None or methods == "all"
     wanted = (RANKERS if methods else USUAL_METHODS) if is_open else methods
-    question = Question.of(data, positive, negative, wanted, options, drops_unsuitable=is_open)
-    task, settings, features = question.task, question.settings, question.features
+    design = RankingDesign.of(data, positive, negative, wanted, options, drops_unsuitable=is_open)
+    task, settings, features = design.task, design.settings, design.features
     names = names_of(settings.ranker)
     is_changed, notes = changing_enough(task, settings)
     if is_changed is not None and not is_changed.any():
@@ -130,11 +129,11 @@ def compare_rankers(
     for name in names:
         scores = RANKERS[name].scores(task)
         order, places[name] = scores.order(), places_in(scores)
-        table = statistics(question, scores).assign(
+        table = statistics(design, scores).assign(
             beats_noise=beats(name, scores.score, floors[name])
         )
         rankings[name] = table.join(symbols).take(order[is_listed[order]])
-        by_chance[name] = n_by_chance(question, name, floors[name])
+        by_chance[name] = n_by_chance(design, name, floors[name])
         notes += scores.notes
         if progress:
             progress(len(rankings), len(names))
@@ -144,11 +143,10 @@ def compare_rankers(
     order = agreed.order()
     ranks = pd.DataFrame(places | {CONSENSUS: agreed.score}, features).take(order[is_listed[order]])
     return RankerComparison(
-        question.classes,
+        design.classes,
         rankings,
         ranks,
         floors,
         by_chance,
-        (*question.notes, *notes),
-        settings.recorded(RANKING),
+        (*design.notes, *notes),
     )

@@ -13,9 +13,9 @@ from kscreen.common.words import counted
 from kscreen.data.dataset import Dataset
 from kscreen.errors import SettingsError
 from kscreen.preprocess.prepared import Prepared
+from kscreen.ranking.design import RankingDesign
 from kscreen.ranking.methods import RANKERS
 from kscreen.ranking.order import changing_enough, rank_features
-from kscreen.ranking.question import Question
 from kscreen.ranking.task import Labels, Task
 from kscreen.settings import AS_LOADED, RANKING, Settings, with_options
 
@@ -63,8 +63,8 @@ def noise_floor(
     Example:
         >>> floor = ks.noise_floor(ks.example("ALL2"), "relapse")
     """
-    question = Question.of(data, positive, negative, method, options)
-    task, settings = question.task, question.settings
+    design = RankingDesign.of(data, positive, negative, method, options)
+    task, settings = design.task, design.settings
     if not isinstance(name := settings.ranker, str):
         raise SettingsError("A noise floor is of one method, not of a consensus.")
     ranking = rank_features(task, settings)
@@ -73,25 +73,25 @@ def noise_floor(
     return NoiseFloor(
         name,
         threshold,
-        question.features[above],
+        design.features[above],
         len(ranking.order),
-        n_by_chance(question, name, threshold),
-        question.notes,
+        n_by_chance(design, name, threshold),
+        design.notes,
     )
 
 
-def n_by_chance(question: Question, method: str, threshold: float) -> float:
+def n_by_chance(design: RankingDesign, method: str, threshold: float) -> float:
     """Count the features that beat a threshold on shuffled labels, on average.
 
     Real features are skewed and correlated, so far more may do so than of the uniform ones.
     """
-    if not question.is_testable:
+    if not design.is_testable:
         return np.nan
-    random, counts = np.random.default_rng([question.task.seed, 12]), []
+    random, counts = np.random.default_rng([design.task.seed, 12]), []
     for _ in range(N_SHUFFLES):
-        task = replace(question.task, labels=random.permutation(question.task.labels), n_wanted=1)
+        task = replace(design.task, labels=random.permutation(design.task.labels), n_wanted=1)
         is_above = beats(method, RANKERS[method].scores(task).score, threshold)
-        is_changed, _ = changing_enough(task, question.settings)
+        is_changed, _ = changing_enough(task, design.settings)
         counts.append((is_above if is_changed is None else is_above & is_changed).sum())
     return float(np.mean(counts))
 

@@ -7,11 +7,11 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats
 from kscreen.data.dataset import Dataset
+from kscreen.data.symbols import beside
 from kscreen.errors import InputError
-from kscreen.genes.symbols import beside
+from kscreen.ranking.design import RankingDesign
 from kscreen.ranking.methods.moments import log2_fold_changes
 from kscreen.ranking.order import rank_features
-from kscreen.ranking.question import Question
 from kscreen.ranking.task import Scores
 from kscreen.settings import RANKING, with_options
 
@@ -46,26 +46,26 @@ def rank(
         >>> ks.rank(ks.example("ALL1"), "T").index[0]
         '38319_at'
     """
-    question = Question.of(data, positive, negative, method, options)
-    ranking = rank_features(question.task, question.settings)
+    design = RankingDesign.of(data, positive, negative, method, options)
+    ranking = rank_features(design.task, design.settings)
     if not len(ranking.order):
         raise InputError("No feature is left to rank. " + " ".join(ranking.notes))
-    table = statistics(question, ranking.scores).take(ranking.order)
+    table = statistics(design, ranking.scores).take(ranking.order)
     table = table.join(beside(data.symbols, table.index))
-    table.attrs["notes"] = (*question.notes, *ranking.notes)
+    table.attrs["notes"] = (*design.notes, *ranking.notes)
     return table
 
 
-def statistics(question: Question, scores: Scores) -> pd.DataFrame:
-    names = question.features
+def statistics(design: RankingDesign, scores: Scores) -> pd.DataFrame:
+    names = design.features
     p_values = q = np.full(len(names), np.nan)
-    if scores.p_values and question.is_testable:
+    if scores.p_values and design.is_testable:
         q = q_values(p_values := scores.p_values())
     columns: dict[str, Any] = {
         "score": scores.score,
         "p_value": p_values,
         "q_value": q,
-        "log2_fold_change": log2_fold_changes(question.task),
+        "log2_fold_change": log2_fold_changes(design.task),
     }
     if scores.partners is not None:
         columns["partner"] = names[scores.partners]
@@ -73,9 +73,6 @@ def statistics(question: Question, scores: Scores) -> pd.DataFrame:
 
 
 def q_values(p_values: Floats) -> Floats:
-    """Benjamini and Hochberg's. scipy.stats has them, but takes longer to import than a ranking."""
-    descending = np.argsort(-p_values)
-    adjusted = p_values[descending] * len(p_values) / np.arange(len(p_values), 0, -1)
-    found = np.empty(len(p_values))
-    found[descending] = np.minimum.accumulate(adjusted)
-    return found
+    from scipy.stats import false_discovery_control
+
+    return np.asarray(false_discovery_control(p_values))

@@ -10,16 +10,17 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kscreen import plots
-from kscreen.annotation.annotate import annotate
-from kscreen.choosing.calls import sample_calls
 from kscreen.comparing.comparison import Comparison, question_of
-from kscreen.data.samples import without_names
+from kscreen.data.names import without_names
+from kscreen.data.samples import Samples
 from kscreen.errors import InputError, SettingsError
+from kscreen.explore.annotate import annotate
 from kscreen.explore.enrichment import Enrichment, enrich
 from kscreen.locking.lock import lock
 from kscreen.locking.panel import Panel
-from kscreen.locking.testing import Validation
+from kscreen.locking.validate import Validation
 from kscreen.sampling.quality import qc
+from kscreen.screening.calls import sample_calls
 from kscreen.screening.result import Result, require_result
 from kscreen.screening.substitution import substituted
 
@@ -50,7 +51,7 @@ class Content:
         has_names: bool = False,
     ) -> "Content":
         require_result(result)
-        _ = result.study.data  # The flow of the samples needs them.
+        _ = result.data  # The flow of the samples needs them.
         panel, reasons = _chosen(result, row, panel)
         if validation and (not panel or validation.panel_key != panel.key):
             raise InputError(
@@ -73,7 +74,7 @@ class Content:
         """Unless names are wanted, give each sample its place in the matrix, from 1."""
         if self.has_names:
             return table
-        numbers = self.result.study.data.numbers if numbers is None else numbers
+        numbers = self.result.data.numbers if numbers is None else numbers
         return table.set_axis(pd.Index(numbers[table.index], name="Sample")).sort_index()
 
     def told(self, notes: Iterable[str]) -> list[str]:
@@ -82,16 +83,16 @@ class Content:
 
     @cached_property
     def quality(self) -> pd.DataFrame:
-        return self.by_sample(qc(self.result.study.data).pipe(self._with_numbered_copies))
+        return self.by_sample(qc(self.result.data).pipe(self._with_numbered_copies))
 
     def _with_numbered_copies(self, table: pd.DataFrame) -> pd.DataFrame:
-        numbers = self.result.study.data.numbers.astype("str")
+        numbers = self.result.data.numbers.astype("str")
         return table if self.has_names else table.assign(copy_of=table["copy_of"].map(numbers))
 
     @cached_property
     def genes(self) -> pd.DataFrame:
         """The markers of the chosen panel."""
-        return annotate(self.panel.markers if self.panel else [], self.result.study.data)
+        return annotate(self.panel.markers if self.panel else [], self.result.data)
 
     @cached_property
     def enrichment(self) -> Enrichment | None:
@@ -113,7 +114,7 @@ class Content:
     @cached_property
     def figures(self) -> dict[str, go.Figure]:
         """Each is flat, so that it prints and saves as vectors."""
-        result, positive, figures = self.result, self.result.study.positive, {}
+        result, positive, figures = self.result, self.result.outcome.positive, {}
         if self.panel:
             figures["panels-by-cutoff"] = plots.cutoff_curve(result)
             if result.n_best(10) <= _MOST_DRAWN:
@@ -138,21 +139,20 @@ class Content:
     @cached_property
     def flow(self) -> pd.DataFrame:
         """Where each sample of the matrix went."""
-        study, data = self.result.study, self.result.study.data
-        n_compared = len(data.contrast(study.positive, study.negative).rows)
-        n_positive = int(study.samples["is_positive"].sum())
-        n_related = len(study.selection.left_out)
+        outcome, data = self.result.outcome, self.result.data
+        n_compared = len(Samples.of_two_classes(data, outcome.positive, outcome.negative))
+        (n_negative, n_positive), n_related = outcome.sizes, len(self.result.selection.left_out)
         steps = {
             "In the matrix": len(data.listed) + data.n_outside_subset,
             "Left out before the analysis": data.n_outside_subset,
             "Left out: no values": len(data.listed) - len(data.samples) - len(data.unlabelled),
             "Left out: no label": len(data.unlabelled),
             "Left out: of another class": len(data.samples) - n_compared,
-            "Held out for validation": n_compared - len(study.samples) - n_related,
+            "Held out for validation": n_compared - sum(outcome.sizes) - n_related,
             "Left out: of a held-out subject": n_related,
-            "Analysed": len(study.samples),
-            f"Of these, {study.positive}": n_positive,
-            f"Of these, {study.negative}": len(study.samples) - n_positive,
+            "Analysed": sum(outcome.sizes),
+            f"Of these, {outcome.positive}": n_positive,
+            f"Of these, {outcome.negative}": n_negative,
         }
         return pd.Series(steps, name="Samples")[lambda counts: counts > 0].to_frame()
 
@@ -180,9 +180,8 @@ def _origin(panel: Panel) -> object:
 
 
 def is_comparison_of(comparison: object, result: Result) -> bool:
-    study = result.study
-    classes, units = (study.negative, study.positive), study.samples["unit"].to_numpy()
-    question = question_of(study.data_hash, classes, study.samples.index, units)
+    origin = result.origin
+    question = question_of(origin.hash, result.outcome.names, origin.samples, origin.units)
     return isinstance(comparison, Comparison) and comparison.question == question
 
 

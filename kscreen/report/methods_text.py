@@ -4,19 +4,19 @@ import platform
 from importlib.metadata import version
 
 from kscreen.common.words import counted, listed
+from kscreen.comparing.catalogue import METHODS
+from kscreen.data.symbols import brief
 from kscreen.engine.classifiers import classifier_for
-from kscreen.genes.symbols import brief
-from kscreen.learners.catalogue import METHODS
 from kscreen.preprocess.normalization import TITLES
 from kscreen.ranking.methods import RANKERS
 from kscreen.ranking.order import names_of
 from kscreen.report.content import Content
-from kscreen.screening.candidates import prepare
+from kscreen.screening.procedure import prepare
 from kscreen.screening.result import Result
-from kscreen.validation.judging import has_list
-from kscreen.validation.nested import OUTER_FOLDS
 from kscreen.validation.nuisances import OF_THE_VALUES
+from kscreen.validation.outer import OUTER_FOLDS
 from kscreen.validation.permutation import TOP_FEATURES, is_tested_by_auc
+from kscreen.validation.verdict import has_list
 from kscreen.validation.wording import gaps_of
 
 SOURCES = {
@@ -72,14 +72,14 @@ def methods_text(content: Content) -> tuple[str, list[str]]:
         *_afterwards(content, cited),
         f"The analysis used kscreen {version('kscreen')} (Python {platform.python_version()}, "
         f"{libraries}) with seed {result.settings.seed}.",
-        f"The SHA-256 hash of the data is {result.study.data_hash}.",
+        f"The SHA-256 hash of the data is {result.origin.hash}.",
     ]
     return " ".join(sentences), [SOURCES[key] for key in cited]
 
 
 def _preparation(result: Result) -> list[str]:
-    study, settings, data = result.study, result.settings, result.study.data
-    n_positive = int(study.samples["is_positive"].sum())
+    outcome, settings, data = result.outcome, result.settings, result.data
+    n_negative, n_positive = outcome.sizes
     filters = {
         f"missing in over {100 * settings.max_missing:g}% of the samples": settings.max_missing < 1,
         f"present in under {100 * settings.min_present:g}% of the samples": settings.min_present,
@@ -89,7 +89,7 @@ def _preparation(result: Result) -> list[str]:
         f"of a standard deviation under {settings.min_sd:g}": settings.min_sd,
     }
     dropped = [text for text, is_set in filters.items() if is_set]
-    design = study.design
+    design = result.design
     prepared = prepare(design, design.samples)
     scaled = prepared.normalization and TITLES[prepared.normalization.method]
     logarithm, shifted = prepared.logarithm, ""
@@ -112,8 +112,8 @@ def _preparation(result: Result) -> list[str]:
         len(prepared.kept) < n_features
     )
     sentences = [
-        f"We compared {n_positive:,} samples of {study.positive} with "
-        f"{len(study.samples) - n_positive:,} of {study.negative} on "
+        f"We compared {n_positive:,} samples of {outcome.positive} with "
+        f"{n_negative:,} of {outcome.negative} on "
         f"{counted(n_features, 'feature')}{kept}."
     ]
     if data.n_outside_subset:
@@ -134,7 +134,7 @@ def _preparation(result: Result) -> list[str]:
 
 
 def _screen(result: Result, cited: _Citations) -> list[str]:
-    study, settings, sizes = result.study, result.settings, result.settings.sizes
+    settings, sizes = result.settings, result.settings.sizes
     n_ranked = len(result.candidates) - len(settings.include)
     titles = [RANKERS[name].title for name in names_of(settings.ranker)]
     ranker = titles[0] if len(titles) == 1 else f"their mean rank under {', '.join(titles)}"
@@ -156,15 +156,12 @@ def _screen(result: Result, cited: _Citations) -> list[str]:
         f"{pool}{how}."
     )
     model = classifier_for(settings.classifier).description.format_map(cited)
-    n_folds = study.problem.n_splits // settings.repeats
-    folds = "leave-one-out" if settings.folds == "loo" else f"stratified {n_folds}-fold"
-    folds += " cross-validation" + f" repeated {settings.repeats} times" * (settings.repeats > 1)
-    measure = (
-        study.metric.title[0].lower() + study.metric.title[1:]
-        if settings.metric != "mcc"
-        else study.metric.title
+    folds = (
+        "leave-one-out" if settings.folds == "loo" else f"stratified {result.ranked.n_folds}-fold"
     )
-    measure += f" of {settings.specificity:g}" if settings.metric == "sens" else ""
+    folds += " cross-validation" + f" repeated {settings.repeats} times" * (settings.repeats > 1)
+    measure = result.metric.title
+    measure += f" of {settings.specificity:g}" if result.metric.takes_specificity else ""
     where = "in the verdict" if settings.folds == "loo" else "throughout"
     alike = f"the same {settings.group_title}"
     alike += ", going by their labels or by nearly equal values," * (not settings.group_column)
@@ -193,7 +190,7 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
         f" Shuffling was to go on to {settings.shuffles:,}, and stopped once p was clearly large."
         * (verdict.n_shuffles < settings.shuffles)
     )
-    design = result.study.design
+    design = result.design
     stated = " The listed features were stated to have been chosen without these labels." * bool(
         settings.prior_list and has_list(design)
     )

@@ -8,15 +8,15 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from kscreen.annotation.links import SITES, panel_links
-from kscreen.choosing.members import contributions
-from kscreen.choosing.usage import marker_usage
 from kscreen.common.words import title_of_column
-from kscreen.genes.symbols import brief, with_labels
+from kscreen.data.symbols import brief, with_labels
+from kscreen.explore.links import SITES, panel_links
 from kscreen.plots import CONFIG
 from kscreen.report.content import Content
 from kscreen.report.methods_text import methods_text
 from kscreen.sampling.quality import summary_of, worst_first
+from kscreen.screening.members import contributions
+from kscreen.screening.usage import marker_usage
 
 _PANELS_LISTED, _ROWS, _MOST_FLAGGED = 15, 10, 30
 _TEMPLATES = Environment(
@@ -29,7 +29,7 @@ _TEMPLATES = Environment(
 
 def page_of(content: Content) -> str:
     result, validation, comparison = content.result, content.validation, content.comparison
-    score, tables = result.study.metric.column, {"flow": _cells(content.flow)}
+    score, tables = result.metric.column, {"flow": _cells(content.flow)}
     if len(result.scores):
         best = result.rows(slice(_PANELS_LISTED), labelled=True).rename(
             columns={score: f"Screening {score}"}
@@ -60,8 +60,7 @@ def page_of(content: Content) -> str:
     return _TEMPLATES.get_template("page.html.j2").render(
         content=content,
         result=result,
-        study=result.study,
-        data=result.study.data,
+        data=result.data,
         tables=tables,
         quality=summary_of(content.quality)
         + f" The first {_MOST_FLAGGED} are listed." * (len(flagged) > _MOST_FLAGGED),

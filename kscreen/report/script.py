@@ -51,8 +51,11 @@ print("reproduced.csv has exactly the panels and scores of tables/panels.csv.")
 
 
 def script_for(result: Result) -> str:
-    study, whole = result.study, result.reduced_from or result
-    options = {"positive": study.positive, "negative": study.negative} | result.settings.recorded()
+    outcome, whole = result.outcome, result.reduced_from or result
+    options = {
+        "positive": outcome.positive,
+        "negative": outcome.negative,
+    } | result.settings.recorded()
     imports, classifier = "", result.settings.classifier
     if not isinstance(classifier, str):
         imports, options["classifier"] = _written(classifier)
@@ -60,9 +63,9 @@ def script_for(result: Result) -> str:
         version=version("kscreen"),
         imports=imports,
         options=pformat(options | {"time_limit": None}, sort_dicts=False, compact=True),
-        hash=study.data_hash,
-        samples=pformat(study.data.numbers[study.data.samples.index].tolist(), compact=True),
-        loading=_loading(study.data),
+        hash=result.origin.hash,
+        samples=pformat(result.data.numbers[result.data.samples.index].tolist(), compact=True),
+        loading=_loading(result.data),
         call="analyze" if whole.verdict else "screen",
         reducing="result = ks.reduce(result)" * bool(result.reduced_from),
     )

@@ -6,16 +6,15 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from kscreen.annotation.annotate import annotate
-from kscreen.choosing.calls import classes_of
-from kscreen.choosing.usage import marker_usage
 from kscreen.errors import InputError, SamplesInFileError
+from kscreen.explore.annotate import annotate
 from kscreen.io.export import table_bytes
-from kscreen.locking.saving import panel_bytes
 from kscreen.report.content import Content
 from kscreen.report.methods_text import methods_text
 from kscreen.report.page import page_of
 from kscreen.report.script import script_for
+from kscreen.screening.calls import classes_of
+from kscreen.screening.usage import marker_usage
 
 _ABOUT = {
     "report.html": "The report. It opens in a browser, offline.",
@@ -67,7 +66,7 @@ def zip_of(content: Content, svgs: Mapping[str, bytes], with_samples: bool = Fal
     ]
     if content.panel:
         try:
-            files["panel.json"] = panel_bytes(content.panel, with_samples)
+            files["panel.json"] = content.panel.as_bytes(with_samples)
             notes += content.panel.notes[1:]
         except SamplesInFileError as error:
             notes.append(f"There is no panel.json. {error.reason}")
@@ -100,9 +99,7 @@ def _tables(content: Content) -> dict[str, pd.DataFrame]:
         tables["nested_predictions"] = by_repeat(result.verdict.nested_scores, "score in repeat")
     if content.panel:
         usage = marker_usage(result).drop(columns="symbol", errors="ignore")
-        tables["markers"] = usage.join(
-            annotate(usage.index, result.study.data).dropna(axis=1, how="all")
-        )
+        tables["markers"] = usage.join(annotate(usage.index, result.data).dropna(axis=1, how="all"))
         tables["screening_predictions"] = content.calls.iloc[:, :3]
     if content.validation:
         tables |= {

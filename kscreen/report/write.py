@@ -14,7 +14,7 @@ import plotly.graph_objects as go
 from kscreen.common.checks import as_switch
 from kscreen.errors import InputError, SamplesInFileError
 from kscreen.io.export import write_bytes
-from kscreen.locking.testing import Validation, validate
+from kscreen.locking.validate import Validation, validate
 from kscreen.report.content import Content
 from kscreen.report.page import page_of
 from kscreen.report.submission import require_repeatable, zip_of

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from math import erfc, sqrt
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,10 @@ from kscreen.common.words import listed
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.grouping import keys_of
 from kscreen.data.labels import CLASS
+from kscreen.data.samples import Samples
+from kscreen.outcomes.intervals import LEVEL
 from kscreen.sampling.copies import FEWEST_SUBJECTS
 from kscreen.sampling.titles import is_batch, is_run_order, may_name_subjects, may_restate_the_class
-from kscreen.stats.intervals import LEVEL, auc_of
 
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*")
 _FLAGGED, _LARGEST_UNTITLED_SUBJECT = 0.01, 4
@@ -39,8 +40,8 @@ def confounders(data: Dataset, positive: object, *, negative: object = None) -> 
         True
     """
     require_dataset(data)
-    contrast = data.contrast(positive, negative)
-    return confounders_among(data.samples.take(contrast.rows), contrast.is_positive)
+    samples = Samples.of_two_classes(data, positive, negative)
+    return confounders_among(data.samples.take(samples.rows), samples.outcome.is_positive)
 
 
 def confounders_among(table: pd.DataFrame, is_positive: Mask) -> pd.DataFrame:
@@ -123,20 +124,16 @@ def stretches_of(run_order: pd.Series) -> Places:
 
 
 def by_ranks(values: Floats, labels: Mask) -> tuple[float, float]:
-    """Return |2 AUC - 1|, and Wilcoxon's p."""
-    n, excess = len(values), abs(auc_of(values, labels) - 0.5)
-    ties = np.unique(values, return_counts=True)[1]
-    variance = (n + 1 - (ties**3.0 - ties).sum() / (n * (n - 1))) / (
-        12 * labels.sum() * (~labels).sum()
-    )
-    return 2 * excess, erfc(excess / sqrt(2 * variance))
+    """Return |2 AUC - 1|, and the p of Mann and Whitney."""
+    from scipy.stats import mannwhitneyu
+
+    u, p_value = mannwhitneyu(values[labels], values[~labels], False, method="asymptotic")
+    return float(abs(2 * u / (labels.sum() * (~labels).sum()) - 1)), float(p_value)
 
 
 def _by_counts(codes: Places, labels: Mask) -> tuple[float, float]:
-    from scipy.special import chdtrc
+    """Return Cramér's V, and the p of χ²."""
+    from scipy.stats import chi2_contingency
 
-    share, counts = labels.mean(), np.bincount(codes)
-    statistic = ((np.bincount(codes, labels) - counts * share) ** 2 / counts).sum() / (
-        share * (1 - share)
-    )
-    return sqrt(statistic / len(labels)), float(chdtrc(len(counts) - 1, statistic))
+    found = chi2_contingency([np.bincount(codes, side) for side in (labels, ~labels)], False)
+    return sqrt(found.statistic / len(labels)), float(found.pvalue)

@@ -1,52 +1,25 @@
 """A question put to a data set, with every name resolved, so that it can be asked of any part."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from kscreen.common.arrays import Mask, Places
 from kscreen.common.words import counted, some_of
-from kscreen.data.contrast import Contrast
 from kscreen.data.dataset import Dataset, require_dataset
 from kscreen.data.grouping import codes_of, named_column
 from kscreen.data.labels import CIRCULAR, CLASS, SMALLEST_CLASS, are_clusters
+from kscreen.data.samples import Samples
+from kscreen.data.symbols import brief
 from kscreen.engine.classifiers import classifier_for
 from kscreen.errors import SettingsError
-from kscreen.genes.symbols import brief
 from kscreen.preprocess.automatic import resolved
 from kscreen.ranking.order import require_suitable
 from kscreen.sampling.selection import Selection
 from kscreen.screening.columns import Column
 from kscreen.settings import LISTS, Settings
-from kscreen.stats.metrics import metric_named
-
-
-class Samples(NamedTuple):
-    """Whatever is known of each sample. A fitted step is given only those that it may see."""
-
-    rows: Places  # in the matrix
-    is_positive: Mask
-    columns: NDArray[np.float64]  # the sample columns that every panel holds
-    subjects: Places | None  # samples of one subject share a number
-    batches: Places | None
-
-    def take(self, places: Places | Mask) -> "Samples":
-        return Samples._make(None if field is None else field[places] for field in self)
-
-    @property
-    def units(self) -> Places:
-        """Each sample's independent unit, numbered from 0."""
-        if self.subjects is None:
-            return np.arange(len(self.rows))
-        return np.asarray(pd.factorize(self.subjects)[0])
-
-    @property
-    def units_by_class(self) -> tuple[int, int]:
-        units = self.units
-        return len(np.unique(units[self.is_positive])), len(np.unique(units[~self.is_positive]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +27,8 @@ class Design:
     """A *member* is a feature's column in the matrix, or ~j for the jth of `columns`."""
 
     settings: Settings  # with what the data decided in the place of each "auto"
-    contrast: Contrast  # without the samples that are held out
-    samples: Samples
+    samples: Samples  # without those that are held out
+    features: pd.Index
     columns: tuple[Column, ...]
     forced: Places
     is_allowed: Mask | None  # for each feature of the matrix
@@ -66,16 +39,15 @@ class Design:
     def of(cls, data: Dataset, positive: object, negative: object, settings: Settings) -> "Design":
         require_dataset(data)
         classifier_for(settings.classifier)
-        metric_named(settings.metric)
         notes = list[str]()
         settings = _with_exact_names(data, settings, notes)
         selection = Selection.of(data, str(positive), negative, settings)
-        contrast = selection.contrast
-        notes += [CIRCULAR] * are_clusters(contrast.classes)
+        samples = selection.samples
+        notes += [CIRCULAR] * are_clusters(samples.outcome.names)
         notes += selection.notes
-        settings = resolved(data, contrast.rows, selection.settings, notes)
-        require_suitable(settings.ranker, np.bincount(contrast.labels).tolist())
-        table, features = data.samples.take(contrast.rows), contrast.features
+        settings = resolved(data, samples.rows, selection.settings, notes)
+        require_suitable(settings.ranker, samples.outcome.sizes)
+        table, features = data.samples.take(samples.rows), data.features.index
         columns = [
             Column.of(named_column(table, name), notes)
             for name in settings.include
@@ -90,19 +62,17 @@ class Design:
             len(columns), len(table)
         )
         batches = codes_of(named_column(table, settings.batch), notes) if settings.batch else None
-        samples = Samples(
-            contrast.rows, contrast.is_positive, numbers.T, selection.subjects, batches
-        )
-        if settings.group_column and min(samples.units_by_class) < SMALLEST_CLASS:
+        samples = replace(samples, columns=numbers.T, batches=batches)
+        if settings.group_column and samples.fewest_units < SMALLEST_CLASS:
             raise SettingsError(
                 f"Each class needs {SMALLEST_CLASS} independent groups, but '{settings.groups}' "
-                f"gives one only {min(samples.units_by_class)}."
+                f"gives one only {samples.fewest_units}."
             )
         limits = _allowed(features, settings), _feature_groups(features, settings, notes)
         return cls(
             settings,
-            contrast,
             samples,
+            features,
             tuple(columns),
             np.array(forced, np.intp),
             *limits,
@@ -118,7 +88,7 @@ class Design:
         return np.concatenate([named, np.flatnonzero(self.is_allowed)])
 
     def names_of(self, members: Places) -> list[str]:
-        names = self.contrast.features[members.clip(0)].tolist()
+        names = self.features[members.clip(0)].tolist()
         return [
             self.columns[~at].name if at < 0 else name
             for at, name in zip(members.tolist(), names, strict=True)
@@ -126,7 +96,7 @@ class Design:
 
     def members_named(self, names: list[str]) -> Places:
         titles = {column.name: ~at for at, column in enumerate(self.columns)}
-        places = self.contrast.features.get_indexer(pd.Index(names)).tolist()
+        places = self.features.get_indexer(pd.Index(names)).tolist()
         return np.array([titles.get(name, at) for name, at in zip(names, places, strict=True)])
 
     def changed(self, **options: object) -> "Design":

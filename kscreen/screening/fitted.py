@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.common.arrays import Floats, Places
+from kscreen.data.samples import Samples
 from kscreen.engine.classifiers import classifier_for
 from kscreen.engine.classifiers.model import Model
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.kinds import Matrix
 from kscreen.preprocess.prepared import Prepared, Steps
 from kscreen.preprocess.scaling import Scaling
-from kscreen.screening.design import Design, Samples
+from kscreen.screening.design import Design
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Fitted:
         members: Places,
         threshold: float = 0.0,
     ) -> "Fitted":
-        settings, matrix = design.settings, design.contrast.matrix
+        settings, matrix = design.settings, samples.matrix
         steps = prepared.steps_for(members[members >= 0])
         unfilled = steps.unfilled(matrix, samples.rows)
         steps = replace(steps, filling=steps.filling.coarsened(unfilled))
@@ -40,7 +41,7 @@ class Fitted:
         values = _joined(members, steps.filling.transform(unfilled), samples.columns, fills)
         scaling = Scaling.fit(values)
         model = classifier_for(settings.classifier).fit(
-            scaling.transform(values), samples.is_positive, settings.seed
+            scaling.transform(values), samples.outcome.is_positive, settings.seed
         )
         return cls(members, steps, fills, scaling, model, threshold)
 
@@ -63,11 +64,3 @@ def _joined(members: Places, features: Matrix, columns: Matrix, fills: Floats) -
     values[:, ~is_column] = features
     values[:, is_column] = np.where(np.isnan(columns), fills, columns)[:, ~members[is_column]]
     return values
-
-
-def threshold_at(specificity: float, decisions: Floats, is_positive: Mask) -> float:
-    """Return the threshold that this share of new negatives is expected not to exceed."""
-    negatives = np.sort(decisions[~is_positive])
-    return float(
-        np.interp(specificity * (len(negatives) + 1), np.arange(len(negatives)) + 1, negatives)
-    )

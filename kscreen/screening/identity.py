@@ -1,14 +1,30 @@
 """What decides the result of a run, to tell its checkpoint from any other."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from hashlib import sha256
+from os import PathLike
+from pathlib import Path
 from pickle import PicklingError
 from typing import Any
 
 from kscreen.data.dataset import Dataset, require_dataset
-from kscreen.engine.running.checkpoint import identity_in_version_1
+from kscreen.engine.execution.checkpoint import Checkpoint, Identity, identity_in_version_1
 from kscreen.errors import SettingsError
-from kscreen.settings import OF_THE_MACHINE, OPTIONS, Settings, as_of_version_1
+from kscreen.screening.design import Design
+from kscreen.settings import (
+    AS_LOADED,
+    AUTO,
+    BEFORE_IT_EXISTED,
+    OF_THE_MACHINE,
+    OPTIONS,
+    Settings,
+    as_of_version_1,
+)
+
+SCORING = 1  # Raise it when the same data and options come to give other scores or folds.
+
+CheckpointPath = str | PathLike[str] | None
 
 
 def as_begun(
@@ -22,11 +38,34 @@ def as_begun(
     return data.as_hashed(stored.get("data", "")), settings
 
 
-def identity_of(data: Dataset, positive: str, negative: str, settings: Settings) -> dict[str, str]:
-    options = {
+def checkpoint_at(
+    path: CheckpointPath, data: Dataset, design: Design, more: Callable[[], Identity] = dict
+) -> Checkpoint | None:
+    """Open or begin the checkpoint of a run. `more` gives whatever else decides its result."""
+    if path is None:
+        return None
+    if not isinstance(path, str | PathLike) or not str(path):
+        raise SettingsError(f"checkpoint must be the name of a file, not {path!r}.")
+    outcome, settings = design.samples.outcome, design.settings
+    identity = {"data": data.hash, "scoring": str(SCORING)}
+    identity |= {"positive": repr(outcome.positive), "negative": repr(outcome.negative)}
+    identity |= {
         name: text_of(getattr(settings, name)) for name in OPTIONS if name not in OF_THE_MACHINE
     }
-    return {"data": data.hash, "positive": repr(positive), "negative": repr(negative)} | options
+    identity |= more()
+    return Checkpoint(Path(path).expanduser(), identity, partial(_as_meant, settings))
+
+
+def _as_meant(settings: Settings, stored: Identity, version: int) -> Identity:
+    """Version 1 held options as they were given, and not what the data made of them."""
+    absent = {"scoring": "1"} | {name: repr(value) for name, value in BEFORE_IT_EXISTED.items()}
+    if version > 1:
+        return absent | stored
+    decided = {"impute": repr(AS_LOADED["impute"]), "scale": repr(settings.scale)}
+    meant = {key: text for key, text in decided.items() if stored.get(key) == repr(AUTO)}
+    if not settings.measure.takes_specificity:
+        meant["specificity"] = repr(None)
+    return absent | stored | meant
 
 
 def text_of(value: object) -> str:

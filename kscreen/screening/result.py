@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from numbers import Integral
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,22 @@ from numpy.typing import NDArray
 from kscreen.common.remedies import SAY_THE_LIST_IS_PRIOR
 from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, shortened
-from kscreen.data.dataset import Dataset
+from kscreen.data.dataset import Dataset, require_dataset
+from kscreen.data.symbols import brief, briefs
+from kscreen.engine import classifiers
 from kscreen.engine.scorer import DETAILS
 from kscreen.engine.tally import DECIMALS, STEP_SCORES, Tally
 from kscreen.errors import InputError, SettingsError
-from kscreen.genes.symbols import brief, briefs
+from kscreen.io.export import write_bytes
+from kscreen.outcomes.metrics import Metric
+from kscreen.outcomes.outcome import Classes
+from kscreen.outcomes.verdict import UNTESTABLE, Verdict
 from kscreen.ranking.order import title_of
-from kscreen.sampling.selection import held_out_data
-from kscreen.screening.study import Study
-from kscreen.screening.verdict import UNTESTABLE, Verdict
+from kscreen.sampling.selection import Selection, held_out_data
+from kscreen.screening import result_file
+from kscreen.screening.candidates import Candidates
+from kscreen.screening.design import Design
+from kscreen.screening.origin import Origin
 from kscreen.settings import Settings
 
 OPTIMISM = "Screening scores are optimistic: the same samples chose the features and the panels."
@@ -29,7 +37,8 @@ OPTIMISM = "Screening scores are optimistic: the same samples chose the features
 class Result(Summarized):
     """The panels that reached the cutoff, best first. It cannot be changed."""
 
-    study: Study
+    origin: Origin
+    ranked: Candidates
     tally: Tally
     best_scores: dict[int, float]
     n_planned: int
@@ -46,7 +55,28 @@ class Result(Summarized):
 
     @property
     def settings(self) -> Settings:
-        return self.study.settings
+        return self.ranked.settings
+
+    @property
+    def metric(self) -> Metric:
+        return self.settings.measure
+
+    @property
+    def outcome(self) -> Classes:
+        return self.ranked.outcome
+
+    @property
+    def data(self) -> Dataset:
+        return self.origin.data
+
+    @property
+    def design(self) -> Design:
+        classes = self.outcome.positive, self.outcome.negative
+        return self.origin.design or Design.of(self.data, *classes, self.settings)
+
+    @property
+    def selection(self) -> Selection:
+        return Selection.of(self.data, self.outcome.positive, self.outcome.negative, self.settings)
 
     @property
     def screen_verdict(self) -> Verdict | None:
@@ -56,7 +86,7 @@ class Result(Summarized):
     @property
     def candidates(self) -> pd.Index:
         """What was combined: those that had to be included, then the others by rank."""
-        return self.study.candidates
+        return self.origin.candidates
 
     @property
     def members(self) -> NDArray[np.int32]:
@@ -70,12 +100,13 @@ class Result(Summarized):
     @property
     def folds(self) -> pd.Series:
         """Each sample's fold, from 0, in the first repeat."""
-        return self.study.folds[0].rename("Fold")
+        return self.repeated_folds[0].rename("Fold")
 
     @property
     def repeated_folds(self) -> pd.DataFrame:
         """Each sample's fold in each repeat."""
-        return self.study.folds.copy()
+        folds = pd.DataFrame(self.ranked.folds.T, self.origin.samples).rename_axis(columns="Repeat")
+        return folds.loc[self.origin.samples_in_order_of_data]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -84,18 +115,18 @@ class Result(Summarized):
 
     def rows(self, selection: slice | NDArray[np.intp], labelled: bool = False) -> pd.DataFrame:
         """Return part of the table. If `labelled`, each symbol stands in its feature's cell."""
-        study = self.study
-        names = np.array([*(study.labels if labelled else self.candidates).tolist(), None], object)
+        origin = self.origin
+        names = np.array([*(origin.labels if labelled else self.candidates).tolist(), None], object)
         members = self.members[selection]
         columns = [f"F{place + 1}" for place in range(members.shape[1])]
         index = pd.RangeIndex(len(self.scores))[selection]
         measures = zip(
-            (self.study.metric.column, *DETAILS), self.tally.measured[selection].T, strict=True
+            (self.metric.column, *DETAILS), self.tally.measured[selection].T, strict=True
         )
         table = pd.DataFrame(names[members], index, columns, dtype=object).assign(**dict(measures))
-        if labelled or (study.labels == briefs(self.candidates)).all():
+        if labelled or (origin.labels == briefs(self.candidates)).all():
             return table
-        symbols = np.array([*(each or None for each in study.symbols.fillna("")), None], object)
+        symbols = np.array([*(each or None for each in origin.symbols.fillna("")), None], object)
         titles = [f"Symbol{place + 1}" for place in range(members.shape[1])]
         return table.join(pd.DataFrame(symbols[members], index, titles, dtype=object))
 
@@ -105,7 +136,7 @@ class Result(Summarized):
 
     def label(self, row: int) -> str:
         """Return one row's members with their symbols, as a title."""
-        return " + ".join(shortened(each, 40) for each in self.study.labels.iloc[self.places(row)])
+        return " + ".join(shortened(each, 40) for each in self.origin.labels.iloc[self.places(row)])
 
     def places(self, row: int) -> NDArray[np.int32]:
         """Return the positions of one row's members in `candidates`."""
@@ -124,23 +155,24 @@ class Result(Summarized):
     @property
     def holdout(self) -> Dataset:
         """The samples that `holdout=` set aside."""
-        study = self.study
         if not self.settings.holdout:
             raise SettingsError(
                 "No samples were held out. Give a cohort, or analyze with a holdout."
             )
-        return held_out_data(study.data, study.selection)
+        return held_out_data(self.data, self.selection)
 
     def with_data(self, data: Dataset | None) -> "Result":
         """Return the result with the data that it came from, or with only their hash."""
         whole = self.reduced_from and self.reduced_from.with_data(data)
-        return replace(self, study=self.study.with_data(data), reduced_from=whole)
+        return replace(self, origin=self.origin.with_data(data), reduced_from=whole)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file for `load_result`. It holds sample names and the candidates' values."""
-        from kscreen.screening.saving import save_result
+        write_bytes(self.as_bytes(), Path(path).expanduser())
 
-        save_result(self, path)
+    def as_bytes(self) -> bytes:
+        stages = [vars(each) for each in (self.reduced_from, self) if each]
+        return result_file.to_bytes(self.origin, self.ranked, stages)
 
     @property
     def n_screened(self) -> int:
@@ -162,7 +194,7 @@ class Result(Summarized):
 
     @property
     def best_by_size(self) -> pd.Series:
-        return pd.Series(self.best_scores, name=self.study.metric.column).rename_axis("Size")
+        return pd.Series(self.best_scores, name=self.metric.column).rename_axis("Size")
 
     @property
     def feature_counts(self) -> pd.Series:
@@ -192,7 +224,7 @@ class Result(Summarized):
         """Return the rows in which the name or symbol of some member holds a keyword."""
         keyword = keyword.strip().casefold()
         matches = [
-            keyword in f"{name}\n{label}".casefold() for name, label in self.study.labels.items()
+            keyword in f"{name}\n{label}".casefold() for name, label in self.origin.labels.items()
         ]
         return np.flatnonzero(np.array([*matches, False])[self.members].any(axis=1))
 
@@ -209,7 +241,7 @@ class Result(Summarized):
 
     @property
     def headline(self) -> str:
-        goal = f"{self.study.metric.column} ≥ {self.settings.cutoff:.4g}"
+        goal = f"{self.metric.column} ≥ {self.settings.cutoff:.4g}"
         goal += f" ({self.caveat})" if self.caveat else ""
         best = f"The best screening score is {self.best_score:.4f}."
         if not self.n_screened:
@@ -221,11 +253,9 @@ class Result(Summarized):
 
     @property
     def description(self) -> str:
-        study, settings = self.study, self.settings
+        settings = self.settings
         n_ranked = len(self.candidates) - len(settings.include)
-        n_folds = study.problem.n_splits // settings.repeats
-        parts = [f"{study.data_name}: {study.positive} against {study.negative}"]
-        parts += [study.classifier_title]
+        parts = [f"{self.origin.name}: {self.outcome}", classifiers.title_of(settings.classifier)]
         parts += [counted(n_ranked, "listed feature" if settings.candidates else "top feature")]
         parts[-1] += f" by {title_of(settings.ranker)}" * (settings.ranker != Settings.ranker)
         included = " and ".join(map(brief, settings.include))
@@ -233,13 +263,13 @@ class Result(Summarized):
         parts += ["one feature of a group"] * bool(settings.one_per)
         parts += [f"grouped by {settings.group_title}"] * bool(settings.groups)
         parts += [f"specificity {settings.specificity:g}"] if settings.specificity else []
-        parts += ["leave-one-out" if settings.folds == "loo" else f"{n_folds} folds"]
+        parts += ["leave-one-out" if settings.folds == "loo" else f"{self.ranked.n_folds} folds"]
         parts += [f"{settings.repeats} repeats"] * (settings.repeats > 1)
         return ", ".join(parts) + "."
 
     @property
     def caution(self) -> str:
-        guess = self.study.score_by_guessing
+        guess = self.ranked.score_by_guessing
         unjudged = (
             f" Noise can score well above the {guess:.2f} of guessing, and there is no verdict."
         )
@@ -249,7 +279,7 @@ class Result(Summarized):
     def notes(self) -> tuple[str, ...]:
         """Whatever was dropped, filled, cut or left undone, in words."""
         screened = self.reduced_from or self
-        notes = list(self.study.notes)
+        notes = list(self.origin.notes)
         if self.partial:
             done = f"{self.n_screened:,} of {self.n_planned:,}"
             notes.insert(0, f"Partial result: the screen was stopped after {done} panels.")
@@ -278,7 +308,7 @@ class Result(Summarized):
         return list(dict.fromkeys(lines))
 
     def _shown(self) -> pd.DataFrame:
-        score = self.study.metric.column
+        score = self.metric.column
         top = self.rows(slice(self._most_rows), labelled=True)
         return top.rename(columns={score: f"Screening {score}"})
 
@@ -286,3 +316,30 @@ class Result(Summarized):
 def require_result(result: object) -> None:
     if not isinstance(result, Result):
         raise InputError("This takes the result of analyze or screen, not its table.")
+
+
+def load_result(
+    path: str | PathLike[str], data: Dataset | None = None, *, name: str | None = None
+) -> Result:
+    """Open a result that `save` wrote.
+
+    Args:
+        path: The file.
+        data: The data that it came from, which must have the same hash. They are needed only to
+            lock a panel, for `holdout`, and for whatever ranks features again.
+        name: What to call the file in an error.
+
+    Example:
+        >>> ks.screen(ks.example("ALL1"), "T").save("run.kscreen")
+        >>> ks.load_result("run.kscreen").n_passed
+        120
+    """
+    path = Path(path).expanduser()
+    origin, ranked, stages = result_file.read(path, name or path.name)
+    result = Result(origin, ranked, **stages[0])
+    for stage in stages[1:]:
+        result = Result(origin, ranked, **stage, reduced_from=result)
+    if data is None:
+        return result
+    require_dataset(data)
+    return result.with_data(data)

@@ -1,24 +1,22 @@
 """Score every panel of the best-ranked features."""
 
 import warnings
-from contextlib import AbstractContextManager
 from threading import Event
 from typing import Any
 
 from kscreen.common.progress import Progress
-from kscreen.common.words import duration
 from kscreen.data.dataset import Dataset
-from kscreen.engine.running.runner import run
-from kscreen.engine.running.venue import CheckpointPath, running_on
-from kscreen.errors import TooSlowError
-from kscreen.screening.identity import as_begun, identity_of
-from kscreen.screening.plan import Plan, Workload
+from kscreen.engine.execution.context import running_on
+from kscreen.engine.execution.runner import run
+from kscreen.screening.candidates import Candidates
+from kscreen.screening.design import Design
+from kscreen.screening.identity import CheckpointPath, as_begun, checkpoint_at
+from kscreen.screening.origin import Origin
+from kscreen.screening.plan import Plan
+from kscreen.screening.procedure import prepare_all, rank
 from kscreen.screening.result import Result
-from kscreen.screening.study import Study
+from kscreen.screening.timing import Workload, require_in_time
 from kscreen.settings import OPTIONS, with_options
-
-# A search that a first glance puts this far under the time limit starts without more timing.
-_CLEARLY_WITHIN = 1 / 30
 
 
 @with_options(*OPTIONS)
@@ -52,34 +50,18 @@ def screen(
         1140
     """
     data, settings = as_begun(data, options, checkpoint)
-    study = Study.from_data(data, positive, negative, settings)
-    with venue_for(study, client, checkpoint):
-        return carry_out(study, Workload(), progress, cancel)
+    design = Design.of(data, positive, negative, settings)
+    candidates = rank(design, design.samples, prepare_all(design))
+    with running_on(client, checkpoint_at(checkpoint, data, design)):
+        require_in_time(candidates, Workload())
+        return search_all(Origin.of(data, design, candidates), candidates, progress, cancel)
 
 
-def venue_for(
-    study: Study, client: Any, checkpoint: CheckpointPath
-) -> AbstractContextManager[None]:
-    return running_on(
-        client,
-        checkpoint,
-        lambda: identity_of(study.data, study.positive, study.negative, study.settings),
-    )
-
-
-def carry_out(
-    study: Study, more: Workload, progress: Progress | None, cancel: Event | None
+def search_all(
+    origin: Origin, candidates: Candidates, progress: Progress | None, cancel: Event | None
 ) -> Result:
-    """Run a screen, unless it and the work to follow would take too long."""
-    plan, limit, stop = Plan(study), study.settings.time_limit, cancel or Event()
-    if limit is not None and (expected := plan.estimate(more, limit * _CLEARLY_WITHIN)).is_refused:
-        reason = f"{expected}: over the limit of {duration(limit)}."
-        if fits_alone := expected.screen_seconds <= limit:
-            reason += (
-                f" The screen alone takes about {duration(expected.screen_seconds)}, but the "
-                f"verdict repeats it {more.n_screens} times."
-            )
-        raise TooSlowError(reason, expected.top_x_that_fits, not plan.is_beam, fits_alone)
+    """The procedure's search, on every worker, and listing the panels that pass."""
+    plan, stop = Plan(candidates), cancel or Event()
     n_done, total = 0, sum(map(plan.n_panels, plan.sizes))
 
     def report(n_more: int) -> None:
@@ -91,10 +73,8 @@ def carry_out(
         n_done, total = n_done + n_screened, total - n_planned + n_screened
         report(0)
 
-    found = plan.carry_out(
-        lambda search: run(search, study.settings.workers, report, stop), on_size
-    )
-    result = Result(study, found.tally, found.best_scores, found.n_planned, found.is_partial)
+    found = plan.run(lambda search: run(search, plan.settings.workers, report, stop), on_size)
+    result = Result(origin, candidates, *found)
     if result.partial and cancel is None:
         warnings.warn(result.notes[0], stacklevel=3)
     return result

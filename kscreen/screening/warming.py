@@ -18,6 +18,6 @@ def warm_up(
     values = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 12)))
     data = Dataset(values, pd.Series(["a", "b"] * 10))
     for classifier in classifiers:
-        screen(data, "a", classifier=classifier, workers=1).study.decisions([0, 1, 2])
+        screen(data, "a", classifier=classifier, workers=1).ranked.decisions([0, 1, 2])
     for ranker in rankers:
         rank(data, method=ranker, workers=1)

@@ -12,8 +12,8 @@ from kscreen.data.grouping import require_columns
 from kscreen.errors import Cancelled, SettingsError
 from kscreen.screening.design import Design
 from kscreen.screening.result import Result, require_result
-from kscreen.validation.judging import obstacle
-from kscreen.validation.nested import cross_validate, outer_splits
+from kscreen.validation.outer import PanelScreen, cross_validate, outer_splits
+from kscreen.validation.verdict import obstacle
 
 
 def added_value(
@@ -42,14 +42,14 @@ def added_value(
     require_result(result)
     if result.reduced_from:
         raise SettingsError("Added value is that of the whole screen, not of reduced panels.")
-    study, settings = result.study, result.settings
-    designs = {"Panel": study.design}
+    data, settings, outcome = result.data, result.settings, result.outcome
+    designs = {"Panel": result.design}
     if blocked := obstacle(designs["Panel"]):
         raise SettingsError(blocked.sentence)
     own = [column.name for column in designs["Panel"].columns]
     listed = own if clinical is None else [clinical] if isinstance(clinical, str) else clinical
     names = tuple(dict.fromkeys(listed))
-    require_columns(study.data.samples, names)
+    require_columns(data.samples, names)
     rivals = {"Best single marker": replace(settings, size=1, include=(), search="exhaustive")}
     if names:
         rivals[f"{' + '.join(names)} alone"] = replace(
@@ -63,7 +63,7 @@ def added_value(
             min_fold_change=1,
         )
     designs |= {
-        title: Design.of(study.data, study.positive, study.negative, rival)
+        title: Design.of(data, outcome.positive, outcome.negative, rival)
         for title, rival in rivals.items()
     }
     splits, rows = outer_splits(designs["Panel"]), {}
@@ -71,10 +71,12 @@ def added_value(
         rows["Panel"] = (result.verdict.nested_score, *result.verdict.interval)
         del designs["Panel"]
 
-    ticker = Ticker(len(designs) * len(splits), progress)
+    ticker, stop = Ticker(len(designs) * len(splits), progress), cancel or Event()
     with suppress(Cancelled):
         for title, design in designs.items():
-            rows[title] = cross_validate(design, splits, cancel or Event(), ticker.step).measure()
-    return pd.DataFrame(
+            rows[title] = cross_validate(PanelScreen(), design, splits, stop, ticker.step).score
+    table = pd.DataFrame(
         list(rows.values()), pd.Index(list(rows), name="Model"), ["nested_score", "low", "high"]
     )
+    table.attrs["measure"] = result.metric.column
+    return table

@@ -1,6 +1,7 @@
 """The screen with its verdict, and the time that they take."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from threading import Event
 from time import perf_counter
@@ -10,20 +11,29 @@ import numpy as np
 
 from kscreen.common.progress import Progress
 from kscreen.data.dataset import Dataset
+from kscreen.engine.execution.context import running_on
 from kscreen.engine.gpu import require_device
-from kscreen.engine.running.venue import CheckpointPath, running_on
 from kscreen.errors import Cancelled, SettingsError
-from kscreen.screening.candidates import prepare
-from kscreen.screening.identity import as_begun
-from kscreen.screening.plan import Estimate, Plan, Workload
+from kscreen.preprocess.prepared import Prepared
+from kscreen.screening.candidates import Candidates
+from kscreen.screening.design import Design
+from kscreen.screening.identity import CheckpointPath, as_begun, checkpoint_at
+from kscreen.screening.origin import Origin
+from kscreen.screening.plan import Plan
+from kscreen.screening.procedure import prepare, prepare_all, rank
 from kscreen.screening.result import Result, require_result
-from kscreen.screening.screen import carry_out, venue_for
-from kscreen.screening.study import Study
+from kscreen.screening.screen import search_all
+from kscreen.screening.timing import (
+    CLEARLY_WITHIN,
+    Estimate,
+    Workload,
+    estimate_of,
+    require_in_time,
+)
 from kscreen.settings import OPTIONS, Settings, with_options
-from kscreen.validation.judging import judge, n_runs, obstacle, suspect_columns
 from kscreen.validation.nuisances import nuisances_of
 from kscreen.validation.permutation import TOP_FEATURES
-from kscreen.validation.procedure import trial_of
+from kscreen.validation.verdict import judge, n_runs, obstacle, suspect_columns
 
 _SECONDS_A_SIZE = 0.002  # in Python, whatever the number of panels
 
@@ -38,6 +48,7 @@ def analyze(
     cancel: Event | None = None,
     client: Any = None,
     checkpoint: CheckpointPath = None,
+    on_table: Callable[[Result], None] | None = None,
     **options: Any,
 ) -> Result:
     """Screen every panel, then test whether to believe the best: see the result's `verdict`.
@@ -50,16 +61,26 @@ def analyze(
         cancel: Set it from another thread to stop, as Ctrl-C does. There is then no verdict.
         client: A Dask client, or the address of a scheduler, to send the data and the work to.
         checkpoint: A file that keeps what is done. The same call goes on from it.
+        on_table: Called with the result as soon as the panels are screened, before the verdict.
 
     Example:
         >>> ks.analyze(ks.example("ALL1"), "T").verdict.signal
         True
     """
     data, settings = as_begun(data, options, checkpoint)
-    study = Study.from_data(data, positive, negative, settings)
-    with venue_for(study, client, checkpoint):
-        result = carry_out(study, workload_of(study), progress, cancel)
-        return result if result.partial else _with_verdict(result, progress, cancel)
+    design, started = Design.of(data, positive, negative, settings), perf_counter()
+    prepared = prepare_all(design)
+    candidates = rank(design, design.samples, prepared)
+    seconds = perf_counter() - started
+    with running_on(client, checkpoint_at(checkpoint, data, design)):
+        if not _is_clearly_in_time(design, candidates, seconds):
+            require_in_time(candidates, _workload_of(data, design, candidates))
+        result = search_all(Origin.of(data, design, candidates), candidates, progress, cancel)
+        if result.partial:
+            return result
+        if on_table:
+            on_table(result)
+        return _with_verdict(result, design, prepared, progress, cancel)
 
 
 def add_verdict(
@@ -82,16 +103,22 @@ def add_verdict(
         raise SettingsError(
             "Only a whole screen, not a reduced or partial one, can have a verdict."
         )
-    with venue_for(result.study, client, checkpoint):
+    design = result.design
+    with running_on(client, checkpoint_at(checkpoint, result.data, design)):
         require_device(result.settings.device, result.settings.classifier)
-        return _with_verdict(result, progress, cancel)
+        return _with_verdict(result, design, prepare_all(design), progress, cancel)
 
 
-def _with_verdict(result: Result, progress: Progress | None, cancel: Event | None) -> Result:
-    study, stop = result.study, cancel or Event()
+def _with_verdict(
+    result: Result,
+    design: Design,
+    prepared: Prepared,
+    progress: Progress | None,
+    cancel: Event | None,
+) -> Result:
+    stop = cancel or Event()
     try:
-        verdict = judge(study.data, study.design, progress, stop)
-        return replace(result, verdict=verdict)
+        return replace(result, verdict=judge(result, design, prepared, progress, stop))
     except (Cancelled, KeyboardInterrupt):
         stop.set()
         if cancel is None:
@@ -117,27 +144,36 @@ def estimate(
         >>> ks.estimate(ks.example("ALL1"), "T", top_x=50).n_panels
         19600
     """
-    study = Study.from_data(data, positive, negative, Settings.of(options))
+    design = Design.of(data, positive, negative, Settings.of(options))
+    candidates = rank(design, design.samples, prepare_all(design))
     with running_on(client):
-        return Plan(study).estimate(workload_of(study) if verdict else Workload())
+        more = _workload_of(data, design, candidates) if verdict else Workload()
+        return estimate_of(candidates, more)
 
 
-def workload_of(study: Study) -> Workload:
-    design = study.design
+def _is_clearly_in_time(design: Design, candidates: Candidates, seconds_to_rank: float) -> bool:
+    """Count every fold and shuffle as a whole screen. Only a doubtful case is timed with care."""
+    if (limit := design.settings.time_limit) is None:
+        return True
+    n_screens = 1 if obstacle(design) else 1 + sum(n_runs(design, has_nuisances=True))
+    allowed = limit * CLEARLY_WITHIN / n_screens - seconds_to_rank
+    return allowed > 0 and estimate_of(candidates, Workload(), allowed).seconds < allowed
+
+
+def _workload_of(data: Dataset, design: Design, candidates: Candidates) -> Workload:
+    """Time a fold and a shuffle, now that their kernels are compiled."""
     if obstacle(design):
         return Workload()
-    started = perf_counter()
-    prepared = prepare(design, design.samples)
-    trial_of(design, design.samples, prepared)
-    from_scratch = perf_counter() - started
-    nuisances = nuisances_of(design, prepared, *suspect_columns(study.data, design))
-    (n_folds, n_shuffles), started = n_runs(design, nuisances), perf_counter()
-    labels = np.random.default_rng(0).permutation(design.samples.is_positive)
+    samples, started = design.samples, perf_counter()
+    prepared = prepare(design, samples)
+    preparing = perf_counter() - started
+    nuisances = nuisances_of(design, prepared, *suspect_columns(data, design))
+    (n_folds, n_shuffles), started = n_runs(design, bool(nuisances)), perf_counter()
+    outcome = samples.outcome.take(np.random.default_rng(0).permutation(len(samples)))
     unfiltered = replace(design.changed(min_fold_change=1), feature_groups=None)
-    _, shuffled = trial_of(unfiltered, design.samples._replace(is_positive=labels), prepared)
-    ranking, plan = perf_counter() - started, Plan(study)
-    overhead = _SECONDS_A_SIZE * len(plan.sizes) * (1 + plan.is_beam)
-    seconds = n_folds * (from_scratch + overhead) + n_shuffles * (ranking + overhead)
-    top = study.of_first(study.rules.n_forced + TOP_FEATURES).rules
-    n_top = sum(map(top.count, study.settings.sizes))
+    shuffled = rank(unfiltered, replace(samples, outcome=outcome), prepared)
+    ranking, plan = perf_counter() - started, Plan(candidates)
+    overhead = _SECONDS_A_SIZE * len(plan.sizes) * (2 if plan.is_beam else 1)
+    seconds = n_folds * preparing + (n_folds + n_shuffles) * (ranking + overhead)
+    n_top = sum(map(candidates.best_ranked(TOP_FEATURES).rules.count, design.settings.sizes))
     return Workload(n_folds + n_shuffles, n_shuffles * n_top, seconds, shuffled)

@@ -24,9 +24,9 @@ _FEATURES_A_BAND, _MOST_BANDS, _FOLLOWS = 50, 20, 0.4
 
 def levelled(design: Design, kept: Places) -> Design:
     """Return the design on levelled values of the features that were `kept`."""
-    settings, contrast = design.settings, design.contrast
-    kind = kind_of(contrast.matrix, design.samples.rows, settings.scale)
-    values, rows = contrast.matrix[design.samples.rows], np.arange(len(design.samples.rows))
+    settings, matrix = design.settings, design.samples.matrix
+    kind = kind_of(matrix, design.samples.rows, settings.scale)
+    values, rows = matrix[design.samples.rows], np.arange(len(design.samples.rows))
     random, totals = np.random.default_rng([settings.seed, 13]), Gatherer(values, rows).totals()
     impute, n_detected = settings.impute, totals.n_detected
     if kind is Kind.CYCLES and np.isposinf(values).any():  # undetermined Ct values
@@ -60,8 +60,7 @@ def levelled(design: Design, kept: Places) -> Design:
     unfiltered = {"max_missing": 1, "min_present": 0, "min_sd": 0, "scale": "log"}
     return replace(
         design.changed(**AS_LOADED | unfiltered),
-        contrast=replace(contrast, matrix=values, rows=rows),
-        samples=design.samples._replace(rows=rows),
+        samples=replace(design.samples, matrix=values, rows=rows),
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.outcomes.intervals import LEVEL
 from kscreen.preprocess.gathering import Gatherer
 from kscreen.preprocess.kinds import kind_of, spaced, stand_ins
 from kscreen.preprocess.prepared import Prepared
@@ -13,7 +14,6 @@ from kscreen.preprocess.ratios import amounts
 from kscreen.preprocess.scaling import standardize
 from kscreen.sampling.confounding import by_ranks, strata_of
 from kscreen.screening.design import Design
-from kscreen.stats.intervals import LEVEL
 
 DEPTH, DETECTION, OVERALL_LEVEL = "sequencing depth", "number of detected features", "overall level"
 LOADING = "the amount loaded"
@@ -51,7 +51,11 @@ def nuisances_of(
 
 def _of_the_values(design: Design, prepared: Prepared) -> dict[str, bool]:
     """Return the measures that go with the class, and whether they still do without the markers."""
-    matrix, rows, labels = design.contrast.matrix, design.samples.rows, design.samples.is_positive
+    matrix, rows, labels = (
+        design.samples.matrix,
+        design.samples.rows,
+        design.samples.outcome.is_positive,
+    )
     if len(prepared.kept) < _FEWEST_FEATURES:  # The panel is most of them.
         return {}
     count = int(np.clip(_MOST_CELLS // len(rows), 200, _MOST_FEATURES))

@@ -1,16 +1,17 @@
 """Shuffles the labels in a way that keeps all that is not in question."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from math import lgamma, log
 
 import numpy as np
 
 from kscreen.common.arrays import Floats, Mask, Places
+from kscreen.data.samples import Samples
 from kscreen.engine.classifiers.logistic import fit_logistic
 from kscreen.engine.classifiers.model import sigmoid
 from kscreen.preprocess.scaling import standardize
-from kscreen.screening.design import Samples
 
 _STRATUM = 6  # subjects; in coarser strata, a feature that follows the covariates could predict
 _AMPLE = log(10_000)
@@ -28,7 +29,7 @@ class Shuffler:
     def __init__(self, samples: Samples, was_gap: Mask | None = None) -> None:
         """`was_gap` marks values that were filled in, since a gap may itself predict the class."""
         self._samples, self._odds = samples, _odds_of(samples, was_gap)
-        labels, units = samples.is_positive, samples.units
+        labels, units = samples.outcome.is_positive, samples.units
         batches = np.zeros(len(units), np.intp) if samples.batches is None else samples.batches
         subjects = [np.flatnonzero(units == unit) for unit in range(units.max() + 1)]
         pure = [rows for rows in subjects if labels[rows].all() or not labels[rows].any()]
@@ -55,7 +56,8 @@ class Shuffler:
     @property
     def log_arrangements(self) -> float:
         firsts = [np.array([rows[0] for rows in pool]) for pool in self._pools]
-        dealt = (self._samples.is_positive[rows] for rows in (*firsts, *self._mixed))
+        is_positive = self._samples.outcome.is_positive
+        dealt = (is_positive[rows] for rows in (*firsts, *self._mixed))
         return sum(
             lgamma(len(each) + 1) - lgamma(each.sum() + 1) - lgamma((~each).sum() + 1)
             for each in dealt
@@ -70,13 +72,14 @@ class Shuffler:
                     if len(pool[place]) == len(rows)
                     else np.resize(pool[place], len(rows))
                 )
-        labels = self._samples.is_positive[sources]
+        labels = self._samples.outcome.labels[sources]
         for rows in self._mixed:
             labels[rows] = _dealt(labels[rows], self._odds[rows], random)
-        return self._samples._replace(is_positive=labels, columns=self._samples.columns[sources])
+        outcome = replace(self._samples.outcome, labels=labels)
+        return replace(self._samples, outcome=outcome, columns=self._samples.columns[sources])
 
 
-def _dealt(labels: Mask, odds: Floats, random: np.random.Generator) -> Mask:
+def _dealt(labels: np.ndarray, odds: Floats, random: np.random.Generator) -> np.ndarray:
     """The conditional permutation of Berrett et al. (2020), by swaps of random pairs."""
     if not np.ptp(odds):
         return random.permutation(labels)
@@ -98,7 +101,7 @@ def _odds_of(samples: Samples, was_gap: Mask | None) -> Floats:
     gaps = [] if was_gap is None else [column for column in was_gap.T if column.any()]
     terms = np.column_stack([*columns, *products, *gaps])
     terms = standardize(terms.round(9))
-    return fit_logistic(terms, samples.is_positive, 0).decide(terms)
+    return fit_logistic(terms, samples.outcome.is_positive, 0).decide(terms)
 
 
 def _strata(keys: list[tuple[tuple[int, ...], float]]) -> list[int]:

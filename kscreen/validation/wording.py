@@ -1,26 +1,23 @@
 """The verdict in plain words."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from kscreen.common.words import counted, listed, some_of
-from kscreen.genes.symbols import brief, briefs
+from kscreen.data.symbols import brief, briefs
+from kscreen.outcomes.folds import FEWEST_UNITS
+from kscreen.outcomes.intervals import LEVEL
+from kscreen.outcomes.verdict import CONFOUNDED, NO_EVIDENCE, SIGNAL, Verdict
 from kscreen.sampling.quality import grave_faults
 from kscreen.screening.design import Design
-from kscreen.screening.verdict import CONFOUNDED, NO_EVIDENCE, SIGNAL, Verdict
 from kscreen.settings import Settings
-from kscreen.stats.folds import FEWEST_UNITS
-from kscreen.stats.intervals import LEVEL
-from kscreen.stats.metrics import metric_named
-from kscreen.validation.nested import Nested
+from kscreen.validation.outer import CrossValidation
 from kscreen.validation.permutation import is_tested_by_auc
 
 
 def gaps_of(design: Design) -> dict[str, tuple[int, int]]:
     """Return how many positive and negative samples lack each included column that has gaps."""
-    is_gap, is_positive = np.isnan(design.samples.columns), design.samples.is_positive
+    is_gap, is_positive = np.isnan(design.samples.columns), design.samples.outcome.is_positive
     return {
         column.name: (int(own[is_positive].sum()), int(own[~is_positive].sum()))
         for column, own in zip(design.columns, is_gap.T, strict=True)
@@ -28,7 +25,7 @@ def gaps_of(design: Design) -> dict[str, tuple[int, int]]:
     }
 
 
-def sentence(verdict: Verdict, nested: Nested) -> str:
+def sentence(verdict: Verdict, nested: CrossValidation) -> str:
     settings = nested.design.settings
     (low, high) = verdict.interval
     p = f"p = {verdict.p_value:.2g}"
@@ -36,8 +33,10 @@ def sentence(verdict: Verdict, nested: Nested) -> str:
     known = [brief(name) + " where it is known" * (name in gaps) for name in settings.include]
     beyond = " and ".join([*known, *[settings.batch or ""] * bool(settings.batch)])
     beyond = f" beyond {beyond}" * bool(beyond)
-    expected = f"{metric_named(settings.metric).phrase} of about {verdict.nested_score:.2f}"
-    expected += f" at a specificity of {nested.specificity:.2f}" * bool(settings.specificity)
+    expected = f"{settings.measure.phrase} of about {verdict.nested_score:.2f}"
+    expected += f" at a specificity of {nested.performance.specificity.estimate:.2f}" * bool(
+        settings.specificity
+    )
     expected += " in new samples" + " of the same batches" * bool(settings.batch)
     expected += (
         f" (95% interval {low:.2f} to {high:.2f}; guessing gives {verdict.score_by_guessing:.2f})"
@@ -65,7 +64,9 @@ def sentence(verdict: Verdict, nested: Nested) -> str:
     return f"{lead}: the estimate is {expected}."
 
 
-def about_the_estimate(verdict: Verdict, nested: Nested, rival: tuple[str, ...]) -> list[str]:
+def about_the_estimate(
+    verdict: Verdict, nested: CrossValidation, rival: tuple[str, ...]
+) -> list[str]:
     """`rival` is the best panel of the levelled samples, if none of the winner is left there."""
     design, notes = nested.design, []
     if verdict.signal and rival:
@@ -73,9 +74,9 @@ def about_the_estimate(verdict: Verdict, nested: Nested, rival: tuple[str, ...])
             "The winner itself may be detecting that difference. With it taken out, the best panel "
             f"is {' + '.join(briefs(rival))}."
         )
-    is_by_accuracy = design.settings.metric == "acc" and is_tested_by_auc(design)
+    is_by_accuracy = design.settings.measure.favours_larger_class and is_tested_by_auc(design)
     if verdict.signal and not verdict.beats_guessing and is_by_accuracy:
-        auc, low, high = replace(nested, design=design.changed(metric="auc")).measure()
+        auc, low, high = nested.performance.auc
         notes.append(
             "With classes this unequal, accuracy favours the larger. The AUC does not: expect "
             f"about {auc:.2f} (95% interval {low:.2f} to {high:.2f})."
@@ -92,7 +93,9 @@ def about_flags(flags: pd.Series) -> list[str]:
     ]
 
 
-def details(verdict: Verdict, nested: Nested, by_batch: Nested | None, first_p: float) -> list[str]:
+def details(
+    verdict: Verdict, nested: CrossValidation, by_batch: CrossValidation | None, first_p: float
+) -> list[str]:
     settings = nested.design.settings
     winner = " + ".join(briefs(verdict.winner))
     others = "do not inherit it" if verdict.signal else "have no estimate, and no more evidence"
@@ -121,8 +124,7 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None, first_p: 
         )
     if included := " and ".join(map(brief, settings.include)):
         notes.append(f"The expected score includes what {included} would give alone.")
-    if n_failed := sum(not len(each.members) for each in nested.chosen):
-        notes.append(f"{counted(n_failed, 'outer fold')} gave no panel, and counted as guessing.")
+    notes += nested.about_guesses
     if by_batch and not np.isnan(verdict.across_batches):
         notes.append(
             f"Leaving out one {settings.batch} at a time ({len(by_batch.splits)} could be) gives "
@@ -136,12 +138,12 @@ def details(verdict: Verdict, nested: Nested, by_batch: Nested | None, first_p: 
 
 
 def warnings(verdict: Verdict, design: Design, columns: pd.DataFrame) -> tuple[str, ...]:
-    contrast = design.contrast
+    outcome = design.samples.outcome
     notes, confounded = [], columns["association"][columns["confounded"]]
     for name, (n_positive, n_negative) in gaps_of(design).items():
         notes.append(
-            f"{name} is missing for {n_positive:,} {contrast.positive} and {n_negative:,} "
-            f"{contrast.negative} samples. The test allows for its being missing, but cannot for "
+            f"{name} is missing for {n_positive:,} {outcome.positive} and {n_negative:,} "
+            f"{outcome.negative} samples. The test allows for its being missing, but cannot for "
             "the unknown values; panels get the median."
         )
     if verdict.likely_groups:

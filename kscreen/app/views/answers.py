@@ -8,8 +8,8 @@ import ipywidgets as w
 import numpy as np
 import pandas as pd
 
-from kscreen.app.asking import Question, ask, is_stale
 from kscreen.app.code import IMPORT
+from kscreen.app.questions import Question, ask, is_stale
 from kscreen.app.views.context import Context, disable_while_busy
 from kscreen.app.widgets.controls import (
     Wiring,
@@ -82,10 +82,10 @@ class Section:
         self.widget = column(
             self._invitation, self._form, self._stale, self._body, classes=f"ks-of-{self.trait}"
         )
-        session.watch("loaded knowledge", self.refit_controls)
+        session.watch("loaded extra_files", self.refit_controls)
         session.watch(self.trait, self._show)
         session.watch(
-            f"loaded request knowledge outcome picked locked cohort {self.trait}",
+            f"loaded request extra_files screened picked locked cohort {self.trait}",
             self._show_staleness,
         )
         disable_while_busy(session, self._start)
@@ -117,8 +117,9 @@ class Section:
         self._page.save_file(f"{name}.csv", table_bytes(table, "csv"))
 
     def refit_controls(self) -> None:
-        show(self._form, self._session.loaded)
-        show(self._invitation, not self._session.loaded)
+        can_ask = self._session.loaded or (self._question and not self._question.takes_data)
+        show(self._form, can_ask)
+        show(self._invitation, not can_ask)
         if self._session.loaded:
             with self._wiring.muted():
                 self.show_data()

@@ -1,7 +1,5 @@
 """The classifiers. Each has a module here, and a line in `CLASSIFIERS`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,10 +7,7 @@ from kscreen.common.words import some_of
 from kscreen.errors import SettingsError
 
 if TYPE_CHECKING:
-    from kscreen.common.arrays import Floats, Mask
-    from kscreen.engine.classifiers.kernel import Kernel
-    from kscreen.engine.classifiers.model import Model
-    from kscreen.engine.problem import Problem
+    from kscreen.engine.classifiers.model import Classifier
 
 
 class Listed(NamedTuple):
@@ -33,22 +28,11 @@ CLASSIFIERS = {
 }
 
 
-@dataclass(frozen=True)
-class Classifier:
-    """What a classifier's module offers, as `CLASSIFIER`."""
-
-    description: str  # for a methods section. A key in braces cites a source of the report.
-    model: "type[Model]"
-    fit: "Callable[[Floats, Mask, int], Model]"  # given standardised values, labels and a seed
-    kernel: "Callable[[Problem, int], Kernel] | None" = None  # Without one, `fit` serves, slowly.
-    devices: tuple[str, ...] = ("cpu",)
-
-
 def is_built_in(choice: object) -> bool:
     return isinstance(choice, str) and choice in CLASSIFIERS
 
 
-def classifier_for(choice: Any) -> Classifier:
+def classifier_for(choice: Any) -> "Classifier":
     """Look up one of ours by name, or take a scikit-learn classifier or the name of its class."""
     if is_built_in(choice):
         found: Classifier = import_module(f"{__name__}.{CLASSIFIERS[choice].module}").CLASSIFIER

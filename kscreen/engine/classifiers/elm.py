@@ -16,9 +16,8 @@ from numpy.typing import NDArray
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import Budget, gives_up, spend
-from kscreen.engine.classifiers import Classifier
 from kscreen.engine.classifiers.kernel import LaneKernel, Members, gather_members
-from kscreen.engine.classifiers.model import Model
+from kscreen.engine.classifiers.model import Classifier, Model
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import TANH_SCALE, scaled_tanh
 from kscreen.engine.lanes import (

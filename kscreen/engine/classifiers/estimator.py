@@ -11,9 +11,8 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import all_estimators
 
 from kscreen.common.arrays import Floats, Mask
-from kscreen.engine.classifiers import Classifier
 from kscreen.engine.classifiers.kernel import RefittingKernel
-from kscreen.engine.classifiers.model import Model
+from kscreen.engine.classifiers.model import Classifier, Model
 from kscreen.engine.problem import Problem
 from kscreen.errors import SettingsError
 

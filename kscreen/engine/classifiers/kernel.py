@@ -10,7 +10,6 @@ from numpy.typing import DTypeLike, NDArray
 from kscreen.common.arrays import Floats, Mask
 from kscreen.common.stopping import check_stop
 from kscreen.engine.budget import UNLIMITED, Budget
-from kscreen.engine.classifiers import classifier_for
 from kscreen.engine.jit import inlined
 from kscreen.engine.lanes import (
     Cells,
@@ -25,7 +24,7 @@ from kscreen.engine.lanes import (
 )
 from kscreen.engine.problem import Problem
 from kscreen.engine.subsets import Runs, Subsets
-from kscreen.stats.metrics import Formula
+from kscreen.outcomes.metrics import Formula
 
 Members = NDArray[np.int32]  # size x subsets, filling whole groups of lanes
 EXACT = -1.0
@@ -131,17 +130,6 @@ class RefittingKernel(SerialKernel):
         values, tested = self.problem.values[:, subset], self.problem.splits.tested(split)
         labels = np.delete(self.problem.is_positive, tested)
         return self._fit_and_decide(np.delete(values, tested, axis=0), labels, values[tested])
-
-
-def kernel_for(choice: object, problem: Problem, size: int) -> Kernel:
-    classifier = classifier_for(choice)
-    if classifier.kernel:
-        return classifier.kernel(problem, size)
-
-    def decide(values: Floats, is_positive: Mask, tested: Floats) -> Floats:
-        return classifier.fit(values, is_positive, problem.seed).decide(tested)
-
-    return RefittingKernel(decide, problem, size)
 
 
 @inlined

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import Budget
-from kscreen.engine.classifiers import Classifier
 from kscreen.engine.classifiers.class_moments import (
     NEGATIVE,
     POSITIVE,
@@ -24,7 +23,7 @@ from kscreen.engine.classifiers.class_moments import (
     without_noise,
 )
 from kscreen.engine.classifiers.kernel import LaneKernel, Members, gather_members
-from kscreen.engine.classifiers.model import Linear
+from kscreen.engine.classifiers.model import Classifier, Linear
 from kscreen.engine.classifiers.small_systems import dot, factor, solve
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import minimum

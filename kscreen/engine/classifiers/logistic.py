@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import Budget, gives_up, spend
-from kscreen.engine.classifiers import Classifier
 from kscreen.engine.classifiers.kernel import LaneKernel, Members, gather_members
-from kscreen.engine.classifiers.model import Linear, sigmoid
+from kscreen.engine.classifiers.model import Classifier, Linear, sigmoid
 from kscreen.engine.classifiers.small_systems import dot, factor, solve
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import LOG2_E, maximum, minimum, scaled_sigmoid

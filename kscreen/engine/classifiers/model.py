@@ -1,12 +1,15 @@
-"""A classifier that is fitted to one panel for good."""
+"""What a classifier's file offers, and its model once fitted to a panel."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from kscreen.common.arrays import Floats
+from kscreen.common.arrays import Floats, Mask
+from kscreen.engine.classifiers.kernel import Kernel, RefittingKernel
+from kscreen.engine.problem import Problem
 
 
 class Model(ABC):
@@ -38,3 +41,22 @@ class Linear(Model):
 
 def sigmoid(odds: Floats) -> Floats:
     return np.asarray((1 + np.tanh(odds / 2)) / 2)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """What a classifier's module offers, as `CLASSIFIER`."""
+
+    description: str  # for a methods section. A key in braces cites a source of the report.
+    model: type[Model]
+    fit: Callable[[Floats, Mask, int], Model]  # given standardised values, labels and a seed
+    kernel: Callable[[Problem, int], Kernel] | None = None  # Without one, `fit` serves, slowly.
+    devices: tuple[str, ...] = ("cpu",)
+
+    def kernel_for(self, problem: Problem, size: int) -> Kernel:
+        def decide(values: Floats, is_positive: Mask, tested: Floats) -> Floats:
+            return self.fit(values, is_positive, problem.seed).decide(tested)
+
+        if self.kernel:
+            return self.kernel(problem, size)
+        return RefittingKernel(decide, problem, size)

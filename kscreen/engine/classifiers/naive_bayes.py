@@ -15,7 +15,6 @@ from numpy.typing import DTypeLike
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import UNLIMITED, Budget
-from kscreen.engine.classifiers import Classifier
 from kscreen.engine.classifiers.class_moments import (
     NEGATIVE,
     POSITIVE,
@@ -25,7 +24,7 @@ from kscreen.engine.classifiers.class_moments import (
     without_noise,
 )
 from kscreen.engine.classifiers.kernel import LaneKernel, Members, gather_members
-from kscreen.engine.classifiers.model import Model
+from kscreen.engine.classifiers.model import Classifier, Model
 from kscreen.engine.classifiers.odds_table import OddsTable
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import maximum, minimum
@@ -44,7 +43,7 @@ from kscreen.engine.lanes import (
 )
 from kscreen.engine.problem import Problem, Splits
 from kscreen.engine.subsets import Runs, Subsets
-from kscreen.stats.metrics import Formula
+from kscreen.outcomes.metrics import Formula
 
 SMOOTHING = 1e-9
 _CONSTANT = 1e-20

@@ -34,7 +34,7 @@ from kscreen.engine.lanes import (
 from kscreen.engine.measures import score_calls
 from kscreen.engine.problem import Problem
 from kscreen.engine.subsets import Runs, Subsets, append_run, as_runs, count_subsets
-from kscreen.stats.metrics import Formula
+from kscreen.outcomes.metrics import Formula
 
 MOST_BYTES = 300e6
 _BYTES_AN_ENTRY = 8 + 8 + 2 + 1

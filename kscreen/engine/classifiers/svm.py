@@ -13,9 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.budget import Budget, gives_up, spend
-from kscreen.engine.classifiers import Classifier, smo
+from kscreen.engine.classifiers import smo
 from kscreen.engine.classifiers.kernel import EXACT, SerialKernel
-from kscreen.engine.classifiers.model import Model
+from kscreen.engine.classifiers.model import Classifier, Model
 from kscreen.engine.classifiers.smo import Machine, Solution
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lane_math import LOG2_E, minimum

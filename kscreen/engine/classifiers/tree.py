@@ -16,9 +16,8 @@ from numpy.typing import DTypeLike, NDArray
 from kscreen.common.arrays import Floats, Mask
 from kscreen.engine.ascending import entries_of
 from kscreen.engine.budget import Budget, gives_up, spend
-from kscreen.engine.classifiers import Classifier
 from kscreen.engine.classifiers.kernel import SerialKernel
-from kscreen.engine.classifiers.model import Model
+from kscreen.engine.classifiers.model import Classifier, Model
 from kscreen.engine.cuts import NO_CUT, Cuts, best_cut, best_cuts
 from kscreen.engine.jit import compiled, inlined
 from kscreen.engine.lanes import Cells, full, store

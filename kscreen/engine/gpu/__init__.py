@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from kscreen.common.words import some_of
 from kscreen.engine.classifiers import CLASSIFIERS, classifier_for
-from kscreen.engine.running.venue import venue
+from kscreen.engine.execution.context import current
 from kscreen.errors import SettingsError
 
 
@@ -20,7 +20,7 @@ def require_device(device: str, classifier: object = None) -> None:
             f"The classifier '{classifier}' does not run on a GPU. Use one of "
             f"{some_of(classifiers_on(device))}, or the device 'cpu'."
         )
-    if venue.get().cluster:
+    if current.get().cluster:
         raise SettingsError("A run takes either a GPU or a cluster, not both.")
     if not find_spec("numba_cuda"):
         raise SettingsError('A GPU needs numba-cuda: python -m pip install "kscreen[cuda]".')

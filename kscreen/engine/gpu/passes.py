@@ -15,7 +15,7 @@ from kscreen.engine.gpu.retarget import launch, mapped, uploaded
 from kscreen.engine.lanes import Cells, load, rint, store
 from kscreen.engine.measures import Counting, score_calls
 from kscreen.engine.tally import step_of
-from kscreen.stats.metrics import Formula
+from kscreen.outcomes.metrics import Formula
 
 _SCRATCH_BYTES, _MOST_THREADS = 2**31, 2**20
 N_KEPT, N_DOUBTFUL = range(2)
@@ -27,7 +27,7 @@ class Levels(NamedTuple):
     reject_below: float  # to matter at all
 
 
-class Found(NamedTuple):
+class Kept(NamedTuple):
     """All on the device. Lists of subsets are members x subsets."""
 
     counters: Any
@@ -83,7 +83,7 @@ class Pass:
         return cells
 
     def run(
-        self, subsets: Any, count: int, budget: Budget, levels: Levels, found: Found, doubtful: Any
+        self, subsets: Any, count: int, budget: Budget, levels: Levels, found: Kept, doubtful: Any
     ) -> None:
         """The lists have room for a whole last block, and hold valid features throughout."""
         for start in range(0, count, self._n_threads):
@@ -147,7 +147,7 @@ def _sort_out(
     counts: Cells,
     scoring: _Scoring,
     levels: Levels,
-    found: Found,
+    found: Kept,
     doubtful: Any,
 ) -> None:
     thread = thread_number()

@@ -15,7 +15,7 @@ from kscreen.engine.budget import UNLIMITED
 from kscreen.engine.classifiers.kernel import LaneKernel
 from kscreen.engine.classifiers.naive_bayes import NaiveBayesKernel
 from kscreen.engine.gpu.lanes import BLOCK, thread_number
-from kscreen.engine.gpu.passes import N_DOUBTFUL, N_KEPT, Found, Levels, Pass
+from kscreen.engine.gpu.passes import N_DOUBTFUL, N_KEPT, Kept, Levels, Pass
 from kscreen.engine.gpu.retarget import TURN, launch, uploaded
 from kscreen.engine.gpu.sieve import Sieve
 from kscreen.engine.scorer import DETAILS
@@ -85,7 +85,7 @@ class _Device:
             (subsets, others), n_kept = self._lists, 0
             for each in self._passes:
                 counters = uploaded(np.array([n_kept, 0]))
-                found = Found(counters, self._kept, self._scores, *counts)
+                found = Kept(counters, self._kept, self._scores, *counts)
                 each.run(
                     subsets, count, self._scorer.budget(levels.reject_below), levels, found, others
                 )

@@ -41,8 +41,8 @@ def search_pairs(
 
     if device == "cuda":
         require_device(device)
-        from kscreen.engine.gpu.pairs import scan_all
         from kscreen.engine.gpu.retarget import TURN
+        from kscreen.engine.pairs.on_gpu import scan_all
 
         with TURN:
             scan_all(ranks, sets, pool)

@@ -11,7 +11,7 @@ from kscreen.common.arrays import Floats, Mask
 from kscreen.common.words import some_of
 from kscreen.data.grouping import keys_of
 from kscreen.errors import SettingsError
-from kscreen.stats.intervals import Z
+from kscreen.outcomes.intervals import Z
 
 _MOST_LEVELS, _LARGEST_ERROR = 8, 10
 

@@ -14,10 +14,10 @@ from scipy.special import ndtr
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.data.dataset import Dataset
 from kscreen.data.grouping import codes_of, named_column
+from kscreen.data.symbols import beside
 from kscreen.errors import SettingsError
 from kscreen.explore.profiles import in_view
 from kscreen.explore.survival.follow_up import follow_up
-from kscreen.genes.symbols import beside
 from kscreen.io.clinical import with_clinical
 from kscreen.preprocess.blocks import Block
 from kscreen.preprocess.prepared import Prepared

@@ -18,11 +18,11 @@ from kscreen.explore.survival.follow_up import follow_up
 from kscreen.io.clinical import with_clinical
 from kscreen.locking.cohort import as_cohort
 from kscreen.locking.panel import Panel
-from kscreen.locking.testing import refuse_training_samples
+from kscreen.locking.validate import refuse_training_samples
+from kscreen.outcomes.intervals import LEVEL
 from kscreen.sampling.subjects import subjects_of
 from kscreen.screening.result import Result
 from kscreen.settings import AUTO, Settings
-from kscreen.stats.intervals import LEVEL
 
 SCORE = "Panel score, per SD"
 _EVENTS_A_TERM = 10
@@ -158,7 +158,7 @@ def key_of(source: Result | Panel) -> str:
     if isinstance(source, Panel):
         return source.key
     whole = source.reduced_from or source
-    return repr((whole.study.data_hash, whole.description, whole.verdict))
+    return repr((whole.origin.hash, whole.description, whole.verdict))
 
 
 def _headline(known: pd.DataFrame, groups: tuple[str, ...], p_value: float, alone: float) -> str:
@@ -176,12 +176,14 @@ def _headline(known: pd.DataFrame, groups: tuple[str, ...], p_value: float, alon
 def _nested(result: Result, cohort: Any) -> _Calls:
     if not isinstance(result, Result) or cohort is not None:
         raise InputError("Give the result of analyze; or, for a cohort, a panel from lock.")
-    verdict, study = result.verdict, result.study
+    verdict = result.verdict
     if not verdict or verdict.nested_scores.empty:
         reason = verdict.sentence if verdict and not verdict.winner else "Analyze with a verdict."
         raise SettingsError(f"Risk groups need the verdict's out-of-fold calls. {reason}")
-    places = study.candidates.get_indexer(pd.Index(verdict.winner))
-    members = pd.DataFrame(study.values[:, places], study.samples.index, list(verdict.winner))
+    places = result.candidates.get_indexer(pd.Index(verdict.winner))
+    members = pd.DataFrame(
+        result.ranked.values[:, places], result.origin.samples, list(verdict.winner)
+    )
     notes = [
         "Each sample was called by panels that were chosen and fitted without it. The folds share "
         "their training samples, so the usual tests are too easily passed: p is no smaller than "
@@ -190,10 +192,10 @@ def _nested(result: Result, cohort: Any) -> _Calls:
     ]
     scores = verdict.nested_scores.median(axis=1)
     return _Calls(
-        study.data,
+        result.data,
         scores,
         members,
-        (study.negative, study.positive),
+        (result.outcome.negative, result.outcome.positive),
         result.settings.groups,
         notes,
         np.nan_to_num(verdict.p_value, nan=1),

@@ -6,20 +6,20 @@ from typing import Any
 import ipywidgets as w
 
 from kscreen import plots
-from kscreen.app.asking import Question
-from kscreen.app.knowledge import network_arguments
+from kscreen.app.extra_files import network_arguments
+from kscreen.app.questions import Question
 from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
-from kscreen.app.views.known_file import known_file
+from kscreen.app.views.extra_file import extra_file
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, row, show, styled
 from kscreen.comparing.findings import ForestFindings, network_forest
-from kscreen.learners.forest.estimator import LONGEST_WALK
+from kscreen.comparing.forest.estimator import LONGEST_WALK
 from kscreen.settings import SHARED_BY_METHODS
 
 _FILES = {
     "interactions": ("Load interactions", "Two columns of genes. Without: shared small GO sets"),
-    "candidates": ("Load candidate genes", "Known beforehand. Without: 100 random genes"),
+    "candidates": ("Load candidate genes", "ExtraFile beforehand. Without: 100 random genes"),
     "mirna": ("Load miRNA matrix", "Optional; of the same samples"),
     "targets": ("Load miRNA targets", "Two columns: a miRNA and a gene"),
 }
@@ -41,7 +41,7 @@ class Forest(Section):
             self._wiring.button(f"Export {name}", partial(self._export, name))
             for name in ("importances", "interactions")
         ]
-        files = [known_file(context, kind, *words) for kind, words in _FILES.items()]
+        files = [extra_file(context, kind, *words) for kind, words in _FILES.items()]
         head = [
             w.HTML(
                 "<h2>A forest whose trees each look at one neighbourhood of a gene network</h2>"

@@ -6,8 +6,8 @@ from typing import Any
 import ipywidgets as w
 
 from kscreen import plots
-from kscreen.app.asking import Question
-from kscreen.app.knowledge import network_arguments
+from kscreen.app.extra_files import network_arguments
+from kscreen.app.questions import Question
 from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
@@ -21,10 +21,7 @@ from kscreen.app.widgets.controls import (
     show,
     text,
 )
-from kscreen.comparing.compare import compare
-from kscreen.comparing.comparison import MEASURES, Comparison
-from kscreen.comparing.entrants import unused_by
-from kscreen.learners.catalogue import (
+from kscreen.comparing.catalogue import (
     FOLDS,
     METHODS,
     MOST_FOLDS,
@@ -32,6 +29,9 @@ from kscreen.learners.catalogue import (
     USUAL_FEATURES,
     USUAL_METHODS,
 )
+from kscreen.comparing.compare import compare
+from kscreen.comparing.comparison import MEASURES, Comparison
+from kscreen.comparing.methods import unused_by
 from kscreen.screening.columns import includable
 
 _ABOUT_TESTS = (

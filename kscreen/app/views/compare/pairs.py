@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from kscreen import plots
-from kscreen.app.asking import Question
 from kscreen.app.assay import Assay
+from kscreen.app.questions import Question
 from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, paragraphs, row, show, text
 from kscreen.app.widgets.table import PagedTable, Rows
-from kscreen.comparing.findings import PairRules, top_pairs
+from kscreen.comparing.top_pairs import PairRules, top_pairs
 from kscreen.settings import OF_PAIRS
 
 _COUNTS = [("By cross-validation", "auto"), ("1 (TSP)", 1), *((str(k), k) for k in (3, 5, 7, 9))]

@@ -1,63 +1,66 @@
 """Rankers side by side."""
 
+from typing import Any
+
 import ipywidgets as w
 
-from kscreen.app import comparing
+from kscreen.app.questions import Question
+from kscreen.app.views.answers import Section
 from kscreen.app.views.compare.rankings import Rankings
-from kscreen.app.views.context import Context, disable_while_busy
-from kscreen.app.widgets.controls import column, field, row, show, styled, text
+from kscreen.app.views.context import Context
+from kscreen.app.widgets.controls import field, styled
 from kscreen.common.words import shortened
 from kscreen.data.labels import SMALLEST_CLASS
-from kscreen.ranking.comparison import USUAL_METHODS
+from kscreen.errors import SettingsError
+from kscreen.ranking.comparison import USUAL_METHODS, RankerComparison, compare_rankers
 from kscreen.ranking.methods import RANKERS, objection_to
+from kscreen.settings import RANKING
 
 
-class Rankers:
+class Rankers(Section):
+    trait = "rankers"
+
     def __init__(self, context: Context) -> None:
-        self._session, self._wiring = session, wiring = context.session, context.wiring
-        ticked = session.compared.comparison.methods if session.compared else USUAL_METHODS
+        super().__init__(context)
+        ticked, button = self.asked.get("methods", USUAL_METHODS), self._wiring.button
         self._boxes = {
-            name: w.Checkbox(name in ticked, description=f"{ranker.title} ({name})", indent=False)
-            for name, ranker in RANKERS.items()
+            name: self.control(w.Checkbox(name in ticked, indent=False)) for name in RANKERS
         }
-        self._scope = wiring.on_value(
-            w.Dropdown(layout={"width": "260px"}), lambda _: self._show_boxes()
-        )
-        self._start = wiring.button("Compare rankers", self._compare, "ks-primary")
-        self._rankers = column(
-            column(
-                w.HTML("<h2>Which features stand out, and does it depend on the method?</h2>"),
-                styled(w.Box(list(self._boxes.values())), "ks-ticks"),
-                row(
-                    field("Classes", "The two classes are chosen on the Screen tab.", self._scope),
-                    wiring.button("Tick all", lambda: self._tick(True)),
-                    wiring.button("Tick none", lambda: self._tick(False)),
-                    self._start,
-                    classes="ks-fields",
-                ),
-                classes="ks-card",
-            ),
-            Rankings(context).widget,
-        )
-        self._invitation = text("Load data to compare rankers on them.", "ks-muted")
-        self.widget = column(self._invitation, self._rankers)
-        session.watch("loaded request", self._show)
-        disable_while_busy(session, self._start)
+        self._scope = self.control(w.Dropdown(layout={"width": "260px"}))
+        self._wiring.on_value(self._scope, lambda _: self._show_boxes())
+        self._rankings = Rankings(context)
+        head = [
+            w.HTML("<h2>Which features stand out, and does it depend on the method?</h2>"),
+            styled(w.Box(list(self._boxes.values())), "ks-ticks"),
+        ]
+        fields = [
+            field("Classes", "The two classes are chosen on the Screen tab.", self._scope),
+            button("Tick all", lambda: self._tick(True)),
+            button("Tick none", lambda: self._tick(False)),
+        ]
+        question = Question("Comparing rankers", compare_rankers, self._arguments, True)
+        self.frame(question, "Compare rankers", head, fields, [self._rankings.widget])
+        self._session.watch("request", self.refit_controls)
 
     def _tick(self, is_on: bool) -> None:
         for box in self._boxes.values():
             box.value = is_on
 
-    def _compare(self) -> None:
+    def _arguments(self) -> dict[str, Any]:
+        every = {"positive": None, "negative": None} if self._scope.index else {}
         methods = [name for name, box in self._boxes.items() if box.value and not box.disabled]
-        comparing.compare(self._session, methods, of_all_classes=bool(self._scope.index))
+        return self._session.request.arguments(RANKING) | every | {"methods": methods}
 
-    def _show(self) -> None:
+    def check(self) -> None:
+        if not self._arguments()["methods"]:
+            raise SettingsError("Tick at least one ranker.")
+
+    def show_answer(self, found: RankerComparison) -> None:
+        self._rankings.show(found)
+
+    def show_data(self) -> None:
         loaded, request = self._session.loaded, self._session.request
-        show(self._rankers, loaded)
-        show(self._invitation, not loaded)
-        if not loaded:
-            return
+        assert loaded
         n_classes = len(loaded.data.classes)
         pair = f"{shortened(request.positive, 18)} against {shortened(request.negative, 18)}"
         n_large = sum(count >= SMALLEST_CLASS for count in loaded.data.classes.values())
@@ -65,9 +68,9 @@ class Rankers:
         if n_large < n_classes:
             every = f"The {n_large} classes with {SMALLEST_CLASS} or more samples"
         options = (pair, every) if n_large > 2 else (pair,)
-        with self._wiring.muted():
-            if self._scope.options != options:
-                self._scope.options, self._scope.index = options, 0
+        if self._scope.options != options:
+            was_of_all = not self._scope.options and self.asked.get("positive", "") is None
+            self._scope.options, self._scope.index = options, len(options) - 1 if was_of_all else 0
         self._show_boxes()
 
     def _show_boxes(self) -> None:
@@ -85,3 +88,4 @@ class Rankers:
             box.description = f"{ranker.title} ({reason if objection else name})"
             box.disabled = bool(objection)
             box.tooltip = objection or f"Finds {ranker.finds}."
+        self._show_staleness()

@@ -1,7 +1,7 @@
 """What the rankers found."""
 
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import ipywidgets as w
 import numpy as np
@@ -9,14 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kscreen import plots
-from kscreen.app.code import IMPORT
-from kscreen.app.comparing import ranking_arguments
 from kscreen.app.loading import Loaded
 from kscreen.app.session import SCREEN_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import (
-    code_html,
     column,
     field,
     paragraphs,
@@ -25,7 +22,6 @@ from kscreen.app.widgets.controls import (
     styled,
     table_html,
     text,
-    toggle_class,
 )
 from kscreen.app.widgets.table import PagedTable
 from kscreen.common.words import shortened
@@ -55,14 +51,9 @@ class Rankings:
         self._session, self._wiring, self._page = context.session, context.wiring, context.page
         wiring = context.wiring
         self._tested: str | None = None  # the method whose p-values are drawn
-        self._stale = text(
-            "The data, classes or preprocessing have changed. "
-            "Click Compare rankers to bring this up to date.",
-            "ks-notice ks-warning",
-        )
         self._top = text(classes="ks-scroll ks-top")
         self._floors = text(classes="ks-scroll ks-floors")
-        self._notes, self._code = text(classes="ks-muted"), w.HTML()
+        self._notes = text(classes="ks-muted")
         self._method = wiring.on_value(w.Dropdown(), lambda _: self._show_method())
         self._table = PagedTable(wiring.guarded(self._pick))
         self._agreement = PlotCard(context, "agreement")
@@ -98,19 +89,15 @@ class Rankings:
             self._volcano.widget,
             self._histogram.widget,
         ]
-        self._body = column(
+        self.widget = column(
             column(w.HTML("<h2>The best features</h2>"), self._top, self._notes, classes="ks-card"),
             styled(w.Box(cards), "ks-plots ks-compared"),
-            self._code,
         )
-        self.widget = column(self._stale, self._body)
-        self._session.watch("compared", self._show)
-        self._session.watch("compared request", self._show_staleness)
 
     @property
     def _found(self) -> RankerComparison:
-        assert self._session.compared
-        return self._session.compared.comparison
+        assert self._session.rankers
+        return cast(RankerComparison, self._session.rankers.found)
 
     @property
     def _ranking(self) -> pd.DataFrame:
@@ -121,27 +108,13 @@ class Rankings:
             else found.rankings[method]
         )
 
-    def _show_staleness(self) -> None:
-        session, compared = self._session, self._session.compared
-        is_stale = compared and (compared.data_key, compared.arguments) != (
-            session.request.data_key,
-            ranking_arguments(session, "positive" not in compared.arguments),
-        )
-        show(self._stale, is_stale)
-        toggle_class(self._body, "ks-stale", is_stale)
-
-    def _show(self) -> None:
-        show(self.widget, compared := self._session.compared)
-        if not compared:
-            return
-        found = compared.comparison
+    def show(self, found: RankerComparison) -> None:
         has_several = len(found.methods) > 1
         top = found.top() if has_several else found.top()[found.methods]
         self._top.value = table_html(top.map(self._label))
         self._floors.value = table_html(_as_shown(found.summary))
         explained = ["The consensus orders features by their mean rank."] * has_several
         self._notes.value = paragraphs([" ".join([*explained, *found.notes])])
-        self._code.value = code_html(f"{IMPORT}\n{compared.code}")
         show(self._agreement.widget, has_several)
         if has_several:
             count = max(1, min(_OVERLAP_OF, len(found.ranks) // 4))
@@ -189,7 +162,7 @@ class Rankings:
     @property
     def _loaded(self) -> Loaded | None:
         """The data in use, if they are the ones that were compared."""
-        loaded, compared = self._session.loaded, self._session.compared
+        loaded, compared = self._session.loaded, self._session.rankers
         return loaded if loaded and compared and loaded.key == compared.data_key else None
 
     def _pick_point(self, trace: Any, point: int) -> None:

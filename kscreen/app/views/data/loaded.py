@@ -10,7 +10,7 @@ from kscreen.app.views.context import Context
 from kscreen.app.views.data.feature_search import FeatureSearch
 from kscreen.app.views.data.preprocessing import Preprocessing
 from kscreen.app.views.data.quality import Quality
-from kscreen.app.views.data.reading import Reading
+from kscreen.app.views.data.reading import ReadingView
 from kscreen.app.views.data.roles import RolesView
 from kscreen.app.widgets.controls import column, paragraphs, row, show, text
 from kscreen.common.words import counted, shortened, some_of
@@ -34,7 +34,9 @@ class LoadedData:
         self._in_use = column(
             Quality(context).widget, Preprocessing(context).widget, FeatureSearch(context).widget
         )
-        halves = row(Reading(context).widget, RolesView(context).widget, classes="ks-understood")
+        halves = row(
+            ReadingView(context).widget, RolesView(context).widget, classes="ks-understood"
+        )
         understood = column(
             row(self._summary, self._onward, self._unclassed),
             halves,

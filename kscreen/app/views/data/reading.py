@@ -13,7 +13,7 @@ from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, field, row, show, table_html, text
 from kscreen.data.dataset import Dataset
 from kscreen.data.labels import CLASS, label_text
-from kscreen.genes.symbols import briefs
+from kscreen.data.symbols import briefs
 from kscreen.io.tables import COLUMNS, LONG, ROWS
 
 _SAMPLES, _COLUMNS, _FEATURES = 5, 2, 7
@@ -21,7 +21,7 @@ _UNCHOSEN = "Choose…"
 _LAYOUTS = {LONG: "a long table"}
 
 
-class Reading:
+class ReadingView:
     def __init__(self, context: Context) -> None:
         self._session, self._wiring, intake = context.session, context.wiring, context.intake
         choices = {

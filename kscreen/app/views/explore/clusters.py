@@ -5,8 +5,8 @@ from typing import Any
 import ipywidgets as w
 
 from kscreen import plots
-from kscreen.app.asking import Question
 from kscreen.app.loading import Loaded
+from kscreen.app.questions import Question
 from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard

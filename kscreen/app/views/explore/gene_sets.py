@@ -5,11 +5,11 @@ from typing import Any
 import ipywidgets as w
 
 from kscreen import plots
-from kscreen.app import knowledge
-from kscreen.app.asking import Question
+from kscreen.app import extra_files
+from kscreen.app.questions import Question
 from kscreen.app.views.answers import Listing, Section
 from kscreen.app.views.context import Context
-from kscreen.app.views.known_file import known_file
+from kscreen.app.views.extra_file import extra_file
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, paragraphs, row, show, text
 from kscreen.explore.enrichment import Enrichment, enrich
@@ -26,7 +26,7 @@ class _GeneSets(Section):
         export = self._wiring.button(
             "Export CSV", lambda: self.export(self.trait, self.found.table)
         )
-        file = known_file(
+        file = extra_file(
             context, "gene_sets", "Load gene sets", "A GMT file. Without: GO biological processes"
         )
         self._details = column(
@@ -64,7 +64,9 @@ class OverRepresentation(_GeneSets):
         )
 
     def _arguments(self) -> dict[str, Any]:
-        return knowledge.result_argument(self._session) | knowledge.gene_set_argument(self._session)
+        return extra_files.result_argument(self._session) | extra_files.gene_set_argument(
+            self._session
+        )
 
 
 class SetEnrichment(_GeneSets):
@@ -83,7 +85,9 @@ class SetEnrichment(_GeneSets):
         )
 
     def _arguments(self) -> dict[str, Any]:
-        return self._session.request.arguments(OF_GSEA) | knowledge.gene_set_argument(self._session)
+        return self._session.request.arguments(OF_GSEA) | extra_files.gene_set_argument(
+            self._session
+        )
 
     def _pick(self, row: int) -> None:
         super()._pick(row)

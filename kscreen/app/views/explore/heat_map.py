@@ -5,14 +5,14 @@ from typing import Any
 import ipywidgets as w
 
 from kscreen import plots
-from kscreen.app.asking import Question
+from kscreen.app.questions import Question
 from kscreen.app.views.answers import Section
 from kscreen.app.views.context import Context
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, set_options, show
-from kscreen.choosing.usage import partners
 from kscreen.data.labels import CLASS
 from kscreen.explore.heat_map import DISTANCES, MOST_ROWS, USUAL_ROWS, HeatMap, heat_map
+from kscreen.screening.usage import partners
 
 _VARIABLE, _PANEL, _GOOD = "The most variable", "The picked panel", "The good panels' markers"
 
@@ -39,7 +39,7 @@ class HeatMapping(Section):
         )
         head = [w.HTML("<h2>Which samples and features are alike?</h2>")]
         question = Question("Clustering", heat_map, self._arguments)
-        self._session.watch("outcome loaded", self._offer_panels)
+        self._session.watch("screened loaded", self._offer_panels)
         self.frame(question, "Draw", head, fields, [words, self.grid(self._plot)])
 
     def _offer_panels(self) -> None:
@@ -56,7 +56,7 @@ class HeatMapping(Section):
                 if self._which.value == _GOOD
                 else result.panel(self._session.picked or 0)
             )
-            features = [name for name in names if name in result.study.data.features.index]
+            features = [name for name in names if name in result.data.features.index]
         return {
             "features": features,
             "distance": self._distance.value,

@@ -7,11 +7,11 @@ import ipywidgets as w
 import pandas as pd
 
 from kscreen import plots
-from kscreen.app import knowledge
-from kscreen.app.asking import Question
+from kscreen.app import extra_files
+from kscreen.app.questions import Question
 from kscreen.app.views.answers import Listing, Section
 from kscreen.app.views.context import Context
-from kscreen.app.views.known_file import known_file
+from kscreen.app.views.extra_file import extra_file
 from kscreen.app.views.plot_card import PlotCard
 from kscreen.app.widgets.controls import column, field, numbers_html, row, set_options, show, text
 from kscreen.data.labels import CLASS
@@ -33,7 +33,7 @@ class _FollowUp(Section):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._time, self._event = (self.choice(name, [], 170) for name in ("time", "event"))
-        self._file = known_file(
+        self._file = extra_file(
             context, "clinical", "Load clinical table", "Optional: sample names, and more columns"
         )
         self._fields = [
@@ -42,7 +42,7 @@ class _FollowUp(Section):
         ]
 
     def show_data(self) -> None:
-        self._offer(knowledge.sample_columns(self._session))
+        self._offer(extra_files.sample_columns(self._session))
 
     def _offer(self, table: pd.DataFrame) -> None:
         counts = table.nunique().to_dict()
@@ -62,9 +62,10 @@ class _FollowUp(Section):
             )
 
     def _follow_up(self) -> dict[str, Any]:
-        return {"time": self._time.value, "event": self._event.value} | knowledge.clinical_argument(
-            self._session
-        )
+        return {
+            "time": self._time.value,
+            "event": self._event.value,
+        } | extra_files.clinical_argument(self._session)
 
     def check(self) -> None:
         if not self._time.value or not self._event.value:
@@ -166,12 +167,12 @@ class RiskGroups(_FollowUp):
         panel = self._session.locked
         sources = [
             _NESTED,
-            *[_COHORT] * bool(panel and knowledge.cohort_of(self._session)),
+            *[_COHORT] * bool(panel and extra_files.cohort_of(self._session)),
             *[_HOLDOUT] * bool(panel and panel.holdout),
         ]
         set_options(self._source, sources)
-        cohort = knowledge.cohort_of(self._session) if self._source.value == _COHORT else None
-        self._offer(table := knowledge.sample_columns(self._session, cohort))
+        cohort = extra_files.cohort_of(self._session) if self._source.value == _COHORT else None
+        self._offer(table := extra_files.sample_columns(self._session, cohort))
         counts, numbers = table.nunique().to_dict(), table.select_dtypes("number")
         usable = [
             name
@@ -183,9 +184,9 @@ class RiskGroups(_FollowUp):
         set_options(self._covariates, usable)
 
     def _arguments(self) -> dict[str, Any]:
-        source = knowledge.result_argument(self._session)
+        source = extra_files.result_argument(self._session)
         if self._source.value != _NESTED:
-            source = knowledge.panel_arguments(self._session, self._source.value == _COHORT)
+            source = extra_files.panel_arguments(self._session, self._source.value == _COHORT)
         return source | self._follow_up() | {"covariates": self._covariates.value}
 
     def show_answer(self, found: Survival) -> None:

@@ -26,7 +26,6 @@ from kscreen.common.checks import number_within
 from kscreen.common.words import counted
 from kscreen.errors import SamplesInFileError, SettingsError
 from kscreen.io.export import table_bytes
-from kscreen.locking.saving import panel_bytes
 
 _HINTS = {
     MATRIX: "New samples, with at least the panel's markers",
@@ -102,9 +101,9 @@ class Cohort:
         )
         self.widget = column(locking, self._testing)
         self._session.watch(
-            "outcome picked locked locked_from cohort trialled", self._show_controls
+            "screened picked locked locked_from cohort cohort_calls", self._show_controls
         )
-        self._session.watch("trialled", self._show_found)
+        self._session.watch("cohort_calls", self._show_found)
 
     def _set_prevalence(self, typed: str) -> None:
         try:
@@ -118,14 +117,14 @@ class Cohort:
         )
 
     def _show_controls(self) -> None:
-        outcome, panel, files = self._session.outcome, self._session.locked, self._session.cohort
-        can_lock = outcome and len(outcome.result.scores)
-        picked = outcome.result.panel(self._session.picked or 0) if outcome and can_lock else None
+        screened, panel, files = self._session.screened, self._session.locked, self._session.cohort
+        can_lock = screened and len(screened.result.scores)
+        picked = screened.result.panel(self._session.picked or 0) if screened and can_lock else None
         is_picked = self._session.locked_row == (self._session.picked or 0)
         show(self._other, panel and picked and picked != panel.members and not is_picked)
         show(self._lock, can_lock)
         toggle_class(self._lock, "ks-primary", not panel)
-        show(self._refit, outcome and can_lock and outcome.result.settings.normalize)
+        show(self._refit, screened and can_lock and screened.result.settings.normalize)
         for widget in (self._save, self._panel, self._testing):
             show(widget, panel)
         if panel:
@@ -136,37 +135,38 @@ class Cohort:
         show(self._holdout, panel and panel.holdout)
         show(
             self._again,
-            MATRIX in files and (not self._session.trialled or self._session.trialled.on_holdout),
+            MATRIX in files
+            and (not self._session.cohort_calls or self._session.cohort_calls.on_holdout),
         )
         for kind, upload in self._uploads.items():
             upload.caption = files[kind].name if kind in files else _HINTS[kind]
             show(self._slots[kind][1], kind in files)
 
     def _show_found(self) -> None:
-        show(self._found, trialled := self._session.trialled)
-        if not trialled:
+        show(self._found, cohort_calls := self._session.cohort_calls)
+        if not cohort_calls:
             return
-        show(self._plots, validation := trialled.validation)
+        show(self._plots, validation := cohort_calls.validation)
         show(self._prevalence, validation)
         if not validation:
-            counts = trialled.calls["predicted"].value_counts().items()
+            counts = cohort_calls.calls["predicted"].value_counts().items()
             called = ", ".join(f"{count:,} {name}" for name, count in counts)
             headline = (
-                f"Called {counted(len(trialled.calls), 'sample')}: {called}. To validate, load "
+                f"Called {counted(len(cohort_calls.calls), 'sample')}: {called}. To validate, load "
                 "labels with both classes."
             )
             self._words.value = paragraphs([headline], "ks-headline") + paragraphs(
-                trialled.calls.attrs["notes"]
+                cohort_calls.calls.attrs["notes"]
             )
-            self._table.value = numbers_html(trialled.calls.head(_CALLS_LISTED))
+            self._table.value = numbers_html(cohort_calls.calls.head(_CALLS_LISTED))
             return
         looks = (
-            f"You have tested {trialled.n_looks} panels on these samples. If you pick the best of "
-            "them, its figures are optimistic."
+            f"You have tested {cohort_calls.n_looks} panels on these samples. If you pick the "
+            "best of them, its figures are optimistic."
         )
         self._words.value = (
             paragraphs([validation.headline], "ks-headline")
-            + paragraphs([looks] * (trialled.n_looks > 1), "ks-failed")
+            + paragraphs([looks] * (cohort_calls.n_looks > 1), "ks-failed")
             + paragraphs(validation.notes)
         )
         titles = {"estimate": "Estimate", "low": "95% interval: from", "high": "95% interval: to"}
@@ -181,7 +181,7 @@ class Cohort:
         if not panel:
             return
         try:
-            self._page.save_file("panel.json", panel_bytes(panel, with_samples))
+            self._page.save_file("panel.json", panel.as_bytes(with_samples))
         except SamplesInFileError as refusal:
             yes = "Save it with patients' values", partial(self._save_panel, True)
             jobs.message = Message("question", refusal.reason, (yes,))
@@ -189,7 +189,7 @@ class Cohort:
             jobs.message = None if with_samples else jobs.message
 
     def _export(self) -> None:
-        if self._session.trialled:
+        if self._session.cohort_calls:
             self._page.save_file(
-                "calls.csv", table_bytes(self._session.trialled.calls.reset_index(), "csv")
+                "calls.csv", table_bytes(self._session.cohort_calls.calls.reset_index(), "csv")
             )

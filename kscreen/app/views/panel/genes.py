@@ -7,13 +7,13 @@ from typing import Any
 import ipywidgets as w
 import pandas as pd
 
-from kscreen.annotation.annotate import annotate
-from kscreen.annotation.links import SITES, panel_links
 from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, paragraphs, text
 from kscreen.common.words import shortened
-from kscreen.genes.symbols import brief
+from kscreen.data.symbols import brief
+from kscreen.explore.annotate import annotate
+from kscreen.explore.links import SITES, panel_links
 
 _NONE = paragraphs(["None is known. If these are genes, click Load annotation on the Data tab."])
 
@@ -22,13 +22,13 @@ class Genes:
     def __init__(self, context: Context) -> None:
         self._session, self._table = context.session, text(classes="ks-scroll ks-genes")
         self.widget = column(w.HTML("<h2>Its genes</h2>"), self._table, classes="ks-card")
-        self._session.watch("outcome picked tab", self._show)
+        self._session.watch("screened picked tab", self._show)
 
     def _show(self) -> None:
-        outcome = self._session.outcome
-        if self._session.tab != PANEL_TAB or not outcome or not len(outcome.result.scores):
+        screened = self._session.screened
+        if self._session.tab != PANEL_TAB or not screened or not len(screened.result.scores):
             return
-        symbols = outcome.result.study.symbols[outcome.result.panel(self._session.picked or 0)]
+        symbols = screened.result.origin.symbols[screened.result.panel(self._session.picked or 0)]
         self._table.value = _html(annotate(symbols.index, symbols)) if symbols.count() else _NONE
 
 

@@ -11,12 +11,12 @@ from kscreen.app.session import PANEL_TAB
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, numbers_html, paragraphs, show, styled, text
 from kscreen.app.widgets.table import PagedTable
-from kscreen.choosing.calls import NEARLY_ALL, errors_of, hard_samples, n_good
-from kscreen.choosing.confidence_set import not_worse
-from kscreen.choosing.usage import disjoint_panels, marker_usage
 from kscreen.common.words import counted
-from kscreen.genes.symbols import with_labels
+from kscreen.data.symbols import with_labels
+from kscreen.screening.calls import NEARLY_ALL, errors_of, hard_samples, n_good
+from kscreen.screening.confidence_set import not_worse
 from kscreen.screening.result import Result
+from kscreen.screening.usage import disjoint_panels, marker_usage
 
 _ROWS = 10
 _TITLES = {
@@ -64,14 +64,14 @@ class GoodPanels:
             card("Samples that most panels miss", self._texts["hard"]),
         ]
         self.widget = styled(w.Box(cards), "ks-halves ks-quarters")
-        self._survey = Derived(session, "outcome tab", self._result, _survey)
+        self._survey = Derived(session, "screened tab", self._result, _survey)
         self._survey.watch(self._show)
         session.watch("picked", self._mark)
 
     def _result(self) -> Arguments | None:
-        outcome = self._session.outcome
-        is_wanted = self._session.tab == PANEL_TAB and outcome and len(outcome.result.scores)
-        return (outcome.result,) if outcome and is_wanted else None
+        screened = self._session.screened
+        is_wanted = self._session.tab == PANEL_TAB and screened and len(screened.result.scores)
+        return (screened.result,) if screened and is_wanted else None
 
     def _mark(self) -> None:
         found, picked = self._survey.value, self._session.picked or 0
@@ -86,7 +86,7 @@ class GoodPanels:
                 each.value = numbers_html(found)
             return
         result, good = found.result, f"the best {counted(n_good(found.result), 'panel')}"
-        size, score = result.members.shape[1], f"Screening {result.study.metric.column}"
+        size, score = result.members.shape[1], f"Screening {result.metric.column}"
         equals = (
             f"Of the best {counted(found.n_compared, 'panel')}, {len(found.not_worse):,} could be "
             "as good as the winner."
@@ -95,7 +95,7 @@ class GoodPanels:
 
         def listed(rows: np.ndarray) -> pd.DataFrame:
             table = result.rows(rows, labelled=True).iloc[:, : size + 1]
-            return table.rename(columns={result.study.metric.column: score})
+            return table.rename(columns={result.metric.column: score})
 
         self._table.list_rows(np.asarray(found.not_worse.index), listed, result.n_passed)
         self._mark()

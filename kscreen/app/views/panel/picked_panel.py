@@ -24,9 +24,9 @@ from kscreen.app.widgets.controls import (
     text,
     toggle_class,
 )
-from kscreen.choosing.calls import sample_calls
-from kscreen.choosing.members import contributions
-from kscreen.genes.symbols import with_labels
+from kscreen.data.symbols import with_labels
+from kscreen.screening.calls import sample_calls
+from kscreen.screening.members import contributions
 from kscreen.screening.result import Result
 from kscreen.validation.wording import about_tries
 
@@ -39,7 +39,7 @@ class _Looks(NamedTuple):
 
 def _looks(result: Result, row: int) -> _Looks:
     return _Looks(
-        result.study.positive, sample_calls(result, row), with_labels(contributions(result, row))
+        result.outcome.positive, sample_calls(result, row), with_labels(contributions(result, row))
     )
 
 
@@ -73,21 +73,21 @@ class PickedPanel:
             classes="ks-card",
         )
         self.widget = self._body
-        session.watch("outcome picked", self._show_title)
-        self._looks = Derived(session, "outcome picked tab", self._panel, _looks)
+        session.watch("screened picked", self._show_title)
+        self._looks = Derived(session, "screened picked tab", self._panel, _looks)
         self._looks.watch(self._show_looks)
 
     def _panel(self) -> Arguments | None:
-        outcome = self._session.outcome
-        if self._session.tab != PANEL_TAB or not outcome or not len(outcome.result.scores):
+        screened = self._session.screened
+        if self._session.tab != PANEL_TAB or not screened or not len(screened.result.scores):
             return None
-        return outcome.result, self._session.picked or 0
+        return screened.result, self._session.picked or 0
 
     def _show_title(self) -> None:
-        outcome, row = self._session.outcome, self._session.picked or 0
-        if not outcome or not len(outcome.result.scores):
+        screened, row = self._session.screened, self._session.picked or 0
+        if not screened or not len(screened.result.scores):
             return
-        result, names = outcome.result, outcome.result.panel(row)
+        result, names = screened.result, screened.result.panel(row)
         verdict = result.verdict
         standing = "This panel has no verdict so far, and its screening score is optimistic."
         if verdict and list(verdict.winner) == names:
@@ -101,8 +101,7 @@ class PickedPanel:
                 "optimistic."
             )
         score = (
-            f"Screening {result.study.metric.column} {result.scores[row]:.4f}, on "
-            f"{result.study.data_name}."
+            f"Screening {result.metric.column} {result.scores[row]:.4f}, on {result.origin.name}."
         )
         self._title.value = (
             f'<p><span class="ks-headline">{escape(result.label(row))}</span> '

@@ -17,8 +17,8 @@ from kscreen.app.widgets.controls import (
     show,
     text,
 )
-from kscreen.choosing.members import substitutes
-from kscreen.genes.symbols import with_labels
+from kscreen.data.symbols import with_labels
+from kscreen.screening.members import substitutes
 
 _LISTED = 6
 
@@ -45,8 +45,8 @@ class Substitutes:
             text("The best of many tries is optimistic, and no verdict covers it.", "ks-muted"),
             classes="ks-card",
         )
-        context.session.watch("outcome picked tab", self._offer_markers)
-        self._found = Derived(context.session, "outcome picked tab", self._failure, substitutes)
+        context.session.watch("screened picked tab", self._offer_markers)
+        self._found = Derived(context.session, "screened picked tab", self._failure, substitutes)
         self._wiring.on_value(self._failed, lambda _: self._found.renew())
         self._found.watch(self._show)
 
@@ -56,7 +56,7 @@ class Substitutes:
             names = result.panel(row)
             names = [name for name in names if name not in result.settings.include] or names
             with self._wiring.muted():
-                set_options(self._failed, [(result.study.labels[name], name) for name in names])
+                set_options(self._failed, [(result.origin.labels[name], name) for name in names])
 
     def _failure(self) -> Arguments | None:
         return (picked := self._picked()) and (picked[0], self._failed.value, picked[1])

@@ -8,7 +8,7 @@ from kscreen.app.views.context import Context
 from kscreen.app.views.panel.cohort import Cohort
 from kscreen.app.views.panel.good_panels import GoodPanels
 from kscreen.app.views.panel.picked_panel import PickedPanel
-from kscreen.app.views.panel.rivals import RivalsCard
+from kscreen.app.views.panel.rivals import Rivals
 from kscreen.app.widgets.controls import column, row, show, text, toggle_class
 
 _STEPS = (CHOOSING, LOCKING)
@@ -28,17 +28,15 @@ class PanelTab:
         self._invitation = text(
             "Analyze on the Screen tab first, or open a locked panel.", "ks-muted"
         )
-        choosing = column(
-            picked.widget, GoodPanels(context).widget, RivalsCard(context, assay).widget
-        )
+        choosing = column(picked.widget, GoodPanels(context).widget, Rivals(context).widget)
         self._steps = [choosing, Cohort(context, assay).widget]
         self._stale = text(classes="ks-notice ks-warning")
         self._switch = row(*self._buttons)
         self.widget = column(self._switch, self._stale, self._invitation, self._title, *self._steps)
-        self._session.watch("outcome request sections locked", self._show)
+        self._session.watch("screened request sections locked", self._show)
 
     def _show(self) -> None:
-        has_panels = self._session.outcome and len(self._session.outcome.result.scores)
+        has_panels = self._session.screened and len(self._session.screened.result.scores)
         step = _STEPS.index(self._session.sections.get(PANEL_TAB, CHOOSING))
         for at, (button, view) in enumerate(zip(self._buttons, self._steps, strict=True)):
             toggle_class(button, "ks-current", at == step)

@@ -29,7 +29,6 @@ from kscreen.app.widgets.table import PagedTable
 from kscreen.io.export import DELIMITERS, table_bytes
 from kscreen.plots import curves, panels
 from kscreen.screening.result import OPTIMISM, Result
-from kscreen.screening.saving import result_bytes
 
 _USUAL_CHARACTERS, _MOST_CHARACTERS_BESIDE_A_PLOT = 36, 63  # of the names in a row
 
@@ -66,8 +65,8 @@ class Results:
             VerdictCard(context).widget, head, self._grid, self._code, classes="ks-result"
         )
         self.widget = column(self._invitation, self._stale, self._body)
-        session.watch("outcome request", self._show_staleness)
-        session.watch("outcome refinement", self._show_result)
+        session.watch("screened request", self._show_staleness)
+        session.watch("screened refinement", self._show_result)
         session.watch("picked", self._show_pick)
 
     def _refinement_controls(self) -> w.Widget:
@@ -115,13 +114,13 @@ class Results:
         self._stale.value = f"{reason} Click Analyze to bring it up to date." if reason else ""
         toggle_class(self._body, "ks-stale", reason)
         show(self._stale, reason)
-        show(self._body, self._session.outcome)
-        show(self._invitation, not self._session.outcome)
+        show(self._body, self._session.screened)
+        show(self._invitation, not self._session.screened)
 
     def _show_result(self) -> None:
-        if not self._session.outcome:
+        if not self._session.screened:
             return
-        result = self._session.outcome.result
+        result = self._session.screened.result
         has_panels = len(result.scores) > 0
         self._summary.value = (
             f'<p><span class="ks-headline">{escape(result.headline)}</span> '
@@ -130,7 +129,7 @@ class Results:
             + paragraphs([OPTIMISM] * has_panels, "ks-muted")
         )
         self._lower.description = f"Analyze with cutoff {result.reachable_cutoff:.2f}"
-        self._code.value = code_html(code_for(self._session.outcome, self._session.refinement))
+        self._code.value = code_html(code_for(self._session.screened, self._session.refinement))
         for widget in (self._refinements, self._grid):
             show(widget, has_panels)
         show(self._lower, not has_panels)
@@ -148,9 +147,9 @@ class Results:
         n_passing = result.n_at_or_above(result.settings.cutoff)
         rows, n_rows = self._session.listed_rows(), len(result.scores)
         if (
-            listing := (result.tally, cutoff, keyword, result.study.labels.tolist())
+            listing := (result.tally, cutoff, keyword, result.origin.labels.tolist())
         ) != self._listing:
-            self._listing, title = listing, result.study.metric.column
+            self._listing, title = listing, result.metric.column
             titles = {title: f"Screening {title}", "Sensitivity": "Sens.", "Specificity": "Spec."}
             self._table.list_rows(
                 rows,
@@ -159,7 +158,7 @@ class Results:
             )
         self._exported.value = f"the {len(rows):,} listed, of {n_rows:,}" * (len(rows) < n_rows)
         has_sizes = len(result.settings.sizes) > 1
-        longest = result.study.labels.iloc[result.places(0)].str.len().max()
+        longest = result.origin.labels.iloc[result.places(0)].str.len().max()
         width = result.members.shape[1] * max(longest, 8)
         toggle_class(self._grid, "ks-wide-table", width > _MOST_CHARACTERS_BESIDE_A_PLOT)
         toggle_class(self._grid, "ks-broad-table", width > _USUAL_CHARACTERS)
@@ -180,16 +179,16 @@ class Results:
             card.draw(plot(result, *arguments))
 
     def _show_pick(self) -> None:
-        outcome, picked = self._session.outcome, self._session.picked
+        screened, picked = self._session.screened, self._session.picked
         self._table.mark(picked)
         self._member_names.value = ""
         for card, position in self._positions.items():
-            if outcome and picked is not None and card.figure is not None:
-                card.mark(position(card.figure, outcome.result, picked))
+            if screened and picked is not None and card.figure is not None:
+                card.mark(position(card.figure, screened.result, picked))
             else:
                 card.mark(None)
-        if outcome and picked is not None:
-            self._member_names.value = paragraphs([outcome.result.label(picked)])
+        if screened and picked is not None:
+            self._member_names.value = paragraphs([screened.result.label(picked)])
 
     def _pick_point(self, trace: Any, point: int) -> None:
         self._session.pick(int(trace.customdata[point]))
@@ -198,10 +197,10 @@ class Results:
         self._session.refine(cutoff=float(trace.x[point]))
 
     def _save(self) -> None:
-        if self._session.outcome:
-            self._page.save_file("result.kscreen", result_bytes(self._session.outcome.result))
+        if self._session.screened:
+            self._page.save_file("result.kscreen", self._session.screened.result.as_bytes())
 
     def _export(self, form: str) -> None:
-        if self._session.outcome:
-            table = self._session.outcome.result.for_export(self._session.listed_rows())
+        if self._session.screened:
+            table = self._session.screened.result.for_export(self._session.listed_rows())
             self._page.save_file(f"panels.{form}", table_bytes(table, form))

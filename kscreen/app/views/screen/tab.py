@@ -18,10 +18,10 @@ from kscreen.common.checks import LARGEST_SIZE
 from kscreen.common.words import counted, shortened
 from kscreen.data.dataset import Dataset
 from kscreen.engine.classifiers import CLASSIFIERS
+from kscreen.outcomes.metrics import METRICS
 from kscreen.ranking.methods import RANKERS
-from kscreen.screening.plan import Estimate
+from kscreen.screening.timing import Estimate
 from kscreen.settings import PREPROCESSING, Settings
-from kscreen.stats.metrics import METRICS
 from kscreen.validation.analyze import estimate
 
 _TOP_X_SLIDER_END = 200
@@ -90,7 +90,7 @@ class ScreenTab:
             "specificity", "At specificity", 0.01, lambda _: (0.01, 1)
         )
         measure = w.Dropdown(options=metrics)
-        measure.tooltip = "; ".join(f"{m.column}: {m.title}" for m in METRICS.values())
+        measure.tooltip = "; ".join(f"{m.column}: {m.heading}" for m in METRICS.values())
         return [
             field("Class Positive", "The class to detect.", self._classes["positive"]),
             field("Class Negative", "The class to tell it from.", self._classes["negative"]),
@@ -99,7 +99,7 @@ class ScreenTab:
             fields.stock("classifier", "Classifier", w.Dropdown(options=classifiers), 122),
             fields.stock("metric", "Measure", measure, 110),
             self._specificity,
-            fields.slider("cutoff", "Cutoff", 0.01, lambda s: (-1 if s.metric == "mcc" else 0, 1)),
+            fields.slider("cutoff", "Cutoff", 0.01, lambda s: (s.measure.lowest, 1)),
         ]
 
     def _sizes(self) -> Any:

@@ -8,7 +8,7 @@ from kscreen.app import analysis
 from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, paragraphs, row, show, text, toggle_class
 from kscreen.common.words import shortened
-from kscreen.screening.verdict import UNTESTABLE, Verdict
+from kscreen.outcomes.verdict import UNTESTABLE, Verdict
 from kscreen.validation.wording import about_tries
 
 
@@ -28,22 +28,22 @@ class VerdictCard:
             column(self._start, self._answers, self._group),
             classes="ks-notice ks-verdict",
         )
-        session.watch("outcome tried", self._show)
+        session.watch("screened tried", self._show)
         session.jobs.observe(
             lambda change: None if change.new and change.new.done else self._show(), "activity"
         )
 
     def _keep_together(self) -> None:
-        if self._session.outcome and (verdict := self._session.outcome.result.verdict):
+        if self._session.screened and (verdict := self._session.screened.result.verdict):
             folds = self._session.request.settings.folds
             analysis.analyze(
                 self._session, groups=verdict.likely_groups, folds=10 if folds == "loo" else folds
             )
 
     def _show(self) -> None:
-        if not (outcome := self._session.outcome):
+        if not (screened := self._session.screened):
             return
-        result, activity = outcome.result, self._session.jobs.activity
+        result, activity = screened.result, self._session.jobs.activity
         verdict, is_coming = result.verdict, bool(activity and activity.is_background)
         whole = result.reduced_from and result.reduced_from.verdict
         can_have_one = not (result.reduced_from or result.partial)
@@ -67,7 +67,7 @@ class VerdictCard:
             )
         show(
             self._start,
-            not verdict and can_have_one and not activity and outcome.result.study.has_data,
+            not verdict and can_have_one and not activity and screened.result.origin.has_data,
         )
         show(
             self._answers,

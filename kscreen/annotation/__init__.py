@@ -1,1 +1,0 @@
-"""From features to genes, links and gene sets."""

@@ -1,1 +1,0 @@
-"""The bundled human gene tables, and which gene an id stands for. See data/NOTICE.md."""

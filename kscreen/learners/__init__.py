@@ -1,1 +1,0 @@
-"""The field's other methods, each a scikit-learn estimator of two classes."""

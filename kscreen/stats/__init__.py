@@ -1,1 +1,0 @@
-"""Folds, measures and intervals. Importing this package loads no library."""
