@@ -64,8 +64,8 @@ def memory(client, data, n_tasks=130_000):
     )
     print(f"The scheduler's MB over {seconds:.0f} s: {held}", flush=True)
     print_header("Tasks", "The scheduler's MB")
-    with Cluster.of(client) as crew:
-        for done in crew.map(lambda item, _: item, range(n_tasks + 1), Event()):
+    with Cluster.of(client) as executor:
+        for done in executor.map(lambda item, _: item, range(n_tasks + 1), Event()):
             if done % 10_000 == 0:
                 print_row(f"{done:,}", f"{scheduler.memory_info().rss / 1e6:.0f}")
 

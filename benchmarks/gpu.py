@@ -80,7 +80,7 @@ if __name__ == "__main__":
     print(f"{cuda.get_current_device().name}, and {default_workers()} cores")
     if "tests" in parts:
         subprocess.run(
-            [sys.executable, "-m", "pytest", "-q", "tests/test_gpu.py"], cwd=ROOT, check=True
+            [sys.executable, "-m", "pytest", "-q", "tests/engine/test_gpu.py"], cwd=ROOT, check=True
         )
     if "speed" in parts:
         pairs()

@@ -16,6 +16,7 @@ import kscreen as ks
 from kscreen.common.threads import default_workers
 from kscreen.comparing.estimators import Training
 from kscreen.outcomes.folds import assign_folds
+from kscreen.outcomes.outcome import Classes
 
 from harness import (
     NETWORKS,
@@ -63,7 +64,7 @@ def pairs():
     )
     for name, data, positive in studies():
         values, labels = arrays(data, positive)
-        folds, seconds = assign_folds(labels, 10, 1, 0)[0], []
+        folds, seconds = assign_folds(Classes.of_two(labels), 10, 1, 0)[0], []
         for model in (ks.KTSP(1), ks.KTSP(modified=True)):
             model.fit(values, labels)
             seconds += [timed(partial(model.fit, values, labels), 9)[0]]

@@ -9,8 +9,9 @@ from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
 import kscreen as ks
-from kscreen.ranking.methods import RANKERS
+from kscreen.data.samples import Samples
 from kscreen.ranking.design import RankingDesign
+from kscreen.ranking.methods import RANKERS
 from kscreen.ranking.task import Task
 
 from harness import print_header, print_machine, print_row, timed
@@ -70,8 +71,8 @@ def measure(name, data):
             Task(task.features, random.permutation(task.labels), n_wanted=10)
         )
     )
-    contrast = data.contrast("T")
-    theirs = peer_seconds(name, contrast.matrix[contrast.rows], contrast.is_positive)
+    samples = Samples.of_two_classes(data, "T")
+    theirs = peer_seconds(name, samples.matrix[samples.rows], samples.outcome.is_positive)
     ratios = (
         [f"{theirs * 1e3:,.0f}", f"{theirs / ours:,.1f}", f"{theirs / whole:,.1f}"]
         if theirs

@@ -16,3 +16,17 @@ def all1():
 @pytest.fixture(scope="session")
 def all2():
     return ks.example("ALL2")
+
+
+@pytest.fixture
+def million_a_second(monkeypatch):
+    """Every search is expected to score that many panels, whatever the machine."""
+    monkeypatch.setattr(
+        "kscreen.screening.timing.predict_seconds", lambda search, *_: search.space.n_numbers / 1e6
+    )
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)

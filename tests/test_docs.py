@@ -53,6 +53,7 @@ def run_in_a_shell(code):
             assert run.exit_code == 0, run.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in PAGES if name != "golub.md" and blocks_of(name)])
 def test_the_code_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -103,6 +104,7 @@ def test_the_classifier_in_the_architecture_page_works_throughout(tmp_path, monk
 FUNCTIONS = sorted(set(ks.__all__) - {"KscreenError", "Panel", "Result", "Verdict", "plots"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_each_functions_help_has_an_example_that_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

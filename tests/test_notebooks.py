@@ -1,3 +1,4 @@
+import pytest
 import nbformat
 from nbclient import NotebookClient
 
@@ -10,6 +11,7 @@ def outputs_of(name, folder="."):
     return [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_and_reproduces_the_paper():
     texts = [output.get("text/plain", "") for output in outputs_of("tutorial.ipynb")]
     assert any("120 of 120 panels reached Acc ≥ 0.9" in text for text in texts)
@@ -17,6 +19,7 @@ def test_the_tutorial_runs_and_reproduces_the_paper():
     assert "[3, 5, 8]" in texts
 
 
+@pytest.mark.slow
 def test_the_notebook_goes_from_files_to_a_report(tmp_path):
     texts = [
         output.get("text/plain", "") for output in outputs_of("files_to_report.ipynb", tmp_path)

@@ -15,7 +15,7 @@ import pytest
 import kscreen as ks
 from kscreen.engine.classifiers import CLASSIFIERS, classifier_for
 from kscreen.engine.pairs.votes import PairVotes
-from kscreen.settings import AS_LOADED
+from kscreen.settings import AS_LOADED, BEFORE_IT_EXISTED, OF_THE_MACHINE, OPTIONS
 
 import omics
 from helpers import QUICK, ROOT, all_found, write
@@ -71,19 +71,12 @@ def test_a_checkpoint_of_version_1_goes_on_with_the_defaults_of_that_time(tmp_pa
     expected = ks.screen(data, "case", checkpoint=path, **AS_LOADED)
     with pytest.raises(ks.KscreenError, match="normalize was None, and is now 'median-ratio'"):
         ks.screen(data, "case", checkpoint=path)
-    with closing(sqlite3.connect(path)) as file, file:
-        (stored,) = file.execute("SELECT content FROM parts WHERE name = 'identity'").fetchone()
-        identity = json.loads(stored) | {
-            "impute": "'auto'",
-            "scale": "'auto'",
-            "specificity": "0.9",
-        }
-        del identity["min_count"]
-        file.execute("UPDATE parts SET content = ? WHERE name = 'identity'", [json.dumps(identity)])
-        file.execute("PRAGMA user_version = 1")
+    as_given = {"impute": "'auto'", "scale": "'auto'", "specificity": "0.9"}
+    edit_identity(path, lambda own: without(own, "min_count", "scoring") | as_given, version=1)
     assert all_found(ks.screen(data, "case", checkpoint=path)) == all_found(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_memory", ["neither", "labels", "matrix"])
 def test_the_script_holds_what_the_data_decided_and_reproduces_the_table(in_memory, tmp_path):
     data = omics.proteomics(0, 10)
@@ -126,11 +119,7 @@ def test_the_changelogs_line_gives_an_old_script_its_old_options():
 def test_a_checkpoint_of_version_1_goes_on_with_idle_options_and_infinite_gaps(tmp_path):
     data, path = omics.proteomics(0, 10), tmp_path / "run"
     expected = ks.screen(data, "case", checkpoint=path, **AS_LOADED)
-    with closing(sqlite3.connect(path)) as file, file:
-        (stored,) = file.execute("SELECT content FROM parts WHERE name = 'identity'").fetchone()
-        identity = json.dumps(json.loads(stored) | {"beam_width": "50"})
-        file.execute("REPLACE INTO parts VALUES ('identity', ?)", [identity])
-        file.execute("PRAGMA user_version = 1")
+    edit_identity(path, lambda own: own | {"beam_width": "50"}, version=1)
     infinite = ks.Dataset(data.values.fillna(-np.inf), data.samples)
     assert ks.screen(infinite, "case", checkpoint=path, beam_width=50).table.equals(expected.table)
 
@@ -147,3 +136,58 @@ def test_each_model_is_stored_under_the_names_that_released_files_have():
         ("Linear", "weights intercept"),
         ("PairVotes", "pairs votes on_a_tie"),
     }
+
+
+def without(identity, *keys):
+    return {key: text for key, text in identity.items() if key not in keys}
+
+
+def edit_identity(path, edit, version=2):
+    with closing(sqlite3.connect(path)) as file, file:
+        (stored,) = file.execute("SELECT content FROM parts WHERE name = 'identity'").fetchone()
+        edited = json.dumps(edit(json.loads(stored)))
+        file.execute("REPLACE INTO parts VALUES ('identity', ?)", [edited])
+        file.execute(f"PRAGMA user_version = {version}")
+
+
+def test_an_option_that_a_checkpoint_lacks_has_its_value_from_before_it_existed(tmp_path):
+    data, path = omics.proteomics(0, 10), tmp_path / "run"
+    expected = ks.screen(data, "case", checkpoint=path, **BEFORE_IT_EXISTED)
+    edit_identity(path, lambda own: without(own, "scoring", *BEFORE_IT_EXISTED))
+    assert ks.screen(data, "case", checkpoint=path, **BEFORE_IT_EXISTED).table.equals(
+        expected.table
+    )
+    with pytest.raises(ks.KscreenError, match="min_count was 0.0, and is now 5.0"):
+        ks.screen(data, "case", checkpoint=path, min_count=5)
+    edit_identity(path, lambda own: own | {"scoring": "0"})
+    with pytest.raises(ks.KscreenError, match="scoring was 0"):
+        ks.screen(data, "case", checkpoint=path, **BEFORE_IT_EXISTED)
+
+
+def test_every_option_since_the_first_release_says_what_older_files_mean():
+    with closing(
+        sqlite3.connect(f"file:{STORED / 'run_1.checkpoint'}?immutable=1", uri=True)
+    ) as file:
+        (stored,) = file.execute("SELECT content FROM parts WHERE name = 'identity'").fetchone()
+    newer = OPTIONS.keys() - json.loads(stored).keys() - set(OF_THE_MACHINE)
+    assert newer == BEFORE_IT_EXISTED.keys()
+
+
+def test_new_files_have_the_keys_of_their_format(tmp_path):
+    def keys_of(content):
+        if isinstance(content, dict) and "column_names" not in content:  # A table is a value.
+            return {key: keys_of(value) for key, value in content.items()}
+        return keys_of(content[0]) if isinstance(content, list) and content else None
+
+    def index_of(path):
+        return json.loads(zipfile.ZipFile(path).read("result.json"))
+
+    data = omics.gene_panel(0, 10)
+    options = ks.load_result(STORED / "result_2.kscreen").settings.recorded()
+    (result := ks.analyze(data, "case", **options)).save(tmp_path / "result")
+    assert keys_of(index_of(tmp_path / "result")) == keys_of(index_of(STORED / "result_2.kscreen"))
+    assert (
+        index_of(tmp_path / "result")["stages"][0]["verdict"].keys() == vars(result.verdict).keys()
+    )
+    new, old = ks.lock(result).as_bytes(), (STORED / "panel_2.json").read_bytes()
+    assert keys_of(json.loads(new)) == keys_of(json.loads(old))

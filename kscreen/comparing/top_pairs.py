@@ -1,5 +1,7 @@
 """Rules of pairs on all samples, with their honest estimate, and locked as a panel."""
 
+from functools import cached_property
+from kscreen.common.arrays import Floats
 from threading import Event
 from typing import Any
 
@@ -38,6 +40,14 @@ class PairRules(Findings):
         """All pairs that score as well as the weakest rule, best first; 10,000 at most."""
         return self._with_symbols(self.model.equally_good_)
 
+    @cached_property
+    def scores_at_k(self) -> Floats:
+        """Out-of-fold net votes of just as many rules, which are on the scale of these."""
+        assert self.tested
+        method = as_method(clone(self.model).set_params(k=self.model.k_), self.data)
+        with running(stop := Event()):
+            return cross_validate(method, self.design, self.tested.splits, stop).scores
+
     def as_panel(self, row: int, specificity: float | None) -> Panel:
         """The order within a sample needs no normalisation, and so no other feature."""
         if row or not self.model.k_ or not self.tested:
@@ -51,10 +61,7 @@ class PairRules(Findings):
         if specificity is not None:
             design = design.changed(specificity=specificity)
             expectation = "No estimate covers this threshold, so only new samples can test it."
-        # The net votes of just as many rules are on the scale of these.
-        method = as_method(clone(self.model).set_params(k=self.model.k_), self.data)
-        with running(stop := Event()):
-            scores = cross_validate(method, self.design, self.tested.splits, stop).scores
+        scores = self.scores_at_k
         outcome, places = design.samples.outcome, np.indices(scores.shape)[1].ravel()
         threshold = threshold_of(design, scores.ravel(), outcome.take(places))
         raw = self.values_of(self.model.features_).to_numpy()

@@ -166,10 +166,30 @@ class User:
             });
         }""")
 
+    def wait_for_frames(self, count=3):
+        for _ in range(count):
+            self.page.evaluate("() => new Promise(requestAnimationFrame)")
+
+    def wait_until_still(self, name):
+        """A 3D scene goes on turning after it is let go."""
+
+        def is_still():
+            before = self.on_screen(name)
+            self.wait_for_frames(10)
+            return self.on_screen(name) == before
+
+        eventually(is_still)
+
     def click_at(self, x, y):
-        """WebGL reports a click only on a point that it has seen hovered."""
-        self.page.mouse.move(x - 1, y)
-        self.page.wait_for_timeout(300)
-        self.page.mouse.move(x, y)
-        self.page.wait_for_timeout(300)
-        self.page.mouse.click(x, y, delay=300)
+        """WebGL reports a click only on a point that it has drawn hovered, and then pressed."""
+
+        def is_hovered():
+            for across in (x - 1, x):
+                self.page.mouse.move(across, y)
+                self.wait_for_frames()
+            return self.page.locator(".hovertext").count()
+
+        eventually(is_hovered)
+        self.page.mouse.down()
+        self.wait_for_frames(10)
+        self.page.mouse.up()

@@ -100,12 +100,12 @@ def test_plots_save_for_print_at_the_current_camera(user, app):
     first = user.download("Save SVG", card)
     user.click("3D tuning", card)
     eventually(lambda: user.plot("best-panels").locator("canvas").bounding_box()["width"] > 1000)
-    user.page.wait_for_timeout(500)
+    user.wait_until_still("best-panels")
     user.page.mouse.move(600, 400)
     user.page.mouse.down()
     user.page.mouse.move(760, 450, steps=6)
     user.page.mouse.up()
-    user.page.wait_for_timeout(1500)
+    user.wait_until_still("best-panels")
     turned = user.download("Save SVG", card)
     assert b"<image" not in turned
     assert b"F1 rank" in turned
@@ -158,11 +158,11 @@ def test_errors_and_changes_keep_the_result_but_never_as_current(user, app, tmp_
     expect(user.outcome).to_contain_text("of 120 panels reached")
     expect(stale).to_have_count(0)
 
-    user.type("Top features (Top_X)", 600)
+    user.type("Top features (Top_X)", 1000)
     user.click("Analyze")
-    expect(user.banner).to_contain_text("the verdict repeats it 250 times")
+    expect(user.banner).to_contain_text("the verdict repeats it 249 times")
     user.click("Screen with no verdict")
-    expect(user.page.locator(".ks-progress")).to_contain_text("of 35,820,200")
+    expect(user.page.locator(".ks-progress")).to_contain_text("of 166,167,000")
     user.click("Cancel")
     expect(user.outcome).to_contain_text("Partial result")
 
@@ -228,15 +228,14 @@ def test_a_200_mb_upload_shows_progress_and_arrives_whole(user, app, tmp_path):
 
 
 def test_on_binder_nothing_is_sent_without_consent(user, tmp_path):
-    _, labels = write(synthetic(), tmp_path)
+    matrix, labels = write(synthetic(), tmp_path)
     questions = []
     with start_app(tmp_path, BINDER_LAUNCH_HOST="http://127.0.0.1/") as app:
         user.open(app.url)
         user.page.once("dialog", lambda ask: (questions.append(ask.message), ask.dismiss()))
-        user.upload("class labels", labels)
-        user.page.wait_for_timeout(1500)
+        user.upload("data matrix", matrix)
+        eventually(lambda: user.wait_for_frames() or questions)
         assert "public Binder server" in questions[0]
-        expect(user.banner).to_be_hidden()
         user.page.once("dialog", lambda ask: ask.accept())
         user.upload("class labels", labels)
-        expect(user.banner).to_contain_text("load the data matrix")
+        expect(user.banner).to_contain_text("load the data matrix")  # It was never sent.
