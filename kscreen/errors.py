@@ -35,7 +35,7 @@ class ChoiceError(InputError):
     def advice(self, keyword: str) -> str:
         """Return the question and its options, given how a front end spells the keyword."""
         quoted = ", ".join(map(repr, self.options[:_MOST_OPTIONS]))
-        more = ", …" * (len(self.options) > _MOST_OPTIONS)
+        more = ", …" if len(self.options) > _MOST_OPTIONS else ""
         return f"{self.question} with {keyword}: {quoted}{more}."
 
     def __str__(self) -> str:
@@ -83,9 +83,11 @@ class TooSlowError(SettingsError):
 
     def advice(self, top_x: str, beam: str, bare: str, insist: str) -> str:
         """Return the reason and the ways on, given how a front end spells each."""
-        ways = [f"{top_x}{self.top_x_that_fits} would fit."] * bool(self.top_x_that_fits)
-        ways += [f"{beam} grows only the best panels, and is not exhaustive."] * self.offers_beam
-        ways += [f"{bare} gives the table with no verdict."] * self.fits_without_verdict
+        ways = [f"{top_x}{self.top_x_that_fits} would fit."] if self.top_x_that_fits else []
+        if self.offers_beam:
+            ways.append(f"{beam} grows only the best panels, and is not exhaustive.")
+        if self.fits_without_verdict:
+            ways.append(f"{bare} gives the table with no verdict.")
         return " ".join([self.reason, *ways, f"To run it anyway, use {insist}."])
 
     def __str__(self) -> str:

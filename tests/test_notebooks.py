@@ -1,5 +1,5 @@
-import pytest
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from helpers import ROOT

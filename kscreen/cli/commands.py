@@ -125,7 +125,7 @@ def analyze(
         kscreen.analyze if verdict else kscreen.screen, data, positive, options, "Screening"
     )
     if reduce:
-        say(*[result.verdict] * bool(result.verdict))
+        say(*([result.verdict] if result.verdict else []))
         result = kscreen.reduce(result)
     say(*result.summary())
     if not result.n_screened:

@@ -20,11 +20,10 @@ class Summarized:
         return pd.DataFrame()
 
     def _table(self, form: str) -> str:
-        table = self._shown().head(self._most_rows)
+        if not len(table := self._shown().head(self._most_rows)):
+            return ""
         with pd.option_context("display.max_colwidth", 100):
-            return str(
-                getattr(table, form)(float_format=self._number_form.format, na_rep="")
-            ) * bool(len(table))
+            return str(getattr(table, form)(float_format=self._number_form.format, na_rep=""))
 
     def __repr__(self) -> str:
         return "\n".join(filter(None, [*self.summary(), self._table("to_string")]))

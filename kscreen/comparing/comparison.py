@@ -97,7 +97,7 @@ class Comparison(Summarized):
         choosers = {title: run for title, run in runs.items() if rows[title][-2] <= most}
         features, n_folds = _features(design, choosers), len(splits) // repeats
         folds = np.reshape([split[2] for split in splits], (repeats, n_folds, -1))
-        notes = [f"Partial result: it was stopped before {some_of(undone)}."] * bool(undone)
+        notes = [f"Partial result: it was stopped before {some_of(undone)}."] if undone else []
         notes += [f"{title} failed: {reason}" for title, reason in failures.items()]
         return cls(
             question_of(data.hash, samples.outcome.names, samples.names, samples.units),
@@ -164,9 +164,10 @@ class Comparison(Summarized):
             ("Better", differ.index[differ > 0]),
             ("Worse", differ.index[differ < 0]),
         ):
-            words += f" {verb}: {', '.join(names)}." * bool(len(names))
+            if len(names):
+                words += f" {verb}: {', '.join(names)}."
         if len(differ) < len(tests):
-            rest = "other " * bool(len(differ))
+            rest = "other " if len(differ) else ""
             words += f" No {rest}method is shown to differ from it."
         return words
 
@@ -174,7 +175,7 @@ class Comparison(Summarized):
     def caution(self) -> list[str]:
         picking = "If you pick the best of these methods, its score is optimistic."
         bias = "CV1 chose the features on all samples first. It shows the bias; do not report it."
-        return [picking] * (len(self.methods) > 1) + [bias] * (not self.cv1.empty)
+        return ([picking] if len(self.methods) > 1 else []) + ([bias] if not self.cv1.empty else [])
 
     def for_export(self) -> pd.DataFrame:
         """The table, with any CV1 and the tests of bAcc against the first method."""
@@ -201,8 +202,10 @@ def _description(name: str, design: Design, n_folds: int) -> str:
     settings, clinical = design.settings, " and ".join(column.name for column in design.columns)
     parts = [f"{name}: {design.samples.outcome}"]
     parts += [f"{settings.outer_repeats} x {n_folds} folds"]
-    parts += [f"grouped by {settings.group_title}"] * bool(settings.groups)
-    parts += [f"always with {clinical}"] * bool(clinical)
+    if settings.groups:
+        parts.append(f"grouped by {settings.group_title}")
+    if clinical:
+        parts.append(f"always with {clinical}")
     return ", ".join(parts) + ". Every step was fitted anew in each fold."
 
 

@@ -1,7 +1,6 @@
 """Rules of pairs on all samples, with their honest estimate, and locked as a panel."""
 
 from functools import cached_property
-from kscreen.common.arrays import Floats
 from threading import Event
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from kscreen.common.arrays import Floats
 from kscreen.common.progress import Progress
 from kscreen.common.words import counted, shortened
 from kscreen.comparing.catalogue import FOLDS, REPEATS
@@ -107,7 +107,7 @@ class PairRules(Findings):
         model = self.model
         if not model.k_:
             return ("No pair of features differs between the classes.", *super().notes)
-        ties = f"; {model.n_best_:,} tie for the best score" * (model.n_best_ > 1)
+        ties = f"; {model.n_best_:,} tie for the best score" if model.n_best_ > 1 else ""
         found = (
             f"{counted(model.k_, 'pair')} {'vote' if model.k_ > 1 else 'decides'}. "
             f"Pairs that score at least as well: {model.n_equally_good_ - model.k_:,} more{ties}. "
@@ -146,5 +146,5 @@ def top_pairs(
     settings = Settings.of(options, OF_PAIRS)
     design = design_of(data, positive, negative, repeats, settings)
     model = KTSP(k, modified=modified, seed=settings.seed)
-    title = f"{'M-' * bool(modified)}{'k-' * (k != 1)}TSP"
+    title = f"{'M-' if modified else ''}{'k-' if k != 1 else ''}TSP"
     return PairRules.of(data, design, folds, title, (model, model), progress, cancel)

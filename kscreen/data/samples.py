@@ -104,7 +104,7 @@ def _two_classes(data: Dataset, positive: object, negative: object) -> tuple[str
     classes = _class_sizes(data)
     if str(negative) == OTHERS:
         classes = with_others(classes, str(positive))
-    rest = f", or '{OTHERS}' as the negative, for all but the positive" * (len(classes) > 2)
+    rest = f", or '{OTHERS}' as the negative, for all but the positive" if len(classes) > 2 else ""
     for name in (positive,) if negative is None else (positive, negative):
         if str(name) not in classes:
             raise SettingsError(

@@ -103,7 +103,7 @@ def brief(name: str) -> str:
     if ";" in name or "|" in name:
         first, *rest = map(_PROTEIN.fullmatch, name.split(";"))
         if first and all(rest):  # Anything more, such as a site, may be what tells two apart.
-            return first[first.lastindex or 0] + MORE * bool(rest)
+            return first[first.lastindex or 0] + (MORE if rest else "")
     return shortened(name, _LONGEST_NAME)
 
 

@@ -27,7 +27,7 @@ def gene_links(symbol: str, ids: Mapping[Any, Any]) -> dict[str, str]:
     omim, uniprot, ensembl, entrez = (
         _only(ids.get(kind)) for kind in ("omim", "uniprot", "ensembl", "entrez")
     )
-    in_human = f" AND organism_id:{_HUMAN} AND reviewed:true" * bool(entrez)
+    in_human = f" AND organism_id:{_HUMAN} AND reviewed:true" if entrez else ""
     addresses = (
         _query("https://www.genecards.org/cgi-bin/carddisp.pl", gene=symbol),
         f"https://omim.org/entry/{omim}"

@@ -79,7 +79,7 @@ class Profiles:
             count = whole_within("features", features, 1, most)
             spreads = np.concatenate(list(prepared.map(lambda block: block.values.var(axis=0))))
             chosen = prepared.kept[np.argsort(-spreads, kind="stable")[:count]]
-            kind = "most variable " * (count < len(spreads))
+            kind = "most variable " if count < len(spreads) else ""
             description = f"the {counted(len(chosen), f'{kind}feature')}"
         else:
             whole_within("The number of features", len(listed), 1, most)

@@ -117,7 +117,7 @@ class Delimited(Grid):
                 decimal_point=decimal,
                 check_utf8=False,
             )
-            for types in ([as_numbers] * bool(numeric) + [as_text])
+            for types in (([as_numbers] if numeric else []) + [as_text])
         ]
 
     def _split(self, text: str) -> FlatBlock | None:
@@ -226,7 +226,7 @@ def _is_stripped(text: str, rows: list[Row], header: Row, delimiter: str) -> boo
 def _titles(row: Row, body: list[Row]) -> Row:
     header = [" ".join(cell.split()) if "\n" in cell else cell.strip() for cell in row]
     is_one_short = all(len(row) == len(header) + 1 for row in body) and any(r[-1] for r in body)
-    return [""] * is_one_short + header  # R writes no title over the row names
+    return ([""] if is_one_short else []) + header  # R writes no title over the row names
 
 
 def _rest_of_cell(text: Lines) -> str:

@@ -56,7 +56,7 @@ def write_bytes(content: bytes, path: Path) -> None:
 
 
 def unwritable(path: Path, error: OSError) -> InputError:
-    advice = " If it is open in Excel, close it." * (isinstance(error, PermissionError))
+    advice = " If it is open in Excel, close it." if isinstance(error, PermissionError) else ""
     return InputError(f"{path} cannot be written: {error.strerror}.{advice}")
 
 

@@ -75,7 +75,7 @@ class Typed(Grid):
                         _plain(a) for a in numbering * (not is_named) + batch.select(order).columns
                     ]
 
-        return cls._of(name, [str(numbers.name or "")] * (not is_named) + header, blocks)
+        return cls._of(name, ([str(numbers.name or "")] if not is_named else []) + header, blocks)
 
     @classmethod
     def _of(cls, name: str, titles: list[str], blocks: Callable[[], Iterator[Columns]]) -> "Typed":

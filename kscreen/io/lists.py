@@ -58,7 +58,7 @@ def _column_of_names(part: Packed, name: str, known: Container[str]) -> tuple[st
     is_table = bool(names and most) and (not n_elsewhere or title in NAME_TITLES)
     if is_text(part) and (grid.delimiter == " " or not is_table):
         return None
-    return tuple(filter(None, [title] * (title in known) + names))
+    return tuple(filter(None, ([title] if title in known else []) + names))
 
 
 def read_groups(path: Path, name: str | None = None) -> list[tuple[str, str]]:

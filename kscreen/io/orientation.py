@@ -121,7 +121,7 @@ def _by_habit(matrix: Matrix, has_labels: bool) -> str:
     about = [title for title in rows.about if title not in ABOUT_FEATURES]
     if rows.title in FEATURE_TITLES or has_labels:
         return COLUMNS
-    if len(columns.about.columns.drop([UNTITLED] * bool(about), errors="ignore")):
+    if len(columns.about.columns.drop([UNTITLED] if about else [], errors="ignore")):
         return COLUMNS
     if len(columns) > max(_MORE_THAN_A_STUDY, 10 * len(rows)):
         return ROWS

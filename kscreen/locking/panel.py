@@ -98,7 +98,7 @@ class Panel:
         def term(name: str) -> str:
             if name in levels:
                 return f"[{name} is {levels[name][-1]}]" if levels[name] else f"[{name}]"
-            value = f"[{'normalised ' * bool(steps.normalization)}{shown[name]}]"
+            value = f"[{'normalised ' if steps.normalization else ''}{shown[name]}]"
             if not steps.logarithm:
                 return value
             return (
@@ -293,7 +293,7 @@ class Panel:
             f"{sum(self.class_sizes):,} samples. A score above 0 means {self.positive}, otherwise "
             f"{self.negative}."
         )
-        return [title, *[self.formula or ""] * bool(self.formula), *self.notes]
+        return [title, *([self.formula] if self.formula else []), *self.notes]
 
     def __repr__(self) -> str:
         return "\n".join(self.summary())

@@ -132,7 +132,7 @@ def validate(
     shift = _shift(panel, inputs, is_positive)
     notes.append(
         "The predictive values are for a prevalence of "
-        f"{100 * share:.3g}%{', as in this cohort' * (prevalence is None)}."
+        f"{100 * share:.3g}%{', as in this cohort' if prevalence is None else ''}."
     )
     if len(moved := shift.index[shift["is_large"]]):
         notes.insert(0, panel.scale_warning(moved))

@@ -36,7 +36,7 @@ def method_boxes(comparison: Comparison, measure: str = "bAcc") -> go.Figure:
     layout = style.layout(
         f"{MEASURES[column].heading} in each fold",
         xaxis=style.listed_axis(list(map(short_text, methods))),
-        yaxis=style.axis(column + " (red dashes: guessing)" * (level is not None)),
+        yaxis=style.axis(column + (" (red dashes: guessing)" if level is not None else "")),
         shapes=[] if level is None else [style.level_line(level) | _GUESSING],
         showlegend=not biased.empty,
         legend=style.TOP_LEGEND,

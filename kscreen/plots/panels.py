@@ -46,7 +46,7 @@ def panel_position(figure: go.Figure, result: Result, row: int) -> Position:
 def _draw(result: Result, n_rows: int, cutoff: float, title: str) -> go.Figure:
     is_3d = result.members.shape[1] == 3
     rows = np.arange(min(n_rows, MOST_POINTS if is_3d else _MOST_MAP_PANELS), dtype=np.int32)
-    title = titled(result, title + f" (best {len(rows):,} drawn)" * (n_rows > len(rows)))
+    title = titled(result, title + (f" (best {len(rows):,} drawn)" if n_rows > len(rows) else ""))
     # The scale spans all that the cutoff admits, so a colour means the same in both plots.
     high = result.best_score
     low = float(result.scores[: result.n_at_or_above(cutoff)].min(initial=high - 0.01))

@@ -24,7 +24,7 @@ def sample_boxes(overview: Overview) -> go.Figure:
         )
         names = list(map(style.as_text, quantiles.columns))
         boxes.append(go.Box(x=names, line_width=1, name="", **dict(edges)))
-    shown = f" ({len(rows)} of {n_samples:,})" * (len(rows) < n_samples)
+    shown = f" ({len(rows)} of {n_samples:,})" if len(rows) < n_samples else ""
     across = {"type": "category", "showticklabels": len(rows) <= _MOST_NAMED, "automargin": True}
     return _side_by_side(f"Values in each sample{shown}", boxes, "Value", across)
 
@@ -39,7 +39,9 @@ def value_histograms(overview: Overview) -> go.Figure:
         counts, edges = np.histogram(values, 50)
         share = counts / max(len(values), 1)
         bars.append(go.Bar(x=(edges[:-1] + edges[1:]) / 2, y=share, name="", marker_line_width=0))
-    title = "Distribution of the values" + f", zeros ({zeros:.0%}) aside" * (zeros > _MANY_ZEROS)
+    title = "Distribution of the values" + (
+        f", zeros ({zeros:.0%}) aside" if zeros > _MANY_ZEROS else ""
+    )
     return _side_by_side(title, bars, "Share of values", {})
 
 

@@ -100,7 +100,7 @@ def sample_map(
     """
     samples, coordinates = projection.samples, projection.coordinates
     cells = samples.get(CLASS) if colour is None else column_of(samples, colour)
-    title = "The samples" + ": this view used the class labels" * projection.uses_labels
+    title = "The samples" + (": this view used the class labels" if projection.uses_labels else "")
     far = coordinates.loc[projection.outliers.index]
     rings = go.Scatter(
         x=far.iloc[:, 0],
@@ -158,7 +158,7 @@ def consensus_map(clusters: "Clusters") -> go.Figure:
         hovertemplate="%{z:.0%}<extra></extra>",
     )
     bare = {"showticklabels": False, "ticks": "", "showgrid": False}
-    part = f" ({len(shown):,} drawn)" * (len(shown) < len(order))
+    part = f" ({len(shown):,} drawn)" if len(shown) < len(order) else ""
     axes = {
         "xaxis": style.axis(f"Samples{part}", **bare),
         "yaxis": style.axis("", autorange="reversed", **bare),

@@ -30,7 +30,7 @@ class Logarithm:
 
     @property
     def note(self) -> str:
-        note = f"Took log2 of each value{f' plus {self.offset:.3g}' * bool(self.offset)}."
+        note = f"Took log2 of each value{f' plus {self.offset:.3g}' if self.offset else ''}."
         if self.n_negative:
             note += f" Negative values ({self.n_negative:,}) counted as 0."
         return note

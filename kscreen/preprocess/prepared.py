@@ -92,7 +92,8 @@ class Prepared:
             self._counts.update(counts)
             if len(kept):
                 self._parts.append(kept)
-                self._blocks += [Block(values)] * is_small
+                if is_small:
+                    self._blocks.append(Block(values))
         if not self._parts:
             raise InputError("No feature is left to analyse. " + " ".join(self.notes))
         self.kept = np.concatenate(self._parts)

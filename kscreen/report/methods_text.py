@@ -94,7 +94,7 @@ def _preparation(result: Result) -> list[str]:
     scaled = prepared.normalization and TITLES[prepared.normalization.method]
     logarithm, shifted = prepared.logarithm, ""
     if logarithm and logarithm.offset:
-        raised = "setting negative values to 0 and " * bool(logarithm.n_negative)
+        raised = "setting negative values to 0 and " if logarithm.n_negative else ""
         shifted = f" after {raised}adding {logarithm.offset:.3g}"
     elif prepared.limit:
         shifted = f", and those under {prepared.limit:.3g} counted as not detected in features "
@@ -108,8 +108,10 @@ def _preparation(result: Result) -> list[str]:
     }
     done = "; ".join(text for text, is_done in steps.items() if is_done)
     n_features = data.matrix.shape[1]
-    kept = f", of which preprocessing kept {len(prepared.kept):,}" * (
-        len(prepared.kept) < n_features
+    kept = (
+        f", of which preprocessing kept {len(prepared.kept):,}"
+        if len(prepared.kept) < n_features
+        else ""
     )
     sentences = [
         f"We compared {n_positive:,} samples of {outcome.positive} with "
@@ -143,13 +145,14 @@ def _screen(result: Result, cited: _Citations) -> list[str]:
         if settings.candidates
         else f"the {n_ranked:,} features ranked best by {ranker}"
     )
-    pool += f" among those with a fold change of at least {settings.min_fold_change:g}" * (
-        settings.min_fold_change > 1
-    )
-    size = f"{sizes[0]}" + f" to {sizes[-1]}" * (len(sizes) > 1)
+    if settings.min_fold_change > 1:
+        pool += f" among those with a fold change of at least {settings.min_fold_change:g}"
+    size = f"{sizes[0]}" + (f" to {sizes[-1]}" if len(sizes) > 1 else "")
     panels = f"all {result.n_screened:,}" if result.exhaustive else f"{result.n_screened:,}"
-    how = f" by a beam search of width {settings.beam_width}, which is not exhaustive" * (
-        settings.search == "beam"
+    how = (
+        f" by a beam search of width {settings.beam_width}, which is not exhaustive"
+        if settings.search == "beam"
+        else ""
     )
     first = (
         f"Following Feng et al. {cited['screen']}, we scored {panels} panels of {size} from "
@@ -159,12 +162,15 @@ def _screen(result: Result, cited: _Citations) -> list[str]:
     folds = (
         "leave-one-out" if settings.folds == "loo" else f"stratified {result.ranked.n_folds}-fold"
     )
-    folds += " cross-validation" + f" repeated {settings.repeats} times" * (settings.repeats > 1)
+    folds += " cross-validation" + (
+        f" repeated {settings.repeats} times" if settings.repeats > 1 else ""
+    )
     measure = result.metric.title
     measure += f" of {settings.specificity:g}" if result.metric.takes_specificity else ""
     where = "in the verdict" if settings.folds == "loo" else "throughout"
     alike = f"the same {settings.group_title}"
-    alike += ", going by their labels or by nearly equal values," * (not settings.group_column)
+    if not settings.group_column:
+        alike += ", going by their labels or by nearly equal values,"
     rules = {
         f"Every panel held {' and '.join(map(brief, settings.include))}.": settings.include,
         f"{counted(len(settings.exclude), 'feature')} could not be in any panel.": settings.exclude,
@@ -184,22 +190,26 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
     optimistic = "These scores are optimistic, since the same samples chose the panels"
     if not verdict or not verdict.winner:
         return [f"{optimistic}, and no unbiased estimate or test was made."]
-    strata = [*map(brief, settings.include), *[settings.batch or ""] * bool(settings.batch)]
-    within = f", within strata of {' and '.join(strata)}," * bool(strata)
+    strata = [*map(brief, settings.include), *([settings.batch] if settings.batch else [])]
+    within = f", within strata of {' and '.join(strata)}," if strata else ""
     stopped = (
         f" Shuffling was to go on to {settings.shuffles:,}, and stopped once p was clearly large."
-        * (verdict.n_shuffles < settings.shuffles)
+        if verdict.n_shuffles < settings.shuffles
+        else ""
     )
     design = result.design
-    stated = " The listed features were stated to have been chosen without these labels." * bool(
-        settings.prior_list and has_list(design)
+    stated = (
+        " The listed features were stated to have been chosen without these labels."
+        if settings.prior_list and has_list(design)
+        else ""
     )
     unit = settings.group_title if settings.groups else "sample"
     by_auc = is_tested_by_auc(design)
     tested = "the best and the mean AUC" if by_auc else "the best score and the mean score"
     of_values = set(verdict.confounders) & set(OF_THE_VALUES)
-    ways = ["on samples that were made alike in that"] * bool(of_values)
-    ways += ["with labels shuffled within batches"] * bool(set(verdict.confounders) - of_values)
+    ways = ["on samples that were made alike in that"] if of_values else []
+    if set(verdict.confounders) - of_values:
+        ways.append("with labels shuffled within batches")
     beyond = (
         f"The classes also differed in {listed(verdict.confounders)}. Signal counted only if it "
         f"held again {' and '.join(ways)}."
@@ -214,8 +224,11 @@ def _verdict(result: Result, cited: _Citations) -> list[str]:
         f"labels{within} to test {tested} among the {TOP_FEATURES} best "
         f"features together.{stopped}{stated}",
         *([beyond] if verdict.confounders else []),
-        *["This estimate and test are of the panels before they were reduced."]
-        * bool(result.reduced_from),
+        *(
+            ["This estimate and test are of the panels before they were reduced."]
+            if result.reduced_from
+            else []
+        ),
     ]
 
 
@@ -226,7 +239,7 @@ def _afterwards(content: Content, cited: _Citations) -> list[str]:
             f", with {brief(new)} in place of {brief(old)}" for old, new in content.panel.replaced
         )
         sentences.append(
-            f"The panel in row {content.row + 1:,} of the table{swaps}{',' * bool(swaps)} was "
+            f"The panel in row {content.row + 1:,} of the table{swaps}{',' if swaps else ''} was "
             "fitted on all analysed samples and locked."
         )
         if content.result.settings.normalize and not content.panel.fitted.steps.normalization:
@@ -259,8 +272,11 @@ def _afterwards(content: Content, cited: _Citations) -> list[str]:
         sentences.append(
             "Risk groups from calls on samples that the model had not seen were compared by the "
             f"log-rank test and Cox regression {cited['cox']}."
-            + " The p-value is given as no smaller than the permutation test's."
-            * (content.survival.source_key != (content.panel and content.panel.key))
+            + (
+                " The p-value is given as no smaller than the permutation test's."
+                if content.survival.source_key != (content.panel and content.panel.key)
+                else ""
+            )
         )
     return sentences
 

@@ -63,7 +63,7 @@ def page_of(content: Content) -> str:
         data=result.data,
         tables=tables,
         quality=summary_of(content.quality)
-        + f" The first {_MOST_FLAGGED} are listed." * (len(flagged) > _MOST_FLAGGED),
+        + (f" The first {_MOST_FLAGGED} are listed." if len(flagged) > _MOST_FLAGGED else ""),
         genes=content.genes.dropna(subset="symbol").fillna("").to_dict("index"),
         brief=brief,
         sites=SITES,

@@ -67,7 +67,7 @@ def script_for(result: Result) -> str:
         samples=pformat(result.data.numbers[result.data.samples.index].tolist(), compact=True),
         loading=_loading(result.data),
         call="analyze" if whole.verdict else "screen",
-        reducing="result = ks.reduce(result)" * bool(result.reduced_from),
+        reducing="result = ks.reduce(result)" if result.reduced_from else "",
     )
 
 

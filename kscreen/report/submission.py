@@ -77,7 +77,7 @@ def zip_of(content: Content, svgs: Mapping[str, bytes], with_samples: bool = Fal
     }
     lines = [
         *(f"{name}: {_ABOUT[name]}" for name in files),
-        *["figures/: Each figure as SVG."] * bool(svgs),
+        *(["figures/: Each figure as SVG."] if svgs else []),
     ]
     files["README.txt"] = "\n".join([*lines, "", *notes, ""])
     files |= {f"figures/{name}.svg": svg for name, svg in svgs.items()}

@@ -43,7 +43,8 @@ class Design:
         settings = _with_exact_names(data, settings, notes)
         selection = Selection.of(data, str(positive), negative, settings)
         samples = selection.samples
-        notes += [CIRCULAR] * are_clusters(samples.outcome.names)
+        if are_clusters(samples.outcome.names):
+            notes.append(CIRCULAR)
         notes += selection.notes
         settings = resolved(data, samples.rows, selection.settings, notes)
         require_suitable(settings.ranker, samples.outcome.sizes)
@@ -147,7 +148,7 @@ def _allowed(features: pd.Index, settings: Settings) -> Mask | None:
     for purpose in ("candidates", "exclude"):
         if unknown := [name for name in getattr(settings, purpose) or () if name not in features]:
             alike = features[features.str.contains(unknown[0], case=False, regex=False)]
-            hint = f" Names that hold '{unknown[0]}': {some_of(alike)}." * bool(len(alike))
+            hint = f" Names that hold '{unknown[0]}': {some_of(alike)}." if len(alike) else ""
             raise SettingsError(
                 f"The data have no feature {some_of(unknown)}, listed in {purpose}.{hint}"
             )

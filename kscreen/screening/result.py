@@ -236,8 +236,8 @@ class Result(Summarized):
     @property
     def caveat(self) -> str:
         """A few words for wherever the result is shown; empty if it is exhaustive."""
-        labels = ["beam search, not exhaustive"] * (self.settings.search == "beam")
-        return "; ".join(labels + ["partial screen"] * self.partial)
+        labels = ["beam search, not exhaustive"] if self.settings.search == "beam" else []
+        return "; ".join(labels + (["partial screen"] if self.partial else []))
 
     @property
     def headline(self) -> str:
@@ -257,14 +257,19 @@ class Result(Summarized):
         n_ranked = len(self.candidates) - len(settings.include)
         parts = [f"{self.origin.name}: {self.outcome}", classifiers.title_of(settings.classifier)]
         parts += [counted(n_ranked, "listed feature" if settings.candidates else "top feature")]
-        parts[-1] += f" by {title_of(settings.ranker)}" * (settings.ranker != Settings.ranker)
+        if settings.ranker != Settings.ranker:
+            parts[-1] += f" by {title_of(settings.ranker)}"
         included = " and ".join(map(brief, settings.include))
-        parts += [f"always with {included}"] * bool(included)
-        parts += ["one feature of a group"] * bool(settings.one_per)
-        parts += [f"grouped by {settings.group_title}"] * bool(settings.groups)
+        if included:
+            parts.append(f"always with {included}")
+        if settings.one_per:
+            parts.append("one feature of a group")
+        if settings.groups:
+            parts.append(f"grouped by {settings.group_title}")
         parts += [f"specificity {settings.specificity:g}"] if settings.specificity else []
         parts += ["leave-one-out" if settings.folds == "loo" else f"{self.ranked.n_folds} folds"]
-        parts += [f"{settings.repeats} repeats"] * (settings.repeats > 1)
+        if settings.repeats > 1:
+            parts.append(f"{settings.repeats} repeats")
         return ", ".join(parts) + "."
 
     @property
@@ -286,12 +291,14 @@ class Result(Summarized):
         is_cut, n_listed = screened.n_passed > len(screened.scores), len(screened.scores)
         if self.reduced_from:
             note = (
-                f"Reduce checked {'the best ' * is_cut}"
+                f"Reduce checked {'the best ' if is_cut else ''}"
                 f"{counted(n_listed, 'panel')} for redundant features; None marks one taken out. "
                 "Duplicates were merged."
             )
             below = len(self.scores) - self.n_passed
-            notes.append(note + f" The last {below:,} now score below the cutoff." * bool(below))
+            notes.append(
+                note + (f" The last {below:,} now score below the cutoff." if below else "")
+            )
         elif is_cut:
             notes.append(f"The table is cut: it lists the best {n_listed:,} that passed.")
         return tuple(notes)

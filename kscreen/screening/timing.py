@@ -47,8 +47,8 @@ class Estimate:
             counted(1, "panel") if self.n_panels == 1 else f"{large_count(self.n_panels)} panels"
         )
         return (
-            f"{'Up to ' * self.is_beam}{panels}, "
-            f"{time}{' with verdict' * bool(self.verdict_seconds)}"
+            f"{'Up to ' if self.is_beam else ''}{panels}, "
+            f"{time}{' with verdict' if self.verdict_seconds else ''}"
         )
 
 

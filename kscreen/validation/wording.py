@@ -30,14 +30,15 @@ def sentence(verdict: Verdict, nested: CrossValidation) -> str:
     (low, high) = verdict.interval
     p = f"p = {verdict.p_value:.2g}"
     gaps = gaps_of(nested.design)
-    known = [brief(name) + " where it is known" * (name in gaps) for name in settings.include]
-    beyond = " and ".join([*known, *[settings.batch or ""] * bool(settings.batch)])
-    beyond = f" beyond {beyond}" * bool(beyond)
+    known = [
+        brief(name) + (" where it is known" if name in gaps else "") for name in settings.include
+    ]
+    beyond = " and ".join([*known, *([settings.batch] if settings.batch else [])])
+    beyond = f" beyond {beyond}" if beyond else ""
     expected = f"{settings.measure.phrase} of about {verdict.nested_score:.2f}"
-    expected += f" at a specificity of {nested.performance.specificity.estimate:.2f}" * bool(
-        settings.specificity
-    )
-    expected += " in new samples" + " of the same batches" * bool(settings.batch)
+    if settings.specificity:
+        expected += f" at a specificity of {nested.performance.specificity.estimate:.2f}"
+    expected += " in new samples" + (" of the same batches" if settings.batch else "")
     expected += (
         f" (95% interval {low:.2f} to {high:.2f}; guessing gives {verdict.score_by_guessing:.2f})"
     )
@@ -114,7 +115,11 @@ def details(
     if verdict.confounders and first_p <= LEVEL:
         notes.append(
             f"The expected score includes whatever {listed(verdict.confounders)} may add."
-            + f" Without allowing for that, p would be {first_p:.2g}." * (first_p < verdict.p_value)
+            + (
+                f" Without allowing for that, p would be {first_p:.2g}."
+                if first_p < verdict.p_value
+                else ""
+            )
         )
     if settings.groups:
         n_units = nested.design.samples.units.max() + 1
@@ -195,7 +200,7 @@ def cannot_shuffle(settings: Settings) -> str:
 
 def about_tries(n_tried: int, verdict: Verdict) -> str:
     if n_tried < 2:
-        return "This is the first setting tried on these data." * n_tried
+        return "This is the first setting tried on these data." if n_tried else ""
     tries = (
         f"You have tried {n_tried} settings on these data, each another chance of a false alarm."
     )

@@ -69,8 +69,11 @@ class Graph:
             f"The network covers {covered:,} of {counted(len(features), 'feature')} "
             f"({covered / len(features):.0%}): {counted(len(known) - len(mirnas), 'gene')} with "
             f"{counted(int(n_edges), 'interaction')}"
-            + f", and {counted(len(mirnas), 'miRNA')} with {counted(len(gene), 'target')}"
-            * bool(len(mirnas))
+            + (
+                f", and {counted(len(mirnas), 'miRNA')} with {counted(len(gene), 'target')}"
+                if len(mirnas)
+                else ""
+            )
             + f". Its largest component has {counted(len(genes), 'gene')}."
         ]
         if len(network.targets) and not len(mirnas):
@@ -139,6 +142,6 @@ def _candidates(network: Network, known: pd.Index, genes: Places, notes: list[st
             "No candidate gene is measured and in the network's largest component. The candidates "
             f"are {some_of(listed, 4)}; the network has {some_of(network.ids[:4])}."
         )
-    left = f" Not in it: {some_of(listed[~is_used])}." * (not is_used.all())
+    left = f" Not in it: {some_of(listed[~is_used])}." if not is_used.all() else ""
     notes.append(f"The trees start from {counted(int(is_used.sum()), 'candidate gene')}.{left}")
     return np.asarray(pd.unique(found[is_used]))

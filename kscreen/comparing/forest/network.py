@@ -80,8 +80,10 @@ class Network:
 
     def __repr__(self) -> str:
         parts = [counted(len(self.interactions), "interaction")]
-        parts += [counted(len(self.targets), "miRNA target")] * (not self.targets.empty)
-        parts += [counted(len(self.candidates), "candidate gene")] * bool(self.candidates)
+        if not self.targets.empty:
+            parts.append(counted(len(self.targets), "miRNA target"))
+        if self.candidates:
+            parts.append(counted(len(self.candidates), "candidate gene"))
         return f"{self.name}: {', '.join(parts)}."
 
 

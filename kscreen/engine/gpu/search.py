@@ -58,9 +58,9 @@ class _Device:
         kernel, self._scorer = scorer.main, scorer
         assert isinstance(kernel, LaneKernel)
         self._room = min(ROOM, search.space.n_numbers)
-        precisions = [(np.float32, kernel.close_call)] * scorer.tries_single + [
-            (np.float64, _CLOSE_IN_DOUBLE)
-        ]
+        precisions: list[tuple[Any, float | None]] = [(np.float64, _CLOSE_IN_DOUBLE)]
+        if scorer.tries_single:
+            precisions.insert(0, (np.float32, kernel.close_call))
         self._passes = [
             Pass(kernel, scorer.formula, scorer.counting, dtype, close or 0, self._room)
             for dtype, close in precisions

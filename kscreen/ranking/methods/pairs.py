@@ -51,7 +51,7 @@ def pairs(task: Task) -> Scores:
     both = t**2 + t[partners] ** 2
     score = ratio(both, np.sqrt((both + 2 * products).clip(0)))
     note = f"Each pair that was tried holds one of the {n_anchors:,} best single features."
-    return Scores(score, score, partners=partners, notes=(note,) * (n_anchors < n_features))
+    return Scores(score, score, partners=partners, notes=(note,) if n_anchors < n_features else ())
 
 
 class _Search:

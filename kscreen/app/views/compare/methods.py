@@ -189,7 +189,7 @@ class Methods(Section):
             }
             table["p_adjusted"] = tests["p_adjusted"].map("{:.2g}".format)
         self._table.value = numbers_html(table) + paragraphs(
-            [_ABOUT_TESTS] * bool(len(tests)), "ks-muted"
+            [_ABOUT_TESTS] if len(tests) else [], "ks-muted"
         )
         self._cards[0].draw(plots.method_boxes(found, measure))
 

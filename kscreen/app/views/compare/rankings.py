@@ -113,7 +113,7 @@ class Rankings:
         top = found.top() if has_several else found.top()[found.methods]
         self._top.value = table_html(top.map(self._label))
         self._floors.value = table_html(_as_shown(found.summary))
-        explained = ["The consensus orders features by their mean rank."] * has_several
+        explained = ["The consensus orders features by their mean rank."] if has_several else []
         self._notes.value = paragraphs([" ".join([*explained, *found.notes])])
         show(self._agreement.widget, has_several)
         if has_several:
@@ -121,7 +121,7 @@ class Rankings:
             title = f"Share of the best {count} features in common"
             self._agreement.draw(plots.agreement_map(found.overlap(count), title))
         with self._wiring.muted():
-            self._method.options = [*[CONSENSUS] * has_several, *found.methods]
+            self._method.options = [*([CONSENSUS] if has_several else []), *found.methods]
             self._method.index = 0
         self._show_method()
 

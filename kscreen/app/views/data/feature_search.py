@@ -62,7 +62,7 @@ class FeatureSearch:
         found = self._session.loaded.data.find_features(keyword)
         listed = found[: _MOST_LISTED if keyword else _LISTED_WITHOUT_KEYWORD]
         words = counted(len(found), "feature") + (
-            f" with '{keyword}' in the name or annotation" * bool(keyword)
+            f" with '{keyword}' in the name or annotation" if keyword else ""
         )
         words += f"; the first {len(listed):,} are listed." if len(listed) < len(found) else "."
         self._found.value = paragraphs([words])

@@ -111,7 +111,7 @@ class Preprocessing:
                 )
             ]
         )
-        self._effect.value = paragraphs(lines, "ks-failed" * isinstance(found, Exception))
+        self._effect.value = paragraphs(lines, "ks-failed" if isinstance(found, Exception) else "")
         toggle_class(self._plots, "ks-pending", not is_ready)
         if is_ready and self._session.tab == DATA_TAB and found is not self._drawn:
             self._drawn = found

@@ -77,7 +77,7 @@ class ReadingView:
             for key, dropdown in self._dropdowns.items():
                 options, value = choices.get(key, ((), None))
                 names = _LAYOUTS if key == "samples_in" else {}
-                labelled = [(_UNCHOSEN, None)] * (value not in options)
+                labelled = [(_UNCHOSEN, None)] if value not in options else []
                 labelled += [(names.get(option, option), option) for option in options]
                 if list(dropdown.options) != labelled:
                     dropdown.options = labelled
@@ -87,7 +87,10 @@ class ReadingView:
 
 def _preview(data: Dataset) -> str:
     samples, features = data.samples, data.features.index[:_FEATURES]
-    titles = [*[CLASS] * (CLASS in samples), *[t for t in samples.columns if t != CLASS][:_COLUMNS]]
+    titles = [
+        *([CLASS] if CLASS in samples else []),
+        *[t for t in samples.columns if t != CLASS][:_COLUMNS],
+    ]
     values = data.matrix[:_SAMPLES, :_FEATURES]
     cells = np.where(np.isnan(values), "missing", np.char.mod("%.6g", values))
     cells = np.select([values == -np.inf, values == np.inf], ["< limit", "> limit"], cells)

@@ -45,7 +45,8 @@ class DataTab:
 
     def _choices(self) -> list[w.Widget]:
         where = "a public Binder server" if is_public_server() else "the computer that runs kscreen"
-        where += ", and to the workers of your Dask cluster" * bool(self._session.client)
+        if self._session.client:
+            where += ", and to the workers of your Dask cluster"
         own = column(
             w.HTML("<h2>Load your data</h2>"),
             *(slot for slot, _ in self._slots.values()),

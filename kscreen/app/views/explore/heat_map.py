@@ -45,7 +45,7 @@ class HeatMapping(Section):
     def _offer_panels(self) -> None:
         with self._wiring.muted():
             set_options(
-                self._which, [_VARIABLE, *[_PANEL, _GOOD] * bool(self._session.current_panels)]
+                self._which, [_VARIABLE, *([_PANEL, _GOOD] if self._session.current_panels else [])]
             )
 
     def _arguments(self) -> dict[str, Any]:

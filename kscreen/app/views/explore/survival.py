@@ -57,7 +57,7 @@ class _FollowUp(Section):
             set_options(
                 control,
                 [(name, name) for name in best]
-                + [("Choose…", "")] * (not best)
+                + ([("Choose…", "")] if not best else [])
                 + [(name, name) for name in others],
             )
 
@@ -167,8 +167,8 @@ class RiskGroups(_FollowUp):
         panel = self._session.locked
         sources = [
             _NESTED,
-            *[_COHORT] * bool(panel and extra_files.cohort_of(self._session)),
-            *[_HOLDOUT] * bool(panel and panel.holdout),
+            *([_COHORT] if panel and extra_files.cohort_of(self._session) else []),
+            *([_HOLDOUT] if panel and panel.holdout else []),
         ]
         set_options(self._source, sources)
         cohort = extra_files.cohort_of(self._session) if self._source.value == _COHORT else None

@@ -166,7 +166,7 @@ class Cohort:
         )
         self._words.value = (
             paragraphs([validation.headline], "ks-headline")
-            + paragraphs([looks] * (cohort_calls.n_looks > 1), "ks-failed")
+            + paragraphs([looks] if cohort_calls.n_looks > 1 else [], "ks-failed")
             + paragraphs(validation.notes)
         )
         titles = {"estimate": "Estimate", "low": "95% interval: from", "high": "95% interval: to"}

@@ -41,7 +41,7 @@ def _html(genes: pd.DataFrame) -> str:
 
     rows, together = "".join(starmap(row, genes.fillna("").iterrows())), _links(panel_links(genes))
     note = '<span class="ks-muted">A link sends the names of its genes to that site.</span>'
-    return f"<table>{rows}</table><p>{'Together: ' * bool(together)}{together} {note}</p>"
+    return f"<table>{rows}</table><p>{'Together: ' if together else ''}{together} {note}</p>"
 
 
 def _links(addresses: dict[Any, str]) -> str:

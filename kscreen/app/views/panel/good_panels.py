@@ -121,7 +121,9 @@ class GoodPanels:
             if len(found.hard)
             else f"There is no sample that {how}, in a class that they mostly get right."
         )
-        table = numbers_html(found.hard.head(_ROWS).rename(columns=_TITLES), ".0%") * bool(
-            len(found.hard)
+        table = (
+            numbers_html(found.hard.head(_ROWS).rename(columns=_TITLES), ".0%")
+            if len(found.hard)
+            else ""
         )
         texts["hard"].value = paragraphs([hard], "ks-muted") + table

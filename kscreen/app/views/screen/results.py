@@ -125,8 +125,8 @@ class Results:
         self._summary.value = (
             f'<p><span class="ks-headline">{escape(result.headline)}</span> '
             f'<span class="ks-muted">{escape(result.description)}</span></p>'
-            + paragraphs([" ".join(result.notes)] * bool(result.notes))
-            + paragraphs([OPTIMISM] * has_panels, "ks-muted")
+            + paragraphs([" ".join(result.notes)] if result.notes else [])
+            + paragraphs([OPTIMISM] if has_panels else [], "ks-muted")
         )
         self._lower.description = f"Analyze with cutoff {result.reachable_cutoff:.2f}"
         self._code.value = code_html(code_for(self._session.screened, self._session.refinement))
@@ -156,7 +156,9 @@ class Results:
                 lambda page: result.rows(page, labelled=True).rename(columns=titles),
                 n_passing,
             )
-        self._exported.value = f"the {len(rows):,} listed, of {n_rows:,}" * (len(rows) < n_rows)
+        self._exported.value = (
+            f"the {len(rows):,} listed, of {n_rows:,}" if len(rows) < n_rows else ""
+        )
         has_sizes = len(result.settings.sizes) > 1
         longest = result.origin.labels.iloc[result.places(0)].str.len().max()
         width = result.members.shape[1] * max(longest, 8)

@@ -93,5 +93,5 @@ class VerdictCard:
             paragraphs([verdict.sentence], "ks-headline")
             + paragraphs(verdict.warnings)
             + f'<div class="ks-aside">{paragraphs([about_tries(self._session.n_tried, verdict)])}'
-            + f"{details * bool(verdict.details)}</div>"
+            + f"{details if verdict.details else ''}</div>"
         )
