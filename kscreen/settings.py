@@ -28,292 +28,215 @@ AS_LOADED: dict[str, Any] = {  # No step is chosen by the data.
 }
 FEWEST_SHUFFLES = 39  # enough for the band that the plot shows
 
-_PANELS, _FEATURES, _PREPROCESSING = "The panels", "Which features", "Preprocessing"
-_FOLDS, _SAMPLES, _VERDICT = "Cross-validation", "The samples", "The verdict"
-_SEARCH, MACHINE = "The search", "Where it runs"
+_PREPROCESSING, _VERDICT, MACHINE = "Preprocessing", "The verdict", "Where it runs"
 
 _Function = TypeVar("_Function")
 
 
 def _option(
-    default: Any, check: Callable[..., Any], topic: str, form: str, help: str, **limits: Any
+    topic: str, default: Any, check: Callable[..., Any], help: str, form: str = "", **limits: Any
 ) -> Any:
-    """`topic` is where a list of options has it, and `form` how it is typed; a switch has none."""
-    about = {"check": partial(check, **limits), "topic": topic, "form": form, "help": help}
-    return field(default=default, metadata=about | limits)
+    """`form` is how it is typed, where its limits do not say. A switch has none."""
+    words = [*limits.get("words", ()), *(["none"] if limits.get("is_optional") else [])]
+    if "least" in limits:
+        words = ["N", *filter(None, [limits.get("word")])]
+    about = {"check": partial(check, **limits), "topic": topic, "help": help}
+    return field(default=default, metadata=about | {"form": form or "|".join(words)} | limits)
+
+
+_of_panels, _of_features = partial(_option, "The panels"), partial(_option, "Which features")
+_of_folds, _of_samples = partial(_option, "Cross-validation"), partial(_option, "The samples")
+_of_values, _of_search = partial(_option, _PREPROCESSING), partial(_option, "The search")
+_of_verdict, _of_machine = partial(_option, _VERDICT), partial(_option, MACHINE)
 
 
 @dataclass(frozen=True)
 class Settings:
     """Classifiers and rankers are held by name, which their registries check."""
 
-    top_x: int | Literal["all"] = _option(
+    top_x: int | Literal["all"] = _of_features(
         10,
         whole_within,
-        _FEATURES,
-        "N|all",
         "How many of the best-ranked features to combine.",
         least=1,
         most=10**7,
         word="all",
     )
-    size: int | tuple[int, int] = _option(
-        3, checks.as_sizes, _PANELS, "N|N-M", "Features in a panel: one size, or a range."
+    size: int | tuple[int, int] = _of_panels(
+        3, checks.as_sizes, "Features in a panel: one size, or a range.", "N|N-M"
     )
-    classifier: Any = _option(
-        "elm", checks.as_method, _PANELS, "NAME", "The model that is fitted to each panel."
+    classifier: Any = _of_panels(
+        "elm", checks.as_method, "The model that is fitted to each panel.", "NAME"
     )
-    metric: str = _option(
+    metric: str = _of_panels(
         "acc",
         lambda name, value: metric_named(str(value).lower()).name,
-        _PANELS,
-        "|".join(METRICS),
         "The measure that panels are scored by.",
+        "|".join(METRICS),
     )
-    cutoff: float = _option(
-        0.70,
-        number_within,
-        _PANELS,
-        "N",
-        "The least score that a panel must reach.",
-        least=-1,
-        most=1,
+    cutoff: float = _of_panels(
+        0.70, number_within, "The least score that a panel must reach.", least=-1, most=1
     )
-    specificity: float | None = _option(
+    specificity: float | None = _of_panels(
         None,
         lambda name, value: None if value is None else number_within(name, value, 0.01, 1),
-        _PANELS,
-        "N",
         "The specificity that the winner's threshold is set for. The measure 'sens' is taken at "
         f"it, and makes it {USUAL_SPECIFICITY} by default.",
+        "N",
     )
-    folds: int | Literal["loo"] = _option(
+    folds: int | Literal["loo"] = _of_folds(
         10,
         whole_within,
-        _FOLDS,
-        "N|loo",
         "Folds; fewer are used if a class is smaller.",
         least=2,
         most=1000,
         word="loo",
     )
-    repeats: int = _option(
-        1, whole_within, _FOLDS, "N", "How often to cross-validate on new folds.", least=1, most=100
+    repeats: int = _of_folds(
+        1, whole_within, "How often to cross-validate on new folds.", least=1, most=100
     )
-    seed: int = _option(
-        0,
-        whole_within,
-        _FOLDS,
-        "N",
-        "Fixes the folds and any random model.",
-        least=0,
-        most=2**32 - 1,
+    seed: int = _of_folds(
+        0, whole_within, "Fixes the folds and any random model.", least=0, most=2**32 - 1
     )
-    ranker: str | Names = _option(
+    ranker: str | Names = _of_features(
         "student",
         checks.as_rankers,
-        _FEATURES,
-        "NAME,…",
         "How features are ranked, such as limma or wilcoxon. Several names give their consensus.",
+        "NAME,…",
     )
-    min_fold_change: float = _option(
+    min_fold_change: float = _of_features(
         1.0,
         number_within,
-        _FEATURES,
-        "N",
         "Drop features whose class means differ by less than this factor.",
         least=1,
         most=10**6,
     )
-    normalize: str | None = _option(
+    normalize: str | None = _of_values(
         AUTO,
         checks.as_word,
-        _PREPROCESSING,
-        "|".join([*NORMALIZATIONS, "none"]),
         "Put all samples on one scale. auto: as suits the kind of values.",
         words=NORMALIZATIONS,
         is_optional=True,
     )
-    log2: bool | Literal["auto"] = _option(
+    log2: bool | Literal["auto"] = _of_values(
         AUTO,
         checks.or_auto(checks.as_switch),
-        _PREPROCESSING,
-        "",
         "Take logarithms, after any normalisation. auto: of counts and raw amounts.",
     )
-    impute: str = _option(
+    impute: str = _of_values(
         AUTO,
         checks.as_word,
-        _PREPROCESSING,
-        "|".join(IMPUTATIONS),
         "What fills a gap. auto: a low value if detection follows abundance, else the median.",
         words=IMPUTATIONS,
     )
-    max_missing: float = _option(
-        1.0,
-        number_within,
-        _PREPROCESSING,
-        "N",
-        "Drop features with more than this share of gaps.",
-        least=0,
-        most=1,
+    max_missing: float = _of_values(
+        1.0, number_within, "Drop features with more than this share of gaps.", least=0, most=1
     )
-    min_present: float = _option(
+    min_present: float = _of_values(
         0.0,
         number_within,
-        _PREPROCESSING,
-        "N",
         "Drop features detected, and not zero, in less than this share.",
         least=0,
         most=1,
     )
-    min_count: float | Literal["auto"] = _option(
+    min_count: float | Literal["auto"] = _of_values(
         AUTO,
         checks.or_auto(number_within),
-        _PREPROCESSING,
-        "auto|N",
         "Drop features with fewer reads at the depth of the shallowest samples. auto: for counts.",
+        "auto|N",
         least=0,
         most=10**6,
     )
-    min_sd: float = _option(
-        0.0,
-        number_within,
-        _PREPROCESSING,
-        "N",
-        "Drop features whose standard deviation is less.",
-        least=0,
-        most=10**15,
+    min_sd: float = _of_values(
+        0.0, number_within, "Drop features whose standard deviation is less.", least=0, most=10**15
     )
-    scale: str = _option(
-        AUTO,
-        checks.as_word,
-        _PREPROCESSING,
-        "|".join(SCALES),
-        "Whether the values, as loaded, are logarithms.",
-        words=SCALES,
+    scale: str = _of_values(
+        AUTO, checks.as_word, "Whether the values, as loaded, are logarithms.", words=SCALES
     )
-    candidates: Names | None = _option(
-        None,
-        checks.as_candidates,
-        _FEATURES,
-        "FILE",
-        "Features to combine, in place of the best ranked.",
+    candidates: Names | None = _of_features(
+        None, checks.as_candidates, "Features to combine, in place of the best ranked.", "FILE"
     )
-    include: Names = _option(
+    include: Names = _of_features(
         (),
         checks.as_names,
-        _FEATURES,
-        "NAMES",
         "Features or sample columns that every panel must hold. The size counts them.",
+        "NAMES",
     )
-    exclude: Names = _option(
-        (), checks.as_names, _FEATURES, "NAMES", "Features that no panel may hold."
-    )
-    one_per: tuple[tuple[str, str], ...] = _option(
+    exclude: Names = _of_features((), checks.as_names, "Features that no panel may hold.", "NAMES")
+    one_per: tuple[tuple[str, str], ...] = _of_features(
         (),
         checks.as_groups,
-        _FEATURES,
-        "TABLE",
         "Each feature's group, such as its gene. A panel holds one of a group at most.",
+        "TABLE",
     )
-    groups: str | None = _option(
+    groups: str | None = _of_samples(
         AUTO,
         checks.as_column,
-        _SAMPLES,
-        "auto|COLUMN|none",
         "A sample column, such as the patient. Samples that share a value stay together. auto: "
         "copies of a sample do, and those with one value in a column titled as subjects.",
+        "auto|COLUMN|none",
     )
-    batch: str | None = _option(
+    batch: str | None = _of_verdict(
         None,
         checks.as_column,
-        _VERDICT,
-        "COLUMN",
         "A sample column, such as the plate or site. The verdict asks for signal beyond it.",
+        "COLUMN",
     )
-    holdout: float | Names | None = _option(
+    holdout: float | Names | None = _of_samples(
         None,
         checks.as_holdout,
-        _SAMPLES,
-        "COLUMN=VALUE|N",
         "Samples to set aside before every step: 'column=value', or a share.",
+        "COLUMN=VALUE|N",
     )
-    prior_list: bool | None = _option(
+    prior_list: bool | None = _of_samples(
         None,
         lambda name, value: None if value is None else checks.as_switch(name, value),
-        _SAMPLES,
-        "",
         "Whether the features that you listed were chosen without these labels.",
     )
-    shuffles: int = _option(
+    shuffles: int = _of_verdict(
         199,
         whole_within,
-        _VERDICT,
-        "N",
         "The most shuffles of the labels in the verdict.",
         least=FEWEST_SHUFFLES,
         most=99_999,
     )
-    outer_repeats: int = _option(
+    outer_repeats: int = _of_verdict(
         5,
         whole_within,
-        _VERDICT,
-        "N",
         "How often the verdict splits the samples into outer folds.",
         least=1,
         most=100,
     )
-    search: str = _option(
+    search: str = _of_search(
         "exhaustive",
         checks.as_word,
-        _SEARCH,
-        "|".join(SEARCHES),
         "Try every panel, or only grow the best (beam).",
         words=SEARCHES,
     )
-    beam_width: int = _option(
-        200,
-        whole_within,
-        _SEARCH,
-        "N",
-        "How many panels of each size a beam search grows.",
-        least=1,
-        most=2000,
+    beam_width: int = _of_search(
+        200, whole_within, "How many panels of each size a beam search grows.", least=1, most=2000
     )
-    keep: int = _option(
+    keep: int = _of_search(
         100_000,
         whole_within,
-        _SEARCH,
-        "N",
         "The most panels to list; all that pass are counted.",
         least=1,
         most=10**7,
     )
-    time_limit: float | None = _option(
-        3600.0, checks.as_limit, MACHINE, "N|none", "Refuse a search expected to take more seconds."
+    time_limit: float | None = _of_machine(
+        3600.0, checks.as_limit, "Refuse a search expected to take more seconds.", "N|none"
     )
-    early_stopping: bool = _option(
-        True,
-        checks.as_switch,
-        MACHINE,
-        "",
-        "Drop a panel once it cannot pass. It changes no result.",
+    early_stopping: bool = _of_machine(
+        True, checks.as_switch, "Drop a panel once it cannot pass. It changes no result."
     )
-    workers: int | None = _option(
+    workers: int | None = _of_machine(
         None,
         lambda name, value: None if value is None else whole_within(name, value, 1, 1024),
-        MACHINE,
-        "N",
         "Threads; by default one for each available core.",
+        "N",
     )
-    device: str = _option(
-        "cpu",
-        checks.as_word,
-        MACHINE,
-        "|".join(DEVICES),
-        "Where the panels are scored. It changes no result.",
-        words=DEVICES,
+    device: str = _of_machine(
+        "cpu", checks.as_word, "Where the panels are scored. It changes no result.", words=DEVICES
     )
 
     def __post_init__(self) -> None:

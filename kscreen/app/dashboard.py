@@ -22,7 +22,7 @@ from kscreen.app.loading import Loaded
 from kscreen.app.session import SCREEN_TAB, Session
 from kscreen.app.store import Store
 from kscreen.app.views.context import Context
-from kscreen.app.views.later import Later, load_view
+from kscreen.app.views.sections import Later, load_view
 from kscreen.app.views.status import Status
 from kscreen.app.widgets.controls import Wiring, row, show, styled, text, toggle_class
 from kscreen.app.widgets.page import Page

@@ -24,37 +24,8 @@ from kscreen.app.records import Answer, Screened
 from kscreen.app.session import Session
 from kscreen.io.export import replacing
 
-_KEPT = (
-    "loaded",
-    "waiting",
-    "draft_choices",
-    "request",
-    "screened",
-    "refinement",
-    "rankers",
-    "power",
-    "tried",
-    "looks",
-    "rivals",
-    "locked",
-    "cohort",
-    "cohort_calls",
-    "extra_files",
-    "methods",
-    "rules",
-    "forest",
-    "projection",
-    "heat_map",
-    "clusters",
-    "survival",
-    "survival_ranking",
-    "enrichment",
-    "gsea",
-    "locked_from",
-    "sections",
-    "picked",
-    "tab",
-)
+# The data come first, since the others may refer to them. A draft is made anew.
+_KEPT = ["loaded", *sorted(set(Session.class_trait_names()) - {"loaded", "draft"})]
 
 
 class _OfOtherData(Exception):

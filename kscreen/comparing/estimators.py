@@ -17,7 +17,7 @@ from sklearn.utils.validation import (
 
 from kscreen.common.arrays import Floats, Mask, Places
 from kscreen.common.checks import as_names
-from kscreen.common.stopping import check_stop
+from kscreen.common.progress import check_stop
 from kscreen.common.words import some_of
 from kscreen.errors import InputError, SettingsError
 from kscreen.outcomes.folds import assign_folds

@@ -14,7 +14,7 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.svm import SVC
 
 from kscreen.common.arrays import Floats, Places
-from kscreen.common.stopping import check_stop
+from kscreen.common.progress import check_stop
 from kscreen.common.words import some_of
 from kscreen.comparing.estimators import Standardizing, Training
 from kscreen.engine.classifiers.model import sigmoid

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from kscreen.common.checks import LARGEST_SIZE, as_names, whole_within
-from kscreen.common.stopping import heeding
+from kscreen.common.progress import heeding
 from kscreen.comparing.catalogue import MOST_FOLDS
 from kscreen.data.dataset import Dataset
 from kscreen.data.grouping import require_columns

@@ -18,7 +18,7 @@ from kscreen.comparing.methods import as_method
 from kscreen.comparing.outer_folds import design_of, running
 from kscreen.data.dataset import Dataset
 from kscreen.errors import SettingsError
-from kscreen.locking.assembly import calibration_of, panel_of, threshold_of
+from kscreen.locking.lock import calibration_of, panel_of, threshold_of
 from kscreen.locking.panel import Panel
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.prepared import Steps

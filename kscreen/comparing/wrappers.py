@@ -8,7 +8,7 @@ import numpy as np
 
 from kscreen.common.arrays import Floats, Places
 from kscreen.common.checks import LARGEST_SIZE, whole_within
-from kscreen.common.stopping import check_stop
+from kscreen.common.progress import check_stop
 from kscreen.common.words import some_of
 from kscreen.comparing.estimators import Standardizing, Training
 from kscreen.comparing.filtered import best_ranked

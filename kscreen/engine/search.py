@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kscreen.common.stopping import heeding
+from kscreen.common.progress import heeding
 from kscreen.engine.scorer import Scorer
 from kscreen.engine.spaces import Space
 from kscreen.engine.subsets import Runs, count_subsets

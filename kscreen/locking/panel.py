@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
-from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats, Mask
 from kscreen.common.remedies import LOCK_MARKERS_ONLY
+from kscreen.common.summary import Summarized
 from kscreen.common.words import counted, some_of
 from kscreen.data.dataset import Dataset
 from kscreen.data.symbols import brief, briefs
@@ -34,7 +34,7 @@ _LEAST_MEASURED = 1 / 6  # of a sample's features
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Panel:
+class Panel(Summarized):
     """One panel with its preprocessing, model and threshold. Nothing in it is fitted again."""
 
     positive: str
@@ -294,12 +294,6 @@ class Panel:
             f"{self.negative}."
         )
         return [title, *([self.formula] if self.formula else []), *self.notes]
-
-    def __repr__(self) -> str:
-        return "\n".join(self.summary())
-
-    def _repr_html_(self) -> str:
-        return "".join(f"<p>{escape(line)}</p>" for line in self.summary())
 
 
 def _cells(cohort: Dataset, name: str) -> pd.Series:

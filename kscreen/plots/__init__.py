@@ -3,7 +3,6 @@
 from kscreen.plots.calls import confusion_matrix, marker_space, roc_curve
 from kscreen.plots.cohort import calibration_curve, scale_shift
 from kscreen.plots.curves import cutoff_curve, score_curve, size_curve
-from kscreen.plots.features import histogram
 from kscreen.plots.flatten import for_print
 from kscreen.plots.forest import importance_bars, interaction_network, walk_curve
 from kscreen.plots.gene_sets import enrichment_bars, running_sum
@@ -12,47 +11,8 @@ from kscreen.plots.methods import chosen_features, method_boxes
 from kscreen.plots.pairs import pair_scatter, vote_map
 from kscreen.plots.panels import best_panels, panels_above
 from kscreen.plots.preprocessing import sample_boxes, value_histograms
-from kscreen.plots.rankings import agreement_map, power_curves, volcano
+from kscreen.plots.rankings import agreement_map, histogram, power_curves, volcano
 from kscreen.plots.samples import cluster_map, consensus_map, sample_map, stability_curve
 from kscreen.plots.style import CONFIG, as_text
 from kscreen.plots.survival import hazard_plot, survival_curves
 from kscreen.preprocess.overview import overview
-
-__all__ = [
-    "CONFIG",
-    "agreement_map",
-    "as_text",
-    "best_panels",
-    "calibration_curve",
-    "chosen_features",
-    "cluster_map",
-    "clustered_map",
-    "confusion_matrix",
-    "consensus_map",
-    "cutoff_curve",
-    "enrichment_bars",
-    "for_print",
-    "hazard_plot",
-    "histogram",
-    "importance_bars",
-    "interaction_network",
-    "marker_space",
-    "method_boxes",
-    "overview",
-    "pair_scatter",
-    "panels_above",
-    "power_curves",
-    "roc_curve",
-    "running_sum",
-    "sample_boxes",
-    "sample_map",
-    "scale_shift",
-    "score_curve",
-    "size_curve",
-    "stability_curve",
-    "survival_curves",
-    "value_histograms",
-    "volcano",
-    "vote_map",
-    "walk_curve",
-]

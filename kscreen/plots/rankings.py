@@ -1,10 +1,14 @@
-"""Plots of rankings, of their agreement, and of their power."""
+"""A feature's values, rankings of features, and their agreement and power."""
+
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
+from kscreen.data.dataset import Dataset
+from kscreen.data.labels import CLASS
 from kscreen.data.symbols import with_symbols
 from kscreen.errors import SettingsError
 from kscreen.outcomes.intervals import LEVEL
@@ -103,3 +107,30 @@ def power_curves(power: pd.DataFrame) -> go.Figure:
         legend={"title": {"text": "Gap"}, "traceorder": "reversed"},
     )
     return go.Figure(lines, layout)
+
+
+def histogram(data: Dataset, feature: str) -> go.Figure:
+    """Draw a feature's distribution in each class, on shared bins."""
+    values = data.values[feature].dropna()
+    groups = {name: values[data.samples[CLASS] == name] for name in data.classes}
+    edges = np.histogram_bin_edges(values, bins=int(np.clip(2 * len(values) ** 0.5, 8, 40)))
+    bars = [
+        go.Bar(
+            x=(edges[:-1] + edges[1:]) / 2,
+            y=np.histogram(own, edges)[0],
+            name=style.as_text(name),
+            marker_color=colour,
+        )
+        for (name, own), colour in zip(
+            (groups or {"All": values}).items(), cycle(style.CLASS_COLOURS)
+        )
+    ]
+    layout = style.layout(
+        f"{style.as_text(data.labels_of([feature])[0])} by class",
+        xaxis=style.axis("Value", showgrid=False),
+        yaxis=style.axis("Samples"),
+        barmode="group",
+        bargap=0.15,
+        showlegend=True,
+    )
+    return go.Figure(bars, layout)

@@ -21,8 +21,8 @@ from kscreen.locking.panel import Panel
 from kscreen.locking.validate import Validation
 from kscreen.sampling.quality import qc
 from kscreen.screening.calls import sample_calls
+from kscreen.screening.members import substituted
 from kscreen.screening.result import Result, require_result
-from kscreen.screening.substitution import substituted
 
 _MOST_DRAWN = 1500
 

@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from kscreen.common.words import title_of_column
 from kscreen.data.symbols import brief, with_labels
-from kscreen.explore.links import SITES, panel_links
+from kscreen.explore.annotate import SITES, panel_links
 from kscreen.plots import CONFIG
 from kscreen.report.content import Content
 from kscreen.report.methods_text import methods_text

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kscreen.common.arrays import Floats, Places
-from kscreen.common.stopping import check_stop
+from kscreen.common.progress import check_stop
 from kscreen.common.words import counted, some_of
 from kscreen.data.labels import SMALLEST_CLASS
 from kscreen.data.samples import Samples

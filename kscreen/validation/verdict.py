@@ -8,8 +8,7 @@ from threading import Event
 import numpy as np
 import pandas as pd
 
-from kscreen.common.progress import Progress, Ticker
-from kscreen.common.stopping import heeding
+from kscreen.common.progress import Progress, Ticker, heeding
 from kscreen.data.dataset import Dataset
 from kscreen.data.labels import CIRCULAR, are_clusters
 from kscreen.errors import InputError, SettingsError

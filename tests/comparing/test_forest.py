@@ -9,8 +9,7 @@ from scipy.stats import chisquare
 
 import kscreen as ks
 from kscreen.comparing.forest.graph import Graph
-from kscreen.engine.forest.drawing import draw
-from kscreen.engine.forest.shallow_trees import Sorted, Trees
+from kscreen.engine.shallow_trees import Sorted, Trees, draw
 
 from helpers import SHARED, needs_shared, synthetic
 from naive_methods import library_trees

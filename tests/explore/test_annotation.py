@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import kscreen as ks
-from kscreen.explore.links import SITES
+from kscreen.explore.annotate import SITES
 from kscreen.io.gene_sets import go_sets, read_gene_sets
 
 from helpers import ROOT, SHARED, needs_shared, synthetic

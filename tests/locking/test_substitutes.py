@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 import kscreen as ks
 from kscreen.app import analysis, reporting
 from kscreen.app.assay import Assay
-from kscreen.screening.substitution import substituted
+from kscreen.screening.members import substituted
 
 from helpers import do
 from simulations import planted

@@ -1,10 +1,11 @@
-"""A row of buttons over views, each of which is built when it is first seen."""
+"""Views that are built when first seen, and the sections of a tab."""
 
 from functools import partial
+from pkgutil import resolve_name
+from typing import Any
 
 from kscreen.app.views.context import Context
-from kscreen.app.views.later import Later
-from kscreen.app.widgets.controls import column, row, toggle_class
+from kscreen.app.widgets.controls import column, row, show, toggle_class
 
 
 class Sections:
@@ -30,3 +31,20 @@ class Sections:
         for title, button in self._buttons.items():
             toggle_class(button, "ks-current", title == current)
             self._views[title].show(title == current)
+
+
+class Later:
+    """The view goes by name, so that neither its widgets nor its libraries delay the page."""
+
+    def __init__(self, context: Context, name: str) -> None:
+        self._context, self._name = context, name
+        self.widget = column()
+
+    def show(self, is_shown: object) -> None:
+        if is_shown and not self.widget.children:
+            self.widget.children = [load_view(self._name)(self._context).widget]
+        show(self.widget, is_shown)
+
+
+def load_view(name: str) -> Any:
+    return resolve_name(f"kscreen.app.views.{name}")

@@ -9,13 +9,12 @@ import pandas as pd
 
 from kscreen.common.arrays import Floats, Places
 from kscreen.common.checks import whole_within
-from kscreen.common.stopping import check_stop
+from kscreen.common.progress import check_stop
 from kscreen.common.threads import in_order
 from kscreen.comparing.estimators import BinaryClassifier, Training, filled
 from kscreen.comparing.forest.graph import Graph
 from kscreen.comparing.forest.network import Network, load_network
-from kscreen.engine.forest.drawing import draw
-from kscreen.engine.forest.shallow_trees import LEAF, Sorted, Trees
+from kscreen.engine.shallow_trees import LEAF, Sorted, Trees, draw
 from kscreen.errors import InputError
 from kscreen.preprocess.filling import Filling
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from kscreen.common.arrays import Floats, Mask
-from kscreen.common.stopping import check_stop
+from kscreen.common.progress import check_stop
 from kscreen.engine.budget import UNLIMITED, Budget
 from kscreen.engine.jit import inlined
 from kscreen.engine.lanes import (

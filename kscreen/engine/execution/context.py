@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from threading import Event
 from typing import Any, NamedTuple, cast
 
-from kscreen.common.stopping import check_stop, heeding
+from kscreen.common.progress import check_stop, heeding
 from kscreen.engine.execution.checkpoint import Arrays, Checkpoint
 from kscreen.engine.execution.executors import Executor, Threads
 from kscreen.errors import SettingsError

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from kscreen.common.arrays import Floats
-from kscreen.common.stopping import is_stopped
+from kscreen.common.progress import is_stopped
 from kscreen.common.threads import default_workers
 from kscreen.engine.execution.checkpoint import Arrays
 from kscreen.engine.execution.context import current

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from kscreen.common.stopping import check_stop
+from kscreen.common.progress import check_stop
 from kscreen.engine.gpu.lanes import thread_number
 from kscreen.engine.gpu.retarget import launch, uploaded
 from kscreen.engine.lanes import load

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kscreen.common.arrays import Floats
-from kscreen.common.stopping import is_stopped
+from kscreen.common.progress import is_stopped
 from kscreen.common.threads import default_workers, in_order
 from kscreen.engine.ascending import Entries, ends_a_tie, entries_of, sample_of
 from kscreen.engine.gpu import require_device

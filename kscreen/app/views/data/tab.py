@@ -8,7 +8,7 @@ from rich.filesize import decimal as file_size
 from kscreen.app.hosting import is_public_server
 from kscreen.app.loading import LABELS, MATRIX
 from kscreen.app.views.context import Context, file_slot, upload_control
-from kscreen.app.views.later import Later
+from kscreen.app.views.sections import Later
 from kscreen.app.widgets.controls import column, row, show, styled, text
 from kscreen.examples import EXAMPLES
 

@@ -12,8 +12,7 @@ from kscreen.app.views.context import Context
 from kscreen.app.widgets.controls import column, paragraphs, text
 from kscreen.common.words import shortened
 from kscreen.data.symbols import brief
-from kscreen.explore.annotate import annotate
-from kscreen.explore.links import SITES, panel_links
+from kscreen.explore.annotate import SITES, annotate, panel_links
 
 _NONE = paragraphs(["None is known. If these are genes, click Load annotation on the Data tab."])
 

@@ -1,1 +1,0 @@
-"""The network forest's compiled parts."""
