@@ -18,12 +18,12 @@ _CHOICES = {"classifier": f" {', '.join(CLASSIFIERS)}, or a scikit-learn class n
 def option(name: str) -> Any:
     """Return the annotation of an option of Settings. It is None unless it was typed."""
     about, default = OPTIONS[name], getattr(Settings, name)
+    usual = "" if default in (None, ()) else f" Default: {default}."
     kinds: dict[str, Any] = {"": bool | None, "NAMES": list[str] | None}
     described = typer.Option(
-        help=about["help"] + _CHOICES.get(name, ""),
+        help=about["help"] + _CHOICES.get(name, "") + usual,
         metavar=about["form"] or None,
         rich_help_panel=about["topic"],
-        show_default=default not in (None, ()) and str(default),
     )
     return Annotated[kinds.get(about["form"], str | None), described]
 
