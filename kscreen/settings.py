@@ -331,7 +331,6 @@ PREPROCESSING, OF_THE_VERDICT, OF_THE_MACHINE = (
     for topic in (_PREPROCESSING, _VERDICT, MACHINE)  # The machine's change no result.
 )
 LISTS = ("candidates", "include", "exclude")
-FILTERS = ("max_missing", "min_present", "min_count", "min_sd")
 RANKING = (*PREPROCESSING, "holdout", "groups", "min_fold_change", "seed", "workers")
 SHARED_BY_METHODS = (
     "device",

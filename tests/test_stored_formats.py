@@ -15,10 +15,11 @@ import pytest
 import kscreen as ks
 from kscreen.engine.classifiers import CLASSIFIERS, classifier_for
 from kscreen.engine.pairs.votes import PairVotes
+from kscreen.screening.identity import text_of
 from kscreen.settings import AS_LOADED, BEFORE_IT_EXISTED, OF_THE_MACHINE, OPTIONS
 
 import omics
-from helpers import QUICK, ROOT, all_found, write
+from helpers import QUICK, ROOT, all_found, synthetic, write
 
 STORED = ROOT / "tests/data"
 
@@ -191,3 +192,20 @@ def test_new_files_have_the_keys_of_their_format(tmp_path):
     )
     new, old = ks.lock(result).as_bytes(), (STORED / "panel_2.json").read_bytes()
     assert keys_of(json.loads(new)) == keys_of(json.loads(old))
+
+
+def test_a_comparison_goes_on_from_a_checkpoint_of_version_1(tmp_path):
+    (path := tmp_path / "run").write_bytes((STORED / "comparison_1.checkpoint").read_bytes())
+    options = {"methods": ["panel", "lda", "ktsp", "pam"], "folds": 3, "repeats": 1}
+    resumed = ks.compare(synthetic(), "case", checkpoint=path, **options)
+    assert resumed.table["Seconds"].isna().all()
+    expected = ks.compare(synthetic(), "case", **options, **AS_LOADED)
+    pd.testing.assert_frame_equal(resumed.scores, expected.scores)
+    with pytest.raises(ks.KscreenError, match="other methods"):
+        ks.compare(synthetic(), "case", checkpoint=path, n_features=5, **options)
+
+
+def test_a_checkpoint_knows_our_estimators_by_their_parameters_alone():
+    assert text_of(ks.method("lda", n_features=5)) == "filtered {'n_features': '5'}"
+    networks = ks.load_network(), ks.load_network().shuffled()
+    assert len({text_of(ks.NetworkForest(network)) for network in (*networks, networks[0])}) == 2

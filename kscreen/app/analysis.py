@@ -19,7 +19,7 @@ _IDLE_OPTIONS = {"cutoff", "keep", "prior_list"}
 
 def resume(session: Session, running: Running) -> None:
     """Go on with what a reload stopped. A section does that itself, once it is seen."""
-    if not session.loaded or running.request.data_key != session.loaded.key:
+    if running.request.data_key != (session.loaded.key if session.loaded else ""):
         return
     if running.kind == "screen":
         session.request = running.request
@@ -38,11 +38,14 @@ def analyze(session: Session, insist: bool = False, verdict: bool = True, **chan
     options = request.settings.changed()
     if insist:
         options["time_limit"] = None
-    shown: list[Screened] = []
+    shown, gives_way = None, False
 
     def show_table(result: Result) -> None:
-        shown.append(Screened(request, result, loaded.code))
-        jobs.go_on(_judging(request), partial(_show_new, session, shown[0]))
+        nonlocal shown, gives_way
+        shown = Screened(request, result, loaded.code)
+        jobs.go_on(_judging(request), partial(_show_new, session, shown))
+        if gives_way := jobs.n_queued > 0:  # What was asked for meanwhile goes before the verdict.
+            jobs.cancel()
 
     def job() -> Action:
         call = partial(library.analyze, on_table=show_table) if verdict else screen
@@ -53,8 +56,10 @@ def analyze(session: Session, insist: bool = False, verdict: bool = True, **chan
             )
         except TooSlowError as refusal:
             return partial(_offer_ways_on, session, refusal)
+        if gives_way:
+            return partial(judge, session)
         if shown:
-            return partial(_show_verdict, session, shown[0], result)
+            return partial(_show_verdict, session, shown, result)
         if not result.n_screened:
             return partial(jobs.inform, result.headline)
         return partial(_show_new, session, Screened(request, result, loaded.code))
@@ -69,6 +74,8 @@ def judge(session: Session) -> None:
         return
 
     def job() -> Action:
+        if session.screened is not screened:  # Another table has taken its place.
+            return lambda: None
         judged = library.add_verdict(screened.result, **session.how_to_run(screened.request))
         return partial(_show_verdict, session, screened, judged)
 

@@ -63,7 +63,7 @@ class Jobs(traitlets.HasTraits):
         self.cancelled = Event()
         self._lock = RLock()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="kscreen-job")
-        self._started = 0.0
+        self._started, self.n_queued = 0.0, 0
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -86,6 +86,7 @@ class Jobs(traitlets.HasTraits):
         if self.activity and self.activity.is_background and not self.cancelled.is_set():
             self.message = _WAITING
         self.activity = self.activity or activity
+        self.n_queued += 1
         self._thread.submit(self._run, activity, job)
 
     def go_on(self, activity: Activity, change: Action) -> None:
@@ -113,12 +114,12 @@ class Jobs(traitlets.HasTraits):
 
     def wait(self) -> None:
         """Return once the jobs queued so far, and any that they start, are done."""
-        while self._thread.submit(lambda: self.activity).result():
+        while self._thread.submit(lambda: self.activity or self.n_queued).result():
             pass
 
     def _run(self, activity: Activity, job: Callable[[], Action]) -> None:
         with self.changing():
-            self.activity = activity
+            self.activity, self.n_queued = activity, self.n_queued - 1
             self.message = None if self.message is _WAITING else self.message
         change: Action | None = None
         with self.errors_shown():

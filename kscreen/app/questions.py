@@ -56,13 +56,15 @@ def ask(session: Session, trait: str, question: Question, **settled: str) -> Non
         values = literals | settled | {name: each.value() for name, each in named.items()}
         first: list[Any] = [values.pop("data", loaded.data)] if loaded else []
         chosen = _resolved_options(first[0], literals) if loaded else {}
+        if "positive" not in literals:  # Otherwise the call settles them alike, and says how.
+            values |= chosen
         how: dict[str, Any] = {}
         if question.is_spread and loaded:
             how = session.how_to_run((data_key, annotation_of(loaded.data), _signature(arguments)))
         elif question.is_long:
             how = {"progress": jobs.report, "cancel": jobs.cancelled}
         try:
-            found = question.call(*first, **values | chosen, **how)
+            found = question.call(*first, **values, **how)
         except ChoiceError as choice:
             return offer(jobs, choice, partial(ask, session, trait, question, **settled))
         if how.get("checkpoint") and not jobs.cancelled.is_set():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from kscreen.cli.steps import INTERRUPTED, say, write
+from kscreen.cli.steps import INTERRUPTED, number_or_word, say, write
 from kscreen.errors import KscreenError, SamplesInFileError, SettingsError
 from kscreen.settings import OF_THE_VERDICT, Settings
 
@@ -30,7 +30,7 @@ def refuse_idle_options(given: dict[str, Any]) -> None:
         ),
         **{
             name: (
-                given[name] not in (None, str(getattr(Settings, name))) and not judges,
+                _differs(given[name], getattr(Settings, name)) and not judges,
                 "the verdict",
             )
             for name in (*OF_THE_VERDICT, "prior_list")
@@ -45,6 +45,10 @@ def refuse_idle_options(given: dict[str, Any]) -> None:
         name = (given["classifier"] or Settings.classifier).lower()
         if is_built_in(name) and classifier_for(name).model.holds_samples:
             raise SamplesInFileError(name)
+
+
+def _differs(typed: object, default: object) -> bool:
+    return typed is not None and (default is None or number_or_word(str(typed)) != default)
 
 
 def write_all(result: "Result", given: dict[str, Any], was_stopped: bool) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from threading import Event
 from typing import Any
@@ -14,7 +14,7 @@ from kscreen.common.progress import Progress, Ticker
 from kscreen.common.words import some_of
 from kscreen.comparing.catalogue import FOLDS, REPEATS, USUAL_FEATURES, USUAL_METHODS
 from kscreen.comparing.comparison import Comparison
-from kscreen.comparing.methods import method_for, text_of_method, unused_by
+from kscreen.comparing.methods import Estimator, method_for, unused_by
 from kscreen.comparing.outer_folds import (
     STOPS,
     design_of,
@@ -28,7 +28,7 @@ from kscreen.engine.gpu import require_device
 from kscreen.errors import ClusterError, KscreenError, SettingsError
 from kscreen.screening.design import Design
 from kscreen.screening.identity import CheckpointPath, annotation_of, as_begun, checkpoint_at
-from kscreen.screening.procedure import prepare, rank
+from kscreen.screening.procedure import prepare, rank, search
 from kscreen.settings import OF_A_COMPARISON, with_options
 from kscreen.validation.outer import CrossValidation, Method, PanelScreen, cross_validate
 
@@ -100,8 +100,11 @@ def compare(
     ticker, notes = Ticker(sum(n_runs), progress), list[str]()
     honest, biased, failures = {}, {}, {}
 
-    def identity() -> dict[str, str]:
-        texts = (f"{title}: {text_of_method(each)}" for title, each in by_title.items())
+    def identity(text_of: Callable[[object], str]) -> dict[str, str]:
+        texts = (  # The screen's options are in it anyway.
+            f"{title}: {text_of(each.estimator) if isinstance(each, Estimator) else '_Screen'}"
+            for title, each in by_title.items()
+        )
         return {
             "outer folds": str(folds),
             "clinical": repr(tuple(column.name for column in design.columns)),
@@ -122,8 +125,8 @@ def compare(
                 found = run(method, design, f"{title}/cv2")
                 if cv1 and method.selects and (chosen := _chosen_first(method, found.design)):
                     biased[title] = run(method, chosen, f"{title}/cv1")
-                honest[title] = found
                 notes += _about_guesses(found, title) if isinstance(method, PanelScreen) else []
+                honest[title] = found
             except STOPS:
                 stop.set()
                 break
@@ -183,11 +186,13 @@ def _chosen_first(method: Method, design: Design) -> Design | None:
 
 
 def _about_guesses(found: CrossValidation, title: str) -> list[str]:
-    """If no fold had a panel, all the samples may tell why."""
+    """If no fold had a panel, all the samples tell why. A classifier that breaks is a failure."""
     notes, design = [f"{title}: {note}" for note in found.about_guesses], found.design
+    if any(map(len, found.members)):
+        return notes
     try:
-        if not any(map(len, found.members)):
-            rank(design, design.samples, prepare(design, design.samples))
-    except KscreenError as error:
-        notes.append(str(error))
+        candidates = rank(design, design.samples, prepare(design, design.samples))
+    except KscreenError as too_few_features:
+        return [*notes, str(too_few_features)]
+    search(candidates)
     return notes

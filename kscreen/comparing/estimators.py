@@ -60,6 +60,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         features_: Their names.
     """
 
+    kind = ""  # its name in a checkpoint
     clinical: Any = ()
     support_: Places
 

@@ -86,6 +86,8 @@ class Filtered(Standardizing):
         seed: Fixes a random classifier.
     """
 
+    kind = "filtered"
+
     def __init__(
         self,
         classifier: Any = "lda",

@@ -58,6 +58,8 @@ class KTSP(BinaryClassifier):
         3
     """
 
+    kind = "pairs"
+
     def __init__(
         self,
         k: Any = "auto",

@@ -120,6 +120,8 @@ class TunedLinear(Standardizing):
         weights_: Of the standardised features in `support_`.
     """
 
+    kind = "tuned linear"
+
     def __init__(
         self, method: str = "sparse_logistic", *, clinical: Any = (), seed: int = 0
     ) -> None:

@@ -24,7 +24,6 @@ from kscreen.errors import SettingsError
 from kscreen.preprocess.filling import Filling
 from kscreen.preprocess.prepared import MOST_CELLS_KEPT
 from kscreen.screening.design import Design
-from kscreen.screening.identity import text_of
 from kscreen.screening.procedure import prepare
 from kscreen.validation.outer import Method, PanelScreen, Split, Tested
 
@@ -134,11 +133,6 @@ def _used_by(model: Any, members: Places) -> Places:
 
 def as_method(estimator: Any, data: Dataset) -> Estimator:
     return (_Pairs if isinstance(estimator, KTSP) else Estimator)(estimator, data)
-
-
-def text_of_method(method: Method) -> str:
-    """What tells it from any other, in a checkpoint. The screen's options stand there anyway."""
-    return text_of(method.estimator) if isinstance(method, Estimator) else "_Screen"
 
 
 def unused_by(methods: Iterable[Any]) -> list[str]:

@@ -39,6 +39,8 @@ class PanelClassifier(BinaryClassifier):
         2
     """
 
+    kind = "panel"
+
     @with_options(*_PARAMETERS)
     def __init__(self, **options: Any) -> None:
         if unknown := [name for name in options if name not in _PARAMETERS]:

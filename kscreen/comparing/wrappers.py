@@ -111,6 +111,8 @@ class SubsetSearch(Standardizing):
         seed: Fixes the inner folds and the draws.
     """
 
+    kind = "subset search"
+
     def __init__(
         self,
         search: str = "forward",

@@ -131,6 +131,10 @@ class Prepared:
         else:
             self.logarithm = Logarithm.fit(totals)
 
+    def release(self) -> None:
+        """Free the copies of the matrix. No values can be read after this."""
+        del self._blocks, self._normalized
+
     def averaged(self, units: Rows) -> "Prepared":
         """Return the features with one row for each unit: the mean of its samples."""
         means = copy(self)

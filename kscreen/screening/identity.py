@@ -6,6 +6,7 @@ from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from pickle import PicklingError
+from types import SimpleNamespace
 from typing import Any
 
 from kscreen.data.dataset import Dataset, require_dataset
@@ -39,9 +40,15 @@ def as_begun(
 
 
 def checkpoint_at(
-    path: CheckpointPath, data: Dataset, design: Design, more: Callable[[], Identity] = dict
+    path: CheckpointPath,
+    data: Dataset,
+    design: Design,
+    more: Callable[[Callable[[object], str]], Identity] = lambda _: {},
 ) -> Checkpoint | None:
-    """Open or begin the checkpoint of a run. `more` gives whatever else decides its result."""
+    """Open or begin the checkpoint of a run.
+
+    `more` gives whatever else decides its result, given a way to put an estimator into words.
+    """
     if path is None:
         return None
     if not isinstance(path, str | PathLike) or not str(path):
@@ -52,11 +59,13 @@ def checkpoint_at(
     identity |= {
         name: text_of(getattr(settings, name)) for name in OPTIONS if name not in OF_THE_MACHINE
     }
-    identity |= more()
-    return Checkpoint(Path(path).expanduser(), identity, partial(_as_meant, settings))
+    identity |= more(text_of)
+    return Checkpoint(Path(path).expanduser(), identity, partial(_as_meant, settings, more))
 
 
-def _as_meant(settings: Settings, stored: Identity, version: int) -> Identity:
+def _as_meant(
+    settings: Settings, more: Callable[..., Identity], stored: Identity, version: int
+) -> Identity:
     """Version 1 held options as they were given, and not what the data made of them."""
     absent = {"scoring": "1"} | {name: repr(value) for name, value in BEFORE_IT_EXISTED.items()}
     if version > 1:
@@ -65,17 +74,47 @@ def _as_meant(settings: Settings, stored: Identity, version: int) -> Identity:
     meant = {key: text for key, text in decided.items() if stored.get(key) == repr(AUTO)}
     if not settings.measure.takes_specificity:
         meant["specificity"] = repr(None)
+    if more(_hashed).items() <= stored.items():
+        meant |= more(text_of)
     return absent | stored | meant
 
 
-def text_of(value: object) -> str:
-    """scikit-learn's own text for an estimator leaves things out, and holds addresses."""
-    from joblib import hash as hash_of
+def text_of(value: Any) -> str:
+    """Our own estimators go by their `kind` and the parameters that were set."""
+    if not type(value).__module__.startswith("kscreen."):
+        return _hashed(value)
+    if not hasattr(value, "get_params"):
+        return _hash_of(vars(value))
+    usual, own = type(value)().get_params(deep=False), value.get_params(deep=False)
+    texts = {name: _text_of_parameter(each) for name, each in sorted(own.items())}
+    changed = {key: text for key, text in texts.items() if text != _text_of_parameter(usual[key])}
+    return f"{value.kind} {changed}"
 
+
+def _text_of_parameter(value: object) -> str:
+    if isinstance(value, str | int | float | tuple | None):
+        return repr(value)
+    return text_of(value) if type(value).__module__.startswith("kscreen.") else _hash_of(value)
+
+
+def _hashed(value: object) -> str:
+    """scikit-learn's own text for an estimator leaves things out, and holds addresses."""
     if not hasattr(value, "get_params"):
         return repr(value)
+    return f"{type(value).__name__}, with the hash {_hash_of(value)}"
+
+
+def _hash_of(value: object) -> str:
+    """A hash covers the module of each class, so ours are given as version 1 had them."""
+    from joblib.hashing import NumpyHasher
+
+    hasher = NumpyHasher()
+    pickled = hasher.stream.getvalue
+    hasher.stream = SimpleNamespace(
+        getvalue=lambda: pickled().replace(b"kscreen.comparing.", b"kscreen.learners.")
+    )
     try:
-        return f"{type(value).__name__}, with the hash {hash_of(value)}"
+        return str(hasher.hash(value))
     except PicklingError as error:
         raise SettingsError(
             f"A checkpoint cannot tell this estimator from others: {error}"

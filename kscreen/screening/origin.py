@@ -51,6 +51,10 @@ class Origin:
             design=design,
         )
 
+    def __getstate__(self) -> dict[str, object]:
+        """The design would store the matrix a second time."""
+        return vars(self) | {"design": None}
+
     @property
     def hash(self) -> str:
         return self.source if isinstance(self.source, str) else self.source.hash

@@ -278,7 +278,7 @@ class Result(Summarized):
         unjudged = (
             f" Noise can score well above the {guess:.2f} of guessing, and there is no verdict."
         )
-        return OPTIMISM + unjudged * (self.verdict is None)
+        return OPTIMISM if self.verdict else OPTIMISM + unjudged
 
     @property
     def notes(self) -> tuple[str, ...]:

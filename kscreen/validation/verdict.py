@@ -126,6 +126,7 @@ def _tested(
     if kind == SIGNAL and nuisances:
         p_beyond, rival = _beyond(design, shuffled, prepared, nuisances, winner, cancel, ticker)
         p_value, kind = max(p_value, p_beyond), SIGNAL if p_beyond <= LEVEL else CONFOUNDED
+    prepared.release()
     ticker.total = ticker.done + n_folds
     nested = cross_validate(PanelScreen(), design, outer_splits(design), cancel, ticker.step)
     splits = batch_splits(design)

@@ -12,6 +12,7 @@ from kscreen.app.assay import Assay
 from kscreen.app.code import code_for
 from kscreen.app.dashboard import Dashboard
 from kscreen.app.intake import Intake
+from kscreen.app.jobs import Activity
 from kscreen.app.loading import Loaded
 from kscreen.app.questions import Question, ask
 from kscreen.app.session import Session
@@ -222,3 +223,14 @@ def test_the_first_page_loads_no_compiler_and_no_plots():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"numba", "scipy", "sklearn", "plotly.graph_objects"} & set(loaded) == set()
     assert "kscreen.app.views.data.tab" in loaded
+
+
+def test_what_is_asked_for_during_a_screen_goes_before_its_verdict(session):
+    seen = []
+    with session.jobs.changing():
+        analysis.analyze(session, shuffles=39, outer_repeats=1)
+        session.jobs.start(
+            Activity(""), lambda: lambda: seen.append(session.screened.result.verdict)
+        )
+    session.jobs.wait()
+    assert (seen, session.screened.result.verdict.n_shuffles) == ([None], 39)

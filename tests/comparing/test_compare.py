@@ -201,3 +201,8 @@ def test_a_fold_with_no_panel_is_a_guess_as_in_the_verdict():
     never = ks.compare(data, "case", methods="panel", repeats=1, min_fold_change=100)
     assert never.table["Acc"].item() == pytest.approx(26 / 43)
     assert "fold change under 100" in never.notes[1]
+
+
+def test_a_classifier_that_breaks_is_a_failure_and_no_guess():
+    found = ks.compare(synthetic(), "case", methods="panel", classifier="MultinomialNB", repeats=1)
+    assert "Negative values" in found.failures["Panel screen"]

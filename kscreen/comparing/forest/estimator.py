@@ -57,6 +57,8 @@ class NetworkForest(BinaryClassifier):
         ['B', 'T']
     """
 
+    kind = "network forest"
+
     def __init__(
         self,
         network: Any = None,
