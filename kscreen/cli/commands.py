@@ -1,5 +1,7 @@
 """The commands. Heavy libraries are imported only by the command that needs them."""
 
+import atexit
+import gc
 import sys
 from io import TextIOWrapper
 from pathlib import Path
@@ -185,6 +187,9 @@ commands.command()(validate)
 
 
 def main() -> None:
+    # Libraries make many objects that last, and looking through them takes a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stderr, TextIOWrapper):
         sys.stderr.reconfigure(encoding="utf-8")  # Windows would redirect it in a code page.
     try:  # On Windows, typer would take a feature such as HLA-A* for a pattern of files.
